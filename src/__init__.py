@@ -1,0 +1,37 @@
+"""Data preparation for machine learning that runs unchanged on NumPy, JAX and CuPy."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from . import random
+from ._core.enums import Border, Inter, Relational
+from ._core.limits import set_limits
+from ._core.streams import set_seed
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Border",
+    "Inter",
+    "Relational",
+    "backends",
+    "dataset",
+    "functional",
+    "ops",
+    "random",
+    "set_limits",
+    "set_seed",
+]
+
+if _TYPE_CHECKING:
+    from . import backends, dataset, functional, ops
+else:
+
+    def __getattr__(name):
+        # The large subpackages load on first use, which keeps `import arrayprep` quick.
+        if name in __all__:
+            return _import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "__version__"]

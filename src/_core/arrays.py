@@ -1,0 +1,76 @@
+"""Take in arrays of any library, and find the namespace that works on them."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .dispatch import trait
+
+# The standard has no static type that every library's array satisfies.
+Array: TypeAlias = Any
+Namespace: TypeAlias = Any
+Shape: TypeAlias = tuple[int, ...]
+
+_DLPACK_CPU = 1
+_namespaces: dict[type, Namespace | None] = {np.ndarray: np}
+
+
+def namespace(x: Any) -> Namespace:
+    """The array API namespace of `x`, or None if it is not an array."""
+    kind = type(x)
+    if kind not in _namespaces:
+        _namespaces[kind] = _find_namespace(x)
+    return _namespaces[kind]
+
+
+def _find_namespace(x: Any) -> Namespace | None:
+    if isinstance(x, np.ndarray | np.generic):
+        return np  # NumPy follows the standard by itself, and the wrapper is slow to import.
+    import array_api_compat
+
+    return array_api_compat.array_namespace(x) if array_api_compat.is_array_api_obj(x) else None
+
+
+def as_array(x: Any) -> Array:
+    """An array as it is; a list, a scalar or a PIL image as a NumPy array."""
+    if type(x) is np.ndarray or namespace(x) not in (np, None):
+        return x
+    array = np.asarray(x)
+    if array.dtype == object and not isinstance(x, np.ndarray):
+        if all(isinstance(item, str) for item in array.flat):
+            return array
+        raise TypeError(f"expected an array, or numbers or strings that make one, got {x!r:.80}")
+    return array
+
+
+@trait
+def device_of(x: Array) -> Any:
+    """Where to create the arrays that will be combined with `x`."""
+    return x.device
+
+
+def beside(values: Any, x: Array, dtype: Any = None) -> Array:
+    """Host `values` as an array of the library, and on the device, of `x`."""
+    return namespace(x).asarray(values, dtype=dtype, device=device_of(x))
+
+
+def fresh_copy(x: Array) -> Array:
+    """A contiguous, writable copy, which any other library can take over."""
+    return namespace(x).reshape(x, x.shape, copy=True)
+
+
+def take(x: Array, indices: Array, axis: int) -> Array:
+    """`xp.take`, for indices that are known to be in range and may still be on the host."""
+    return namespace(x).take(x, beside(indices, x), axis=axis)
+
+
+@trait
+def is_traced(x: Any) -> bool:
+    """Whether `x` stands for values that do not exist yet, as under `jax.jit`."""
+    return False
+
+
+@trait
+def is_readable(x: Array) -> bool:
+    """Whether the values of `x` can be looked at without waiting for a device."""
+    return isinstance(x, np.ndarray) or x.__dlpack_device__()[0] == _DLPACK_CPU

@@ -1,0 +1,124 @@
+"""Argument checks. Each returns the value in plain Python form, or names the argument in its error."""
+
+import math
+from collections.abc import Callable, Sequence
+from enum import Enum
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from .dtypes import Scalar
+from .enums import spelled
+
+E = TypeVar("E", bound=Enum)
+T = TypeVar("T")
+
+Size: TypeAlias = int | Sequence[int]
+
+INT32_MAX = 2**31 - 1
+
+
+def is_integer(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+
+
+def integer(name: str, value: Any, low: int = 0, high: int = INT32_MAX) -> int:
+    if not is_integer(value):
+        raise TypeError(f"{name} must be an int, got {value!r}")
+    if not low <= value <= high:
+        raise ValueError(f"{name} must be from {low} to {high}, got {value}")
+    return int(value)
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    if not (is_integer(value) or isinstance(value, float | np.floating)):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, got {value}")
+    if not low <= value <= high:
+        allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be {allowed}, got {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if number(name, value) <= 0:
+        raise ValueError(f"{name} must be above 0, got {value}")
+    return float(value)
+
+
+def probability(name: str, value: Any) -> float:
+    return number(name, value, 0, 1)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, got {value!r:.80}")
+    return value
+
+
+def member(name: str, value: Any, kind: type[E]) -> E:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}")
+    return value
+
+
+def scalar(name: str, value: Any) -> Scalar:
+    plain = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(plain, Scalar):
+        raise TypeError(f"{name} must be a bool, int, float, str or bytes, got {value!r:.80}")
+    return plain
+
+
+def sequence(
+    name: str, value: Any, check: Callable[[str, Any], T], lengths: tuple[int, ...] | None = None
+) -> tuple[T, ...]:
+    """A list, tuple or vector that is not empty, with `check` run on each item."""
+    if not is_sequence(value):
+        raise TypeError(f"{name} must be a list or tuple, got {value!r:.80}")
+    if lengths and len(value) not in lengths:
+        raise TypeError(f"{name} must hold {' or '.join(map(str, lengths))} values, got {value!r:.80}")
+    if len(value) == 0:
+        raise ValueError(f"{name} must not be empty")
+    return tuple(check(f"{name}[{i}]", item) for i, item in enumerate(value))
+
+
+def one_or_more(
+    name: str, value: Any, check: Callable[[str, Any], T], lengths: tuple[int, ...] | None = None
+) -> tuple[T, ...]:
+    return sequence(name, value, check, lengths) if is_sequence(value) else (check(name, value),)
+
+
+def interval(name: str, value: Any, low: float, high: float) -> tuple[float, float]:
+    start, stop = sequence(name, value, lambda n, item: number(n, item, low, high), (2,))
+    if start > stop:
+        raise ValueError(f"{name} must be (min, max) with min <= max, got {value!r}")
+    return start, stop
+
+
+def count(name: str, value: Any) -> int:
+    return integer(name, value, low=1)
+
+
+def size(name: str, value: Any) -> tuple[int, int]:
+    """(height, width). One int means a square."""
+    if is_integer(value):
+        return (count(name, value),) * 2
+    if not is_sequence(value):
+        raise TypeError(f"{name} must be an int or (height, width), got {value!r}")
+    height, width = sequence(name, value, count, (2,))
+    return height, width
+
+
+def seed(name: str, value: Any) -> int:
+    return integer(name, value, 0, 2**64 - 1)

@@ -1,0 +1,87 @@
+"""Turn a key into the parameters of a random transform.
+
+A drawn value is a Python number for one key on the host, and an array with the key's shape otherwise.
+Code that uses operators and the functions here serves both. To give the same result everywhere, a
+choice may depend only on integer arithmetic, table lookups and float32 products: sums, quotients and
+`exp` round differently from one compiler to the next.
+
+Draws from one key are independent if their slots differ.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import namespace
+from .keys import DRAW, Key
+
+Drawn: TypeAlias = Any
+
+_COIN_BITS = 24
+_TABLE_BITS = 12
+
+
+def words(key: Key, slot: Any = 0) -> tuple[Drawn, Drawn]:
+    """Two independent, uniform 32-bit words."""
+    return key.block(DRAW, slot)
+
+
+def coin(key: Key, prob: float, slot: int = 0) -> Drawn:
+    """1 with probability `prob`, else 0."""
+    return to_int(words(key, slot)[0] >> (32 - _COIN_BITS) < round(prob * 2**_COIN_BITS))
+
+
+def below(word: Drawn, stop: Drawn) -> Drawn:
+    """An integer from 0 up to but excluding `stop`, uniform to within `stop` / 2**31."""
+    return to_int(word >> 1) % stop
+
+
+def quantiles() -> NDArray[np.float64]:
+    """Evenly spread points in (0, 1). A function of them, as float32, is a table for `pick`."""
+    return (np.arange(2**_TABLE_BITS) + 0.5) / 2**_TABLE_BITS
+
+
+def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
+    """A uniformly chosen entry of `table`."""
+    index = word >> (32 - _TABLE_BITS)
+    return table[index] if type(index) is int else namespace(index).asarray(table)[index]
+
+
+def rounded(value: Drawn) -> Drawn:
+    """The nearest whole number, ties to even. An array stays float32."""
+    return round(float(value)) if isinstance(value, np.generic) else namespace(value).round(value)
+
+
+def to_int(value: Drawn) -> Drawn:
+    return int(value) if isinstance(value, int) else value.astype(np.int32)
+
+
+def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:
+    if isinstance(condition, bool):
+        return yes if condition else no
+    return namespace(condition).where(condition, yes, no)
+
+
+def first_accepted(
+    key: Key,
+    slots: range,
+    attempt: Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]],
+    fallback: tuple[int, ...],
+) -> tuple[Drawn, tuple[Drawn, ...]]:
+    """Rejection sampling of integers. `attempt` maps a slot's two words to (accepted, values), as this does."""
+    if type(key.high) is int:
+        for slot in slots:
+            accepted, values = attempt(*words(key, slot))
+            if accepted:
+                return True, values
+        return False, fallback
+    xp = namespace(key.high)
+    accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)))
+    first = xp.argmax(accepted, axis=-1, keepdims=True)
+    found = xp.any(accepted, axis=-1)
+    return found, tuple(
+        to_int(xp.where(found, xp.take_along_axis(value, first, axis=-1)[..., 0], otherwise))
+        for value, otherwise in zip(values, fallback, strict=True)
+    )

@@ -1,0 +1,163 @@
+"""What a geometric transform does, as a value.
+
+Every kind has a `size` and a `matrix`, which is all that boxes and points need. The kinds stay
+distinct because pixels are moved far faster by a copy or a separable resize than by a general warp.
+Coordinates are continuous, with pixel centres at +0.5.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .arrays import Array, Shape, namespace
+from .draws import Drawn
+from .enums import Border, Inter
+
+
+def image_size(shape: Shape) -> tuple[int, int]:
+    """(height, width) of one sample, which is (H, W) or (..., H, W, C)."""
+    return (shape[0], shape[1]) if len(shape) == 2 else (shape[-3], shape[-2])
+
+
+def image_channels(shape: Shape) -> int:
+    return 1 if len(shape) == 2 else shape[-1]
+
+
+class Span(NamedTuple):
+    """The `length` indices `start`, `start + step`, ..., where `step` is 1 or -1."""
+
+    start: Drawn
+    step: Drawn
+    length: Drawn
+
+    def select(self, part: "Span") -> "Span":
+        return Span(self.start + self.step * part.start, self.step * part.step, part.length)
+
+
+class Axis(NamedTuple):
+    """One axis of a window: read `source`, stretch it to `resized` pixels, and write those in `kept`."""
+
+    source: Span
+    resized: int
+    kept: Span
+
+    @classmethod
+    def of(cls, source: Span, resized: int) -> "Axis":
+        return cls(source, resized, Span(0, 1, resized))
+
+    def scale_and_shift(self) -> tuple[Drawn, Drawn]:
+        source, resized, kept = self
+        stretch = resized / source.length
+        origin = (0.5 - source.step * (source.start + 0.5)) * stretch
+        return kept.step * source.step * stretch, kept.step * (origin - kept.start - 0.5) + 0.5
+
+
+class Window(NamedTuple):
+    """Any run of crops and flips with at most one resize, whose filter is `interpolation`.
+
+    With `interpolation=None` pixels are only copied, and `source` alone says which. Starts, steps and
+    source lengths are ints, or arrays with one value per sample of a batch.
+    """
+
+    rows: Axis
+    columns: Axis
+    interpolation: Inter | None = None
+
+    @classmethod
+    def copy(cls, rows: Span, columns: Span) -> "Window":
+        return cls(Axis.of(rows, rows.length), Axis.of(columns, columns.length))
+
+    @classmethod
+    def crop(cls, top: Drawn, left: Drawn, size: tuple[int, int]) -> "Window":
+        return cls.copy(Span(top, 1, size[0]), Span(left, 1, size[1]))
+
+    @classmethod
+    def resize(
+        cls, top: Drawn, left: Drawn, box: tuple[Drawn, Drawn], size: tuple[int, int], interpolation: Inter
+    ) -> "Window":
+        return cls(
+            Axis.of(Span(top, 1, box[0]), size[0]), Axis.of(Span(left, 1, box[1]), size[1]), interpolation
+        )
+
+    @classmethod
+    def from_numbers(
+        cls, numbers: "tuple[Drawn, ...] | list[Drawn]", interpolation: Inter | None
+    ) -> "Window":
+        rows, columns = (Axis(Span(*n[:3]), n[3], Span(*n[4:])) for n in (numbers[:7], numbers[7:]))
+        return cls(rows, columns, interpolation)
+
+    @property
+    def numbers(self) -> tuple[Drawn, ...]:
+        """The 14 fields of the rows and then the columns, in order."""
+        rows, columns, _ = self
+        return *rows.source, rows.resized, *rows.kept, *columns.source, columns.resized, *columns.kept
+
+    def table(self, samples: int) -> Array:
+        """The numbers of a window on the host, as an int32 array with one row for each sample."""
+        table = np.empty((samples, len(self.numbers)), np.int32)
+        for column, values in enumerate(self.numbers):
+            table[:, column] = values
+        return table
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rows.kept.length, self.columns.kept.length
+
+    @property
+    def matrix(self) -> Array:
+        """The (..., 3, 3) matrix that takes (x, y, 1) in the input to the same point in the output."""
+        return _axis_aligned(*self.columns.scale_and_shift(), *self.rows.scale_and_shift())
+
+    def then(self, after: "Window") -> "Window | None":
+        """One window that gives the pixels of both in turn, or None if both interpolate."""
+        if self.interpolation is None:
+            return Window(
+                _after_copy(self.rows, after.rows),
+                _after_copy(self.columns, after.columns),
+                after.interpolation,
+            )
+        if after.interpolation is None:
+            return Window(
+                _before_copy(self.rows, after.rows),
+                _before_copy(self.columns, after.columns),
+                self.interpolation,
+            )
+        return None
+
+
+class Padding(NamedTuple):
+    """A border around an image of size `inner`. `fill` holds one value, or one per channel."""
+
+    inner: tuple[int, int]
+    left: int
+    top: int
+    right: int
+    bottom: int
+    mode: Border = Border.CONSTANT
+    fill: tuple[float, ...] = (0,)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.top + self.inner[0] + self.bottom, self.left + self.inner[1] + self.right
+
+    @property
+    def matrix(self) -> Array:
+        return _axis_aligned(1, self.left, 1, self.top)
+
+
+Geometry: TypeAlias = Window | Padding
+
+
+def _after_copy(copy: Axis, axis: Axis) -> Axis:
+    return Axis(copy.source.select(axis.source), axis.resized, axis.kept)
+
+
+def _before_copy(axis: Axis, copy: Axis) -> Axis:
+    return Axis(axis.source, axis.resized, axis.kept.select(copy.source))
+
+
+def _axis_aligned(x_scale: Drawn, x_shift: Drawn, y_scale: Drawn, y_shift: Drawn) -> Array:
+    entries = (x_scale, 0, x_shift, 0, y_scale, y_shift, 0, 0, 1)
+    xp = next(filter(None, map(namespace, entries)), np)
+    flat = xp.stack(xp.broadcast_arrays(*(xp.asarray(entry, dtype=float) for entry in entries)), axis=-1)
+    return xp.reshape(flat, (*flat.shape[:-1], 3, 3))

@@ -1,0 +1,46 @@
+"""Limits that refuse an absurd request before any memory is allocated for it."""
+
+import math
+from collections.abc import Iterable
+
+from . import checks
+
+_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33}
+
+
+def set_limits(*, max_pixels: int | None = None, max_output_bytes: int | None = None) -> dict[str, int]:
+    """Change limits for the whole process, and return those that held before.
+
+    Args:
+        max_pixels: The most pixels that an encoded image may declare. It starts at 2**27 (134 million).
+        max_output_bytes: The largest array that a transform may build to a size set by its arguments.
+            It starts at 2**33 (8 GiB).
+
+    >>> before = ap.set_limits(max_output_bytes=1000)
+    >>> F.one_hot([1], 5000)
+    Traceback (most recent call last):
+    ValueError: the result, of shape (1, 5000), would take 40,000 bytes; the limit is 1,000. ...
+    >>> _ = ap.set_limits(**before)
+    """
+    before = dict(_limits)
+    given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes}
+    _limits.update({name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None})
+    return before
+
+
+def check_pixels(height: int, width: int) -> None:
+    if height * width > _limits["max_pixels"]:
+        raise ValueError(
+            f"cannot decode an image of {height} by {width} pixels; the limit is {_limits['max_pixels']:,} "
+            "pixels. Raise it with arrayprep.set_limits(max_pixels=...)"
+        )
+
+
+def check_output(shape: Iterable[int], item_size: int) -> None:
+    shape = tuple(shape)
+    needed = math.prod(shape) * item_size
+    if needed > _limits["max_output_bytes"]:
+        raise ValueError(
+            f"the result, of shape {shape}, would take {needed:,} bytes; the limit is "
+            f"{_limits['max_output_bytes']:,}. Raise it with arrayprep.set_limits(max_output_bytes=...)"
+        )

@@ -1,0 +1,86 @@
+"""The only random state in the library: sources of keys for calls that pass none."""
+
+import os
+import sys
+import threading
+from typing import Any
+from weakref import WeakSet
+
+from . import checks
+from .keys import CHILD_PROCESS, GLOBAL_SEED, LAP, Key
+
+_streams: WeakSet["Stream"] = WeakSet()
+
+
+class Stream:
+    """Hands out `fold_in(key, 0)`, `fold_in(key, 1)`, ... to any number of threads.
+
+    A child process gets a branch of its own. Otherwise every worker of a data loader would repeat the
+    draws of the others, in every epoch.
+    """
+
+    def __init__(self, key: Key, position: int = 0, children: int = 0) -> None:
+        self._state = key, position, children
+        self._lock = threading.Lock()
+        _streams.add(self)
+
+    def next_key(self) -> Key:
+        with self._lock:
+            key, position, children = self._state
+            self._state = key, position + 1, children
+        if position >> 32:  # An index has 32 bits; later laps get a key of their own.
+            key = key.derive(LAP, position >> 32)
+        return key.fold_in(position % 2**32)
+
+    def restart(self, key: Key) -> None:
+        with self._lock:
+            self._state = key, 0, 0
+
+    def branch(self) -> "Stream":
+        """The stream for a child process."""
+        with self._lock:
+            key, position, children = self._state
+            self._state = key, position, children + 1
+        return Stream(key.derive(CHILD_PROCESS, children), position)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stream, (self.branch() if is_spawning() else self)._state
+
+
+def is_spawning() -> bool:
+    """Whether objects are being pickled in order to start a new process."""
+    context = sys.modules.get("multiprocessing.context")
+    return context is not None and context.get_spawning_popen() is not None
+
+
+def _after_fork_in_parent() -> None:
+    for stream in list(_streams):
+        stream.branch()
+
+
+def _after_fork_in_child() -> None:
+    for stream in list(_streams):
+        stream._lock = threading.Lock()  # A thread that was not copied may have held the old one.
+        stream._state = stream.branch()._state
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_parent=_after_fork_in_parent, after_in_child=_after_fork_in_child)
+
+GLOBAL_STREAM = Stream(Key.from_seed(int.from_bytes(os.urandom(8))))
+
+
+def set_seed(seed: int) -> None:
+    """Restart the random state shared by all ops and datasets that have no seed of their own.
+
+    >>> flip = ops.RandomHorizontalFlip()
+    >>> image = np.arange(6).reshape(2, 3)
+    >>> runs = []
+    >>> for _ in range(2):
+    ...     ap.set_seed(3)
+    ...     runs.append([flip(image).tolist() for _ in range(8)])
+    >>> runs[0] == runs[1]
+    True
+    """
+    # Its own domain keeps this stream apart from that of an op given the same number as `seed=`.
+    GLOBAL_STREAM.restart(Key.from_seed(checks.seed("seed", seed)).derive(GLOBAL_SEED, 0))

@@ -1,0 +1,5 @@
+"""CuPy: CUDA kernels, compiled by NVRTC at their first use."""
+
+from . import resample
+
+__all__ = ["resample"]

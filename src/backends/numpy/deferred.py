@@ -1,0 +1,10 @@
+"""Importing Numba takes a third of a second, which a program that only compares labels should not pay."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+
+@cache
+def loops() -> Any:
+    return import_module(".loops", __package__)

@@ -1,0 +1,21 @@
+"""Pad by copying blocks, where the portable body gathers pixel by pixel."""
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ..._core.enums import Border
+from ..._core.geometry import Padding
+from ..registry import register
+
+
+@register("pad", "numpy")
+def pad(images: Array, padding: Padding) -> Array:
+    (height, width), left, top, right, bottom, mode, fill = padding
+    if mode is not Border.CONSTANT:
+        return np.pad(
+            images, [*[(0, 0)] * (images.ndim - 3), (top, bottom), (left, right), (0, 0)], mode.value
+        )
+    padded = np.empty((*images.shape[:-3], *padding.size, images.shape[-1]), images.dtype)
+    padded[...] = np.full(padded.shape[-2:], fill, images.dtype)
+    padded[..., top : top + height, left : left + width, :] = images
+    return padded

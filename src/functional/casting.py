@@ -1,0 +1,117 @@
+"""Change an array's dtype."""
+
+import numpy as np
+
+from .._core.arrays import Array, fresh_copy, namespace
+from .._core.dtypes import (
+    FLOATS,
+    INTEGERS,
+    NUMBERS,
+    TEXT,
+    DTypeLike,
+    cast,
+    dtype_name,
+    name_of,
+    native_dtype,
+    parse_dtype,
+    saturate,
+    working_float,
+)
+from .._core.finish import Finish
+from .stages import Elementwise, Stage
+
+_PIXELS = FLOATS | INTEGERS.keys()
+# Keeps 1.0 inside the last of the equal bins that truncation cuts [0, 1] into.
+_BIN_MARGIN = 1e-3
+
+
+def type_cast(x: Array, data_type: DTypeLike) -> Array:
+    """Cast as `astype` does: floats go toward zero, integers wrap, and anything but zero is True.
+
+    A float outside an integer dtype's range gives a value that depends on the backend. NumPy arrays can
+    be cast to `str` and `bytes` (as UTF-8), but strings are not parsed into numbers.
+
+    >>> F.type_cast(np.array([2.7, -2.7]), "int8")
+    array([ 2, -2], dtype=int8)
+    """
+    return prepare_type_cast(data_type)(x)
+
+
+def to_type(x: Array, data_type: DTypeLike) -> Array:
+    """The plain cast of `type_cast`, under its name among the image transforms.
+
+    Values keep their size; `convert_image_dtype` rescales them to the new dtype's range.
+
+    >>> F.to_type(np.array([0, 255], np.uint8), "float32")
+    array([  0., 255.], dtype=float32)
+    """
+    return prepare_type_cast(data_type)(x)
+
+
+def prepare_type_cast(data_type: DTypeLike) -> Stage:
+    target = parse_dtype("data_type", data_type, NUMBERS | TEXT)
+
+    def convert(x: Array) -> Array:
+        source = dtype_name(x)
+        if target in TEXT:
+            return _to_text(x, source, target)
+        if source not in NUMBERS:
+            raise TypeError(f"cannot cast an array of {source} to {target}")
+        with np.errstate(over="ignore"):  # Too large a float becomes infinite, quietly, on every backend.
+            return namespace(x).astype(x, native_dtype(x, target))
+
+    return Elementwise(convert, finish=Finish(dtype=target) if target in ("float16", "float32") else None)
+
+
+def _to_text(x: Array, source: str, target: str) -> Array:
+    if not isinstance(x, np.ndarray):
+        raise TypeError(f"only NumPy arrays can hold {target}; move the array to the host first")
+    if source == target:
+        return x.copy()
+    if source == "bytes":
+        return np.strings.decode(x.astype(bytes), "utf-8")
+    return np.strings.encode(x.astype(object).astype(str), "utf-8") if source == "str" else x.astype(target)
+
+
+def convert_image_dtype(image: Array, dtype: DTypeLike = "float32") -> Array:
+    """Cast, and rescale from one dtype's range to the other's, as torchvision's function of this name does.
+
+    Floats span 0 to 1, and integers span 0 to their largest value. A float out of range is clipped to
+    what the integer dtype holds, and NaN becomes 0.
+
+    >>> F.convert_image_dtype(np.array([0, 51, 255], np.uint8), "float32")
+    array([0. , 0.2, 1. ], dtype=float32)
+    >>> F.convert_image_dtype(np.array([0, 32896, 65535], np.uint16), "uint8")
+    array([  0, 128, 255], dtype=uint8)
+    """
+    return prepare_convert_image_dtype(dtype)(image)
+
+
+def prepare_convert_image_dtype(dtype: DTypeLike) -> Stage:
+    requested = parse_dtype("dtype", dtype, _PIXELS)
+
+    def convert(image: Array) -> Array:
+        source, target = dtype_name(image), name_of(native_dtype(image, requested))
+        if source not in _PIXELS:
+            raise TypeError(f"expected an image of integers or floats, got dtype {source}")
+        return fresh_copy(namespace(image).asarray(_rescale_range(image, source, target)))
+
+    return Elementwise(convert)
+
+
+def _rescale_range(image: Array, source: str, target: str) -> Array:
+    if source == target or (source in FLOATS and target in FLOATS):
+        return cast(image, target)
+    if source in INTEGERS and target in INTEGERS:
+        return _shift_bits(image, source, target)
+    values = cast(image, working_float(source, target))
+    if target in FLOATS:
+        return cast(values / float(INTEGERS[source][1]), target)
+    return saturate(namespace(image).trunc(values * (INTEGERS[target][1] + 1 - _BIN_MARGIN)), target)
+
+
+def _shift_bits(image: Array, source: str, target: str) -> Array:
+    if INTEGERS[source][0] < 0 and INTEGERS[target][0] == 0:
+        image = namespace(image).maximum(image, 0)
+    gained = INTEGERS[target][1].bit_length() - INTEGERS[source][1].bit_length()
+    return cast(image, target) << gained if gained >= 0 else cast(image >> -gained, target)

@@ -1,0 +1,159 @@
+"""Cut a box out of an image."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._core import checks, draws
+from .._core.arrays import Array
+from .._core.checks import Size
+from .._core.draws import Drawn
+from .._core.dtypes import INTEGERS
+from .._core.enums import Border
+from .._core.geometry import Padding, Window, image_channels, image_size
+from .._core.keys import Key, KeyLike
+from .stages import Image, ImageStage, Stage, Step
+
+
+def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
+    """Cut out a box, which must lie inside the image.
+
+    Args:
+        coordinates: The box's (top, left).
+        size: Its (height, width), or one int for a square.
+
+    >>> F.crop(np.arange(12).reshape(3, 4), (1, 2), 2)
+    array([[ 6,  7],
+           [10, 11]])
+    """
+    return prepare_crop(coordinates, size)(image)
+
+
+def prepare_crop(coordinates: Sequence[int], size: Size) -> Stage:
+    top, left = checks.sequence("coordinates", coordinates, checks.integer, (2,))
+    box = checks.size("size", size)
+    return ImageStage.of(lambda image, key: [crop_inside(image, top, left, box)])
+
+
+def crop_inside(image: Image, top: int, left: int, box: tuple[int, int]) -> Window:
+    height, width = image_size(image.shape)
+    if top + box[0] > height or left + box[1] > width:
+        raise ValueError(
+            f"a crop of size {box} at {(top, left)} does not fit in an image of size {(height, width)}"
+        )
+    return Window.crop(top, left, box)
+
+
+def center_crop(image: Array, size: Size) -> Array:
+    """Cut out the middle of an image, padding it with zeros where it is too small.
+
+    Args:
+        size: (height, width), or one int for a square.
+
+    >>> F.center_crop(np.array([[1, 2, 3, 4]]), (2, 2))
+    array([[0, 0],
+           [2, 3]])
+    """
+    return prepare_center_crop(size)(image)
+
+
+def prepare_center_crop(size: Size) -> Stage:
+    box = checks.size("size", size)
+
+    def lower(image: Image, key: None) -> list[Step]:
+        height, width = image_size(image.shape)
+        inner = min(height, box[0]), min(width, box[1])
+        window = Window.crop((height - inner[0]) // 2, (width - inner[1]) // 2, inner)
+        if inner == box:
+            return [window]
+        rows, columns = box[0] - inner[0], box[1] - inner[1]
+        return [window, Padding(inner, (columns + 1) // 2, (rows + 1) // 2, columns // 2, rows // 2)]
+
+    return ImageStage.of(lower, keeps_pil=True)
+
+
+def random_crop(
+    image: Array,
+    size: Size,
+    padding: int | Sequence[int] | None = None,
+    pad_if_needed: bool = False,
+    fill_value: float | Sequence[float] = 0,
+    padding_mode: Border = Border.CONSTANT,
+    *,
+    key: KeyLike,
+) -> Array:
+    """Cut out a box at a uniformly drawn position.
+
+    Args:
+        size: (height, width), or one int for a square.
+        padding: Added first: one width for all sides, (left and right, top and bottom), or
+            (left, top, right, bottom).
+        pad_if_needed: If the image is still too small, add the shortfall on both sides rather than fail.
+        fill_value: For `Border.CONSTANT`: one value, or one per channel. A grey image takes the first.
+        padding_mode: What the padding holds.
+
+    >>> F.random_crop(np.zeros((32, 32, 3), np.uint8), 32, padding=4, key=0).shape
+    (32, 32, 3)
+    """
+    return prepare_random_crop(size, padding, pad_if_needed, fill_value, padding_mode)(image, key=key)
+
+
+def prepare_random_crop(
+    size: Size,
+    padding: int | Sequence[int] | None,
+    pad_if_needed: bool,
+    fill_value: float | Sequence[float],
+    padding_mode: Border,
+) -> Stage:
+    box = checks.size("size", size)
+    sides = _sides(0 if padding is None else padding)
+    checks.flag("pad_if_needed", pad_if_needed)
+    fill = checks.one_or_more("fill_value", fill_value, checks.number)
+    checks.member("padding_mode", padding_mode, Border)
+
+    def lower(image: Image, key: Key) -> list[Step]:
+        steps: list[Step] = []
+        area = image_size(image.shape)
+        if any(sides):
+            steps.append(border := Padding(area, *sides, padding_mode, _fill_for(image, fill)))
+            area = border.size
+        rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
+        if rows or columns:
+            if not pad_if_needed:
+                raise ValueError(
+                    f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
+                )
+            steps.append(
+                border := Padding(area, columns, rows, columns, rows, padding_mode, _fill_for(image, fill))
+            )
+            area = border.size
+        return [*steps, Window.crop(*draw_corner(key, area, box), box)]
+
+    return ImageStage.of(lower, random=True, keeps_pil=True, one_size=True)
+
+
+def draw_corner(key: Key, area: tuple[int, int], box: tuple[Drawn, Drawn]) -> tuple[Drawn, Drawn]:
+    """A uniform (top, left) that keeps `box` inside `area`. It uses slot 0."""
+    down, across = draws.words(key)
+    return draws.below(down, area[0] - box[0] + 1), draws.below(across, area[1] - box[1] + 1)
+
+
+def _sides(padding: Any) -> tuple[int, int, int, int]:
+    widths = checks.one_or_more("padding", padding, checks.integer, (2, 4))
+    left, top, right, bottom = widths * (4 // len(widths))
+    return left, top, right, bottom
+
+
+def _fill_for(image: Image, fill: tuple[float, ...]) -> tuple[float, ...]:
+    channels = image_channels(image.shape)
+    if channels == 1:
+        fill = fill[:1]
+    if len(fill) not in (1, channels):
+        raise ValueError(f"fill_value holds {len(fill)} values, but the image has {channels} channels")
+    if image.dtype == "bool":
+        return tuple(map(bool, fill))
+    if image.dtype not in INTEGERS:
+        return fill
+    low, high = INTEGERS[image.dtype]
+    if not all(low <= value <= high and value.is_integer() for value in fill):
+        raise ValueError(f"fill_value {fill} cannot be stored in an image of {image.dtype}")
+    return tuple(map(int, fill))

@@ -1,0 +1,69 @@
+"""Mirror images."""
+
+from .._core import checks, draws
+from .._core.arrays import Array
+from .._core.draws import Drawn
+from .._core.geometry import Span, Window, image_size
+from .._core.keys import KeyLike
+from .stages import Image, ImageStage, Stage, Step
+
+
+def horizontal_flip(image: Array) -> Array:
+    """Mirror an image from left to right.
+
+    >>> F.horizontal_flip(np.array([[1, 2], [3, 4]]))
+    array([[2, 1],
+           [4, 3]])
+    """
+    return prepare_flip(vertical=False)(image)
+
+
+def vertical_flip(image: Array) -> Array:
+    """Mirror an image from top to bottom.
+
+    >>> F.vertical_flip(np.array([[1, 2], [3, 4]]))
+    array([[3, 4],
+           [1, 2]])
+    """
+    return prepare_flip(vertical=True)(image)
+
+
+def random_horizontal_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> Array:
+    """Mirror an image from left to right with probability `prob`.
+
+    >>> [F.random_horizontal_flip([[1, 2]], key=k).tolist() for k in range(3)]
+    [[[2, 1]], [[1, 2]], [[2, 1]]]
+    """
+    return prepare_random_flip(prob, vertical=False)(image, key=key)
+
+
+def random_vertical_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> Array:
+    """Mirror an image from top to bottom with probability `prob`.
+
+    >>> F.random_vertical_flip([[1], [2]], 1.0, key=0).tolist()
+    [[2], [1]]
+    """
+    return prepare_random_flip(prob, vertical=True)(image, key=key)
+
+
+def prepare_flip(*, vertical: bool) -> Stage:
+    return ImageStage.of(lambda image, key: _flip(image, 1, vertical))
+
+
+def prepare_random_flip(prob: float, *, vertical: bool) -> Stage:
+    prob = checks.probability("prob", prob)
+    return ImageStage.of(
+        lambda image, key: _flip(image, draws.coin(key, prob), vertical), random=True, keeps_pil=True
+    )
+
+
+def _flip(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:
+    if type(flipped) is int and not flipped:
+        return []
+    height, width = image_size(image.shape)
+    rows, columns = (flipped, 0) if vertical else (0, flipped)
+    return [Window.copy(_span(height, rows), _span(width, columns))]
+
+
+def _span(length: int, backwards: Drawn) -> Span:
+    return Span(backwards * (length - 1), 1 - 2 * backwards, length)

@@ -1,0 +1,97 @@
+"""Crop, resize and flip an image, and finish its pixels, in one call."""
+
+import math
+
+from ..._core.arrays import Array, beside, device_of, fresh_copy, namespace, take
+from ..._core.dispatch import primitive
+from ..._core.dtypes import cast, name_of, saturate, working_float
+from ..._core.enums import Inter
+from ..._core.finish import Finish
+from ..._core.geometry import Window
+from .taps import Taps, window_taps
+
+PILLOW_FILTERS = (Inter.PILCUBIC, Inter.ANTIALIAS)
+
+
+@primitive
+def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
+    """Apply `window` and then `finish` to `images` of shape (..., H, W, C); return a new contiguous array.
+
+    Interpolated values are rounded to the input's dtype before the finish. Arrays in the window hold
+    one value for each entry of the first axis. `out` is a buffer of the result's shape and dtype that a
+    kernel may fill and return.
+    """
+    height, width = images.shape[-3:-1]
+    whole = all(type(n) is int for n in window.numbers) and window == Window.crop(0, 0, (height, width))
+    return _finish(images if whole else _move(images, window), finish)
+
+
+def finished_shape(images: Array, window: Window, finish: Finish) -> tuple[int, ...]:
+    *leading, _, _, channels = images.shape
+    return (*leading, channels, *window.size) if finish.channels_first else (*leading, *window.size, channels)
+
+
+def _move(images: Array, window: Window) -> Array:
+    dtype = name_of(images.dtype)
+    work = working_float(dtype)
+    rows, columns = window_taps(window, images.shape[-3:-1], work)
+    if window.interpolation in PILLOW_FILTERS and dtype == "uint8":
+        # Pillow goes across first and stores bytes in between, which clips the first pass's overshoot.
+        across = saturate(_filter(images, columns, -2, work), dtype)
+        return saturate(_filter(across, rows, -3, work), dtype)
+    moved = _filter(_filter(images, rows, -3, work), columns, -2, work)
+    return moved if rows.weights is None else saturate(moved, dtype)
+
+
+def _filter(images: Array, taps: Taps, axis: int, work: str) -> Array:
+    if taps.weights is None:
+        return _gather(images, taps.indices[..., 0, :], axis)
+    xp = namespace(images)
+    indices, weights = beside(taps.indices, images), cast(beside(taps.weights, images), work)
+    per_sample = weights.shape[:-2]
+    shape = (
+        *per_sample,
+        *[1] * (images.ndim + axis - len(per_sample)),
+        weights.shape[-1],
+        *[1] * (-1 - axis),
+    )
+    has_floats = xp.isdtype(images.dtype, "real floating")
+    total = None
+    for tap in range(weights.shape[-2]):
+        weight = xp.reshape(weights[..., tap, :], shape)
+        pixels = cast(_gather(images, indices[..., tap, :], axis), work)
+        if has_floats:  # A NaN or infinity must not spread through a tap that has no weight.
+            pixels = xp.where(weight == 0, 0.0, pixels)
+        total = pixels * weight if total is None else total + pixels * weight
+    return total
+
+
+def _gather(images: Array, indices: Array, axis: int) -> Array:
+    """`take`, where a matrix of indices holds one row for each entry of the first axis."""
+    if indices.ndim == 1:
+        return take(images, indices, axis)
+    xp = namespace(images)
+    before, length, after = images.shape[:axis], images.shape[axis], images.shape[axis:][1:]
+    lines = math.prod(before)
+    starts = xp.arange(lines, device=device_of(images)) * length
+    flat = xp.reshape(starts, (before[0], math.prod(before[1:]), 1)) + beside(indices, images)[:, None, :]
+    taken = xp.take(xp.reshape(images, (lines * length, *after)), xp.reshape(flat, (-1,)), axis=0)
+    return xp.reshape(taken, (*before, indices.shape[1], *after))
+
+
+def _finish(images: Array, finish: Finish) -> Array:
+    xp = namespace(images)
+    if finish.channels_first:
+        images = xp.moveaxis(images, -1, -3)
+    if finish.scaling:
+        images = cast(images, working_float(name_of(images.dtype), finish.dtype))
+        offset, scale, shift = (_per_channel(values, images, finish) for values in finish.scaling)
+        images = (images - offset) * scale + shift
+    return fresh_copy(cast(images, finish.dtype) if finish.dtype else images)
+
+
+def _per_channel(values: tuple[float, ...], images: Array, finish: Finish) -> Array:
+    if len(set(values)) == 1:
+        return values[0]
+    vector = beside(values, images, images.dtype)
+    return vector[:, None, None] if finish.channels_first else vector

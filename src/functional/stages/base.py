@@ -1,0 +1,109 @@
+"""The stage interface, and the two stages that wrap a plain function."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from ..._core.arrays import Array, as_array, device_of, namespace
+from ..._core.finish import Finish
+from ..._core.keys import Key, KeyLike, as_key
+from .samples import as_columns, collate, sample_at, sample_count
+
+Values: TypeAlias = tuple[Any, ...]
+
+
+class Stage(ABC):
+    """Maps a tuple of inputs to a tuple of outputs. `key` is None unless the stage is random."""
+
+    random = False
+
+    @abstractmethod
+    def one(self, inputs: Values, key: Any) -> Values:
+        """Run on one sample."""
+
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        """Run on arrays that hold a sample, and have a key, for each entry of their first axis."""
+        return self.each(inputs, keys)
+
+    def each(self, inputs: Values, keys: Any) -> Values:
+        """Run on a batch sample by sample."""
+        count = sample_count(inputs[0])
+        if count == 0:
+            return self._on_no_samples(inputs)
+        results = [self.one(*sample_of(inputs, keys, i)) for i in range(count)]
+        return tuple(collate(column) for column in zip(*results, strict=True))
+
+    def batch(self, inputs: Values, keys: Any) -> Values:
+        """Run on a batch in either form."""
+        ragged = any(isinstance(column, list) for column in inputs)
+        return self.each(inputs, keys) if ragged else self.stacked(inputs, keys)
+
+    def batch_from(self, inputs: Values, key: Key | None) -> Values:
+        """Run on a batch as a user gives it, with one key for the whole."""
+        columns = as_columns(inputs)
+        return self.batch(columns, key and key.per_sample(sample_count(columns[0])))
+
+    def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
+        """Run on one sample for a public function."""
+        return unwrap(self.one(inputs, as_key(key) if self.random else None))
+
+    def _on_no_samples(self, inputs: Values) -> Values:
+        # A blank sample shows what shape the results would have had.
+        blank = tuple(namespace(x).zeros(x.shape[1:], dtype=x.dtype, device=device_of(x)) for x in inputs)
+        return tuple(as_array(y)[None, ...][:0, ...] for y in self.one(blank, Key(0, 0)))
+
+
+def sample_of(inputs: Values, keys: Key | None, index: int) -> tuple[Values, Key | None]:
+    return tuple(sample_at(column, index) for column in inputs), keys and keys.at(index)
+
+
+def unwrap(outputs: Values) -> Any:
+    return outputs[0] if len(outputs) == 1 else outputs
+
+
+def wrap(result: Any) -> Values:
+    return result if isinstance(result, tuple) else (result,)
+
+
+class Elementwise(Stage):
+    """A function of one array that treats all axes alike, so a batch is nothing special to it.
+
+    Several inputs are each mapped. `finish` does the same work as part of an image's last write.
+    """
+
+    def __init__(self, function: Callable[[Array], Array], *, finish: Finish | None = None) -> None:
+        self._function = function
+        self.finish = finish
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        if len(inputs) == 1:
+            return (self._function(as_array(inputs[0])),)
+        return tuple(self._function(as_array(x)) for x in inputs)
+
+    stacked = one
+
+
+class PerSample(Stage):
+    """A function for which axes have a meaning: `function(batch_axes, *arrays)`.
+
+    `batch_axes` is 1 for a batch and 0 for a sample. `arity` is how many inputs it takes, or None for
+    any number. A function whose result's shape depends on the values is not `vectorised`.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], *, arity: int | None = 1, vectorised: bool = True
+    ) -> None:
+        self._function = function
+        self._arity = arity
+        self._vectorised = vectorised
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return self._run(0, inputs)
+
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        return self._run(1, inputs) if self._vectorised else self.each(inputs, keys)
+
+    def _run(self, batch_axes: int, inputs: Values) -> Values:
+        if self._arity not in (None, len(inputs)):
+            raise TypeError(f"this transform takes {self._arity} input(s), got {len(inputs)}")
+        return wrap(self._function(batch_axes, *map(as_array, inputs)))

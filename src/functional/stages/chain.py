@@ -1,0 +1,63 @@
+"""Run stages in order, with neighbouring image stages fused."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..._core.errors import locate
+from .base import Elementwise, Stage, Values
+from .images import ImageStage, Part
+
+
+class Link(NamedTuple):
+    """A stage, its position for error messages, and the number to fold into the key for it."""
+
+    stage: Stage
+    place: str | None = None
+    stream: int | None = None
+
+
+class Chain(Stage):
+    def __init__(self, links: Sequence[Link]) -> None:
+        self.links = tuple(links)
+        self.random = any(link.stage.random for link in links)
+        self._fused = _fuse(links)
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return self._run(inputs, key, batched=False)
+
+    def batch(self, inputs: Values, keys: Any) -> Values:
+        return self._run(inputs, keys, batched=True)
+
+    def _run(self, values: Values, key: Any, *, batched: bool) -> Values:
+        for stage, place, stream in self._fused:
+            own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
+            try:
+                values = stage.batch(values, own_key) if batched else stage.one(values, own_key)
+            except Exception as error:
+                locate(error, place)
+                raise
+        return values
+
+
+def _fuse(links: Sequence[Link]) -> list[Link]:
+    fused: list[Link] = []
+    for link in links:
+        stage = link.stage
+        previous = fused[-1].stage if fused else None
+        if isinstance(stage, ImageStage):
+            [part] = stage.parts
+        elif isinstance(stage, Elementwise) and stage.finish and isinstance(previous, ImageStage):
+            part = _only(stage.finish)
+        else:
+            fused.append(link)
+            continue
+        part = part._replace(place=link.place, stream=link.stream if part.random else None)
+        if isinstance(previous, ImageStage) and part.decode is None:
+            fused[-1] = Link(ImageStage(*previous.parts, part))
+        else:
+            fused.append(Link(ImageStage(part)))
+    return fused
+
+
+def _only(step: Any) -> Part:
+    return Part(lambda image, key: [step])

@@ -1,0 +1,135 @@
+"""The stage of image transforms, which say what to do as steps and leave the doing to the planner."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..._core.arrays import is_traced
+from ..._core.errors import DecodeError, locate
+from ..._core.geometry import image_size
+from ..._core.keys import Key
+from .base import Stage, Values, sample_of
+from .plan import Image, Plan, Step
+from .samples import Column, collate, sample_count
+
+# Maps an image and a key to the steps to take.
+Lowering: TypeAlias = Callable[[Image, Any], Sequence[Step]]
+
+
+class Part(NamedTuple):
+    """One image transform.
+
+    Attributes:
+        lower: Gives its steps.
+        random: Whether `lower` needs a key.
+        keeps_pil: Whether a PIL image comes back as one, as it does from MindSpore's transform.
+        one_size: Whether inputs must have the same size for the shared draw to line them up.
+        decode: Opens the encoded input. Only the first part of a stage can have it.
+        place: Its position in a container, for error messages.
+        stream: What a container folds into the key.
+    """
+
+    lower: Lowering
+    random: bool = False
+    keeps_pil: bool = False
+    one_size: bool = False
+    decode: Callable[[Any], Plan] | None = None
+    place: str | None = None
+    stream: int | None = None
+
+
+class ImageStage(Stage):
+    """One or more image transforms, fused. Several inputs go through the same steps."""
+
+    def __init__(self, *parts: Part) -> None:
+        self.parts = parts
+        self.random = any(part.random for part in parts)
+
+    @classmethod
+    def of(cls, lower: Lowering, **traits: Any) -> "ImageStage":
+        return cls(Part(lower, **traits))
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return tuple([self._result(plan) for plan in self._plan(inputs, key, 0)])
+
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        if self.parts[0].decode or any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs):
+            return self.each(inputs, keys)
+        return tuple([self._result(plan) for plan in self._plan(inputs, keys, 1)])
+
+    def each(self, inputs: Values, keys: Any) -> Values:
+        count = sample_count(inputs[0])
+        if count == 0:
+            return super().each(inputs, keys)
+        on_host = keys is None or not is_traced(keys.high)
+        writers = [_BatchWriter(count, on_host) for _ in inputs]
+        for i in range(count):
+            try:
+                for writer, plan in zip(writers, self._plan(*sample_of(inputs, keys, i), 0), strict=True):
+                    out = writer.room_for(plan)
+                    writer.append(self._result(plan, out), out)
+            except Exception as error:
+                locate(error, f"sample {i} of the batch")
+                raise
+        return tuple(writer.column() for writer in writers)
+
+    def _plan(self, inputs: Values, key: Key | None, batch_axes: int) -> list[Plan]:
+        part = first = self.parts[0]
+        try:
+            plans = [first.decode(x) if first.decode else Plan(x, batch_axes) for x in inputs]
+            for part in self.parts:
+                own_key = key if key is None or part.stream is None else key.fold_in(part.stream)
+                if part.one_size and len(plans) > 1:
+                    _check_one_size(plans)
+                for plan in plans:
+                    for step in part.lower(plan, own_key):
+                        plan.add(step)
+                    if not part.keeps_pil:
+                        plan.pil = None
+        except Exception as error:
+            locate(error, (first if isinstance(error, DecodeError) else part).place)
+            raise
+        return plans
+
+    def _result(self, plan: Plan, out: Any = None) -> Any:
+        try:
+            return plan.result(out)
+        except Exception as error:
+            locate(error, self.parts[0 if isinstance(error, DecodeError) else -1].place)
+            raise
+
+
+class _BatchWriter:
+    """Collects results, straight into one NumPy array for as long as they are alike."""
+
+    def __init__(self, count: int, on_host: bool) -> None:
+        self._count = count
+        self._direct = on_host
+        self._buffer: Any = None
+        self._samples: list[Any] = []
+
+    def room_for(self, plan: Plan) -> Any:
+        self._direct = self._direct and plan.is_on_host and plan.pil is None
+        if self._direct and self._buffer is None:
+            self._buffer = np.empty((self._count, *plan.shape), plan.dtype)
+        if self._direct and (plan.shape, plan.dtype) == (self._buffer.shape[1:], self._buffer.dtype):
+            return self._buffer[len(self._samples)]
+        if self._buffer is not None:  # Let go of a buffer that will never be filled.
+            self._samples, self._buffer = [sample.copy() for sample in self._samples], None
+        self._direct = False
+        return None
+
+    def append(self, result: Any, out: Any) -> None:
+        if out is not None and not np.may_share_memory(result, out):
+            out[...] = result
+        self._samples.append(result if out is None else out)
+
+    def column(self) -> Column:
+        return self._buffer if self._direct else collate(self._samples)
+
+
+def _check_one_size(plans: list[Plan]) -> None:
+    sizes = [image_size(plan.shape) for plan in plans]
+    if len(set(sizes)) > 1:
+        raise ValueError(f"inputs that share a random crop must have the same size, got {sizes}")

@@ -1,0 +1,179 @@
+"""The planner: hold back an image's steps, and merge them into as few passes as give the same result.
+
+The rules relate kinds of step, never the ops that asked for them.
+"""
+
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core import limits
+from ..._core.arrays import Array, Shape, as_array, is_traced, namespace
+from ..._core.dtypes import REALS, item_size, name_of
+from ..._core.enums import Inter
+from ..._core.finish import Finish, merge_finishes
+from ..._core.geometry import Geometry, Padding, Window, image_size
+from ..primitives.codecs import decode_jpeg
+from ..primitives.jpeg_header import JpegHeader
+from ..primitives.pad import pad
+from ..primitives.resample import resample
+from .pil import PilFormat, pil_format
+
+
+class ChannelsLast(NamedTuple):
+    """The step that reads (..., C, H, W) as (..., H, W, C)."""
+
+
+class GreyAsChannel(NamedTuple):
+    """The step that reads (H, W) as (H, W, 1)."""
+
+
+Step: TypeAlias = Geometry | Finish | ChannelsLast | GreyAsChannel
+
+_NO_FINISH = Finish()
+
+
+class Image(Protocol):
+    """What a transform may know of the sample for which it chooses steps."""
+
+    shape: Shape
+    dtype: str
+
+
+class Jpeg(NamedTuple):
+    """An image that has yet to be decoded."""
+
+    data: NDArray[np.uint8]
+    header: JpegHeader
+
+    def decode_for(self, window: Window | None) -> NDArray[np.uint8]:
+        rows = self.header.height
+        if window is not None and not any(map(is_traced, window.rows.source)):
+            start, step, length = window.rows.source
+            rows = max(start + 1, start + step * length)
+        return decode_jpeg(self.data, self.header, rows)
+
+
+class Plan:
+    """An image, or a stack of them, and the window and finish that are still owed to it.
+
+    `shape` (of one sample) and `dtype` describe the image as if every step so far had run.
+    """
+
+    __slots__ = ("_batch", "_finish", "_source", "_window", "dtype", "pil", "shape")
+
+    def __init__(self, image: Any, batch_axes: int = 0) -> None:
+        self._window: Window | None = None
+        self._finish = _NO_FINISH
+        self._batch: Shape = ()
+        self.pil: PilFormat | None = None
+        if isinstance(image, Jpeg):
+            self._source: Any = image
+            self.shape: Shape = (image.header.height, image.header.width, 3)
+            self.dtype = "uint8"
+            return
+        if type(image) is not np.ndarray:
+            self.pil = pil_format(image)
+            image = as_array(image)
+        self._batch, self.shape = tuple(image.shape[:batch_axes]), tuple(image.shape[batch_axes:])
+        self.dtype = name_of(image.dtype)
+        _check_image(self.shape, self.dtype)
+        self._source = image[..., None] if len(self.shape) == 2 else image
+
+    def add(self, step: Step) -> None:
+        if isinstance(step, Window):
+            self._add_window(step)
+        elif isinstance(step, Finish):
+            self._add_finish(step)
+        elif isinstance(step, Padding):
+            self._resize_to(step.size)
+            self._source = pad(self._settle(), step)
+        elif isinstance(step, ChannelsLast):
+            self._add_channels_last()
+        elif len(self.shape) == 2:
+            self.shape += (1,)
+
+    def result(self, out: Array | None = None) -> Any:
+        """Do the work, writing to `out` if a kernel can."""
+        grey = len(self.shape) == 2
+        pixels = self._run(out[..., None] if grey and out is not None else out)
+        if grey:
+            pixels = pixels[..., 0]
+        return self.pil.to_image(pixels) if self.pil else pixels
+
+    @property
+    def is_on_host(self) -> bool:
+        return isinstance(self._source, np.ndarray | Jpeg)
+
+    def _add_window(self, window: Window) -> None:
+        if window.interpolation not in (None, Inter.NEAREST):
+            if self.pil and self.pil.holds_labels:
+                window = window._replace(interpolation=Inter.NEAREST)
+            elif self.dtype == "bool":
+                raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
+        # A copy commutes with pointwise work. Interpolation does not, as it rounds to the dtype.
+        blocked = self._finish.channels_first if window.interpolation is None else self._finish != _NO_FINISH
+        merged = None if blocked else window if self._window is None else self._window.then(window)
+        if merged is None:
+            self._settle()
+        self._window = merged or window
+        self._resize_to(window.size)
+
+    def _add_finish(self, finish: Finish) -> None:
+        merged = merge_finishes(self._finish, finish)
+        if merged is None:
+            self._settle()
+        self._finish = merged or finish
+        self.dtype = finish.dtype or self.dtype
+        if finish.channels_first:
+            *leading, height, width, channels = self.shape
+            self.shape = (*leading, channels, height, width)
+
+    def _add_channels_last(self) -> None:
+        if self._finish.channels_first:
+            self._finish = self._finish._replace(channels_first=False)
+        else:
+            pixels = self._settle()
+            self._source = namespace(pixels).moveaxis(pixels, -3, -1)
+        *leading, channels, height, width = self.shape
+        self.shape = (*leading, height, width, channels)
+
+    def _resize_to(self, size: tuple[int, int]) -> None:
+        old = image_size(self.shape)
+        self.shape = size if len(self.shape) == 2 else (*self.shape[:-3], *size, self.shape[-1])
+        if size[0] > old[0] or size[1] > old[1]:
+            limits.check_output(self._batch + self.shape, item_size(self.dtype))
+
+    def _settle(self) -> Array:
+        """Run what is owed, so that the next step starts from real pixels."""
+        if self._window or self._finish != _NO_FINISH or isinstance(self._source, Jpeg):
+            self._source, self._window, self._finish = self._run(None), None, _NO_FINISH
+        return self._source
+
+    def _run(self, out: Array | None) -> Array:
+        source, window = self._source, self._window
+        if isinstance(source, Jpeg):
+            source = source.decode_for(window)
+            if window is None and self._finish == _NO_FINISH:
+                return source
+        if window is None:
+            window = Window.crop(0, 0, source.shape[-3:-1])
+        elif type(source) is np.ndarray:
+            traced = [n for n in window.numbers if type(n) is not int and is_traced(n)]
+            if traced:  # A constant image under a traced key.
+                source = namespace(traced[0]).asarray(source)
+        return resample(source, window, self._finish, out)
+
+
+def _check_image(shape: Shape, dtype: str) -> None:
+    if len(shape) < 2:
+        hint = ". If these are the bytes of a file, Decode them first" if dtype in ("uint8", "bytes") else ""
+        raise ValueError(
+            f"expected an image of rank 2 or more, with dimensions (H, W) or (..., H, W, C), got {dtype} of "
+            f"shape {shape}{hint}"
+        )
+    if dtype not in REALS:
+        raise TypeError(f"expected an image of real numbers, got dtype {dtype}")
+    if 0 in shape[-3:]:
+        raise ValueError(f"the image has no pixels: its shape is {shape}")

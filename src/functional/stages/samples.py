@@ -1,0 +1,57 @@
+"""A batch is a column of samples: an array along its first axis, or a list where they may differ."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..._core.arrays import Array, as_array, namespace
+from ..._core.dtypes import name_of
+
+Column: TypeAlias = Array | list[Any]
+
+
+def as_columns(inputs: Sequence[Any]) -> tuple[Column, ...]:
+    """What a user passed to `batch`, checked, with each list stacked if that is the faster form."""
+    columns = tuple(map(_as_column, inputs))
+    counts = [sample_count(column) for column in columns]
+    if len(set(counts)) != 1:
+        raise ValueError(f"batch needs one or more inputs with the same number of samples, got {counts}")
+    return columns
+
+
+def _as_column(value: Any) -> Column:
+    if isinstance(value, list | tuple):
+        if not value:
+            raise ValueError("batch got an empty list, which says nothing of the samples' shape")
+        if all(isinstance(item, int | float | np.number | np.bool_) for item in value):
+            return np.asarray(value)
+        # Host arrays are read where they lie. On a device, one call beats a call for each sample.
+        return list(value) if namespace(value[0]) in (np, None) else collate(value)
+    if namespace(value) is None or value.ndim == 0:
+        raise TypeError(
+            f"batch needs a list of samples, or an array with one along its first axis, got {value!r:.80}"
+        )
+    return as_array(value)
+
+
+def sample_count(column: Column) -> int:
+    return len(column) if isinstance(column, list) else int(column.shape[0])
+
+
+def sample_at(column: Column, index: int) -> Any:
+    if isinstance(column, list) or (isinstance(column, np.ndarray) and column.dtype == object):
+        return column[index]
+    return column[index, ...]
+
+
+def are_alike(arrays: Sequence[Any], first_axis: int = 0) -> bool:
+    """Whether all are arrays of one library, dtype and shape, counted from `first_axis`."""
+    if any(namespace(x) is None for x in arrays):
+        return False
+    return len({(namespace(x), name_of(x.dtype), tuple(x.shape[first_axis:])) for x in arrays}) == 1
+
+
+def collate(samples: Sequence[Any]) -> Column:
+    """Stack the samples if they are alike; otherwise keep them as a list."""
+    return namespace(samples[0]).stack(list(samples)) if are_alike(samples) else list(samples)

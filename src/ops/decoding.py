@@ -1,0 +1,32 @@
+"""Turn the bytes of an image file into pixels."""
+
+from collections.abc import Sequence
+from dataclasses import field
+
+from .._core.checks import Size
+from .._core.enums import Inter
+from ..functional import decoding
+from ..functional.resizing import DEFAULT_RATIO, DEFAULT_SCALE
+from ..functional.stages import Stage
+from .base import RandomTransform, Transform
+
+
+class Decode(Transform, function=decoding.decode):
+    to_pil: bool = False
+    exif_transpose: bool = field(default=False, kw_only=True)
+
+    def _prepare(self) -> Stage:
+        return decoding.prepare_decode(self.to_pil, self.exif_transpose)
+
+
+class RandomCropDecodeResize(RandomTransform, function=decoding.random_crop_decode_resize):
+    size: Size
+    scale: Sequence[float] = DEFAULT_SCALE
+    ratio: Sequence[float] = DEFAULT_RATIO
+    interpolation: Inter = Inter.BILINEAR
+    max_attempts: int = 10
+
+    def _prepare(self) -> Stage:
+        return decoding.prepare_random_crop_decode_resize(
+            self.size, self.scale, self.ratio, self.interpolation, self.max_attempts
+        )

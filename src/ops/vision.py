@@ -1,0 +1,32 @@
+"""The image ops, as `mindspore.dataset.vision` groups them."""
+
+from .._core.enums import Border, Inter
+from .casting import ConvertImageDtype, ToType
+from .cropping import CenterCrop, Crop, RandomCrop
+from .decoding import Decode, RandomCropDecodeResize
+from .flipping import HorizontalFlip, RandomHorizontalFlip, RandomVerticalFlip, VerticalFlip
+from .normalizing import HWC2CHW, Normalize, Rescale, ToTensor
+from .resizing import RandomResizedCrop, Resize, ResizedCrop
+
+__all__ = [
+    "HWC2CHW",
+    "Border",
+    "CenterCrop",
+    "ConvertImageDtype",
+    "Crop",
+    "Decode",
+    "HorizontalFlip",
+    "Inter",
+    "Normalize",
+    "RandomCrop",
+    "RandomCropDecodeResize",
+    "RandomHorizontalFlip",
+    "RandomResizedCrop",
+    "RandomVerticalFlip",
+    "Rescale",
+    "Resize",
+    "ResizedCrop",
+    "ToTensor",
+    "ToType",
+    "VerticalFlip",
+]
