@@ -27,11 +27,11 @@ if _TYPE_CHECKING:
     from . import backends, dataset, functional, ops
 else:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         # The large subpackages load on first use, which keeps `import arrayprep` quick.
         if name in __all__:
             return _import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __dir__():
+    def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -40,7 +40,7 @@ def below(word: Drawn, stop: Drawn) -> Drawn:
 
 def quantiles() -> NDArray[np.float64]:
     """Evenly spread points in (0, 1). A function of them, as float32, is a table for `pick`."""
-    return (np.arange(2**_TABLE_BITS) + 0.5) / 2**_TABLE_BITS
+    return np.linspace(0, 1, 2 ** (_TABLE_BITS + 1) + 1)[1::2]
 
 
 def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
@@ -70,7 +70,7 @@ def first_accepted(
     attempt: Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]],
     fallback: tuple[int, ...],
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
-    """Rejection sampling of integers. `attempt` maps a slot's two words to (accepted, values), as this does."""
+    """Rejection sampling of integers. Like this, `attempt(word, word)` gives (accepted, values)."""
     if type(key.high) is int:
         for slot in slots:
             accepted, values = attempt(*words(key, slot))

@@ -14,7 +14,10 @@ from .._core.finish import Finish
 from .._core.geometry import Window
 from ..functional.primitives.control import Arrays
 from ..functional.primitives.resample import resample as portable_resample
+from ..functional.primitives.resample import weighted_tap
 from .registry import register
+
+_MOST_TAPS_UNROLLED = 4
 
 
 @register("is_traced", "jax")
@@ -53,7 +56,8 @@ def threefry(k0: Array, k1: Array, x0: Array, x1: Array) -> Any:
     """JAX's own implementation, which compiles in a fraction of the time of the unrolled rounds."""
     from jax.extend.random import threefry2x32_p
 
-    return tuple(threefry2x32_p.bind(*jnp.broadcast_arrays(k0, k1, x0, x1)))
+    primitive: Any = threefry2x32_p
+    return tuple(primitive.bind(*jnp.broadcast_arrays(k0, k1, x0, x1)))
 
 
 @register("switch", "jax")
@@ -67,6 +71,25 @@ def map_samples(first: Array, others: Arrays, function: Callable[..., Any]) -> A
     if jax.default_backend() == "cpu":
         return jax.lax.map(lambda sample: function(*sample), (first, *others))
     return jax.vmap(function)(first, *others)
+
+
+@register("sum_taps", "jax")
+def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
+    """A real loop. Unrolled, both passes of a resize fuse into scalar code that is four times slower on a CPU."""
+    if jax.default_backend() != "cpu" and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
+        return NotImplemented
+    return _sum_taps(images, indices, weights, axis)
+
+
+@partial(jax.jit, static_argnums=3)
+def _sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
+    def add_tap(total: Array, tap: Arrays) -> tuple[Array, None]:
+        return total + weighted_tap(images, tap[0], tap[1], axis), None
+
+    shape = list(images.shape)
+    shape[axis] = weights.shape[-1]
+    taps = jnp.moveaxis(indices, -2, 0), jnp.moveaxis(weights, -2, 0)
+    return jax.lax.scan(add_tap, jnp.zeros(shape, weights.dtype), taps)[0]
 
 
 @register("resample", "jax")

@@ -6,6 +6,7 @@ Images are (H, W) or (..., H, W, C). A random function needs `key=`.
 from .casting import convert_image_dtype, to_type, type_cast
 from .comparing import mask
 from .containers import compose, random_apply, random_choice, random_order
+from .converting import to_pil
 from .cropping import center_crop, crop, random_crop
 from .decoding import decode, random_crop_decode_resize
 from .filling import fill, full_like, ones_like, zeros_like
@@ -48,6 +49,7 @@ __all__ = [
     "resize",
     "resized_crop",
     "slice",
+    "to_pil",
     "to_tensor",
     "to_type",
     "type_cast",

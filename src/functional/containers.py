@@ -138,4 +138,5 @@ class _Unchanged(Stage):
     def one(self, inputs: Values, key: Any) -> Values:
         return tuple(map(as_input, inputs))
 
-    stacked = one
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        return self.one(inputs, None)

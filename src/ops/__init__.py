@@ -5,6 +5,7 @@ from .base import Transform
 from .casting import ConvertImageDtype, ToType, TypeCast
 from .comparing import Mask
 from .containers import Compose, RandomApply, RandomChoice, RandomOrder
+from .converting import ToPIL
 from .cropping import CenterCrop, Crop, RandomCrop
 from .decoding import Decode, RandomCropDecodeResize
 from .filling import Fill, FullLike, OnesLike, ZerosLike
@@ -45,6 +46,7 @@ __all__ = [
     "Resize",
     "ResizedCrop",
     "Slice",
+    "ToPIL",
     "ToTensor",
     "ToType",
     "Transform",

@@ -101,8 +101,8 @@ class Transform(_Dataclass):
         for x in inputs:
             if any(map(is_traced, x)) if isinstance(x, list | tuple) else is_traced(x):
                 raise TypeError(
-                    f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the compiled "
-                    "program. Pass one in: jax.jit(op)(x, key=jax.random.key(0))"
+                    f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the "
+                    "compiled program. Pass one in: jax.jit(op)(x, key=jax.random.key(0))"
                 )
         return (self._stream or GLOBAL_STREAM).next_key()
 

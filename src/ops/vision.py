@@ -2,6 +2,7 @@
 
 from .._core.enums import Border, Inter
 from .casting import ConvertImageDtype, ToType
+from .converting import ToPIL
 from .cropping import CenterCrop, Crop, RandomCrop
 from .decoding import Decode, RandomCropDecodeResize
 from .flipping import HorizontalFlip, RandomHorizontalFlip, RandomVerticalFlip, VerticalFlip
@@ -26,6 +27,7 @@ __all__ = [
     "Rescale",
     "Resize",
     "ResizedCrop",
+    "ToPIL",
     "ToTensor",
     "ToType",
     "VerticalFlip",

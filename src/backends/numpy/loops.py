@@ -6,8 +6,6 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
 
 from ..._core.arrays import Array
 from ..._core.threefry import WORD, mix
@@ -68,76 +66,3 @@ def scale_to_planes(rows: Array, table: Array, out: Array) -> None:
             else:
                 for x in range(width):
                     target[x] = (np.float32(row[np.uintp(channels * x + c)]) - offset) * scale + shift
-
-
-def _load_eight_bytes(typing_context: Any, array: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(64).as_pointer())
-        return builder.load(address, align=1)
-
-    return numba.uint64(array, offset), generate
-
-
-load_eight_bytes = intrinsic(_load_eight_bytes)
-
-
-@compiled
-def linear_taps(axis: tuple[int, ...]) -> tuple[Array, Array]:
-    """For each kept pixel, the first of its two source pixels, and the weight of the second.
-
-    Pixels count from the lowest index of the source span, whichever way that runs.
-    """
-    _, step, n, m, kept_start, kept_step, count = axis
-    first, weight = np.empty(count, np.intp), np.empty(count, np.float32)
-    stretch = n / m
-    for i in range(count):
-        position = (kept_start + kept_step * i + 0.5) * stretch - 0.5
-        position = min(max(position if step > 0 else n - 1 - position, 0.0), n - 1.0)
-        first[i] = int(position)
-        weight[i] = position - first[i]
-    return first, weight
-
-
-@compiled
-def bilinear_to_planes(
-    rows: Array, down: tuple[int, ...], across: tuple[int, ...], table: Array, out: Array
-) -> None:
-    """Resize uint8 rows of up to four channels, round, and scale into `out`, of shape (C, H, W).
-
-    One little-endian load of eight bytes fetches both of a pixel's neighbours, in all channels.
-    """
-    channels, height, width = out.shape
-    top = min(down[0], down[0] + down[1] * (down[2] - 1))
-    left = min(across[0], across[0] + across[1] * (across[2] - 1)) * channels
-    length = across[2] * channels
-    y_first, y_weight = linear_taps(down)
-    x_first, x_weight = linear_taps(across)
-    for x in range(width):
-        x_first[x] *= channels
-    line = np.zeros(length + 8, np.uint8)  # The spare bytes keep the last load inside the array.
-    pairs = np.empty(width, np.uint64)
-    resized = np.empty((2, channels, width), np.float32)  # The last two source rows, by their parity.
-    held = np.full(2, -1)
-    for y in range(height):
-        upper, lower = y_first[y], min(y_first[y] + 1, down[2] - 1)
-        for source in range(upper, lower + 1):
-            if held[source & 1] == source:
-                continue
-            held[source & 1] = source
-            pixels = rows[top + source, left : left + length]
-            for i in range(length):
-                line[i] = pixels[i]
-            for x in range(width):
-                pairs[x] = load_eight_bytes(line, x_first[x])
-            for c in range(channels):
-                target, near, far = resized[source & 1, c], np.uint64(8 * c), np.uint64(8 * (c + channels))
-                for x in range(width):
-                    a, b = np.float32(np.uint8(pairs[x] >> near)), np.float32(np.uint8(pairs[x] >> far))
-                    target[x] = a + (b - a) * x_weight[x]
-        weight = y_weight[y]
-        for c in range(channels):
-            above, below, target = resized[upper & 1, c], resized[lower & 1, c], out[c, y]
-            offset, scale, shift = table[0, c], table[1, c], table[2, c]
-            for x in range(width):
-                target[x] = (np.rint(above[x] + (below[x] - above[x]) * weight) - offset) * scale + shift

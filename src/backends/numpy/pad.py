@@ -1,5 +1,7 @@
 """Pad by copying blocks, where the portable body gathers pixel by pixel."""
 
+from typing import Any, cast
+
 import numpy as np
 
 from ..._core.arrays import Array
@@ -13,7 +15,9 @@ def pad(images: Array, padding: Padding) -> Array:
     (height, width), left, top, right, bottom, mode, fill = padding
     if mode is not Border.CONSTANT:
         return np.pad(
-            images, [*[(0, 0)] * (images.ndim - 3), (top, bottom), (left, right), (0, 0)], mode.value
+            images,
+            [*[(0, 0)] * (images.ndim - 3), (top, bottom), (left, right), (0, 0)],
+            cast(Any, mode.value),
         )
     padded = np.empty((*images.shape[:-3], *padding.size, images.shape[-1]), images.dtype)
     padded[...] = np.full(padded.shape[-2:], fill, images.dtype)

@@ -3,13 +3,11 @@
 Interpolated uint8 pixels lie within one level of the portable result, or two for Pillow's filters.
 """
 
-import sys
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.dtypes import name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, scaling_table
 from ..._core.geometry import Axis, Span, Window
@@ -55,20 +53,12 @@ def _resample_one(image: Array, window: Window, finish: Finish, out: Array) -> N
         out[...] = wide
     elif finish.dtype is None:
         _write(_move(image, window, None if finish.channels_first else out), finish, out)
-    elif _fits_bilinear_loop(image, window, finish):
-        numbers, table = window.numbers, scaling_table(finish.scaling, image.shape[2])
-        loops().bilinear_to_planes(_as_rows(image), numbers[:7], numbers[7:], table, out)
     else:
         rows, table = _as_rows(_move(image, window, None)), scaling_table(finish.scaling, image.shape[2])
         if finish.channels_first:
             loops().scale_to_planes(rows, table, out)
         else:
             loops().scale_rows(rows, table, out.reshape(rows.shape))
-
-
-def _fits_bilinear_loop(image: Array, window: Window, finish: Finish) -> bool:
-    is_bytes = name_of(image.dtype) == "uint8" and sys.byteorder == "little"
-    return is_bytes and window.interpolation is Inter.BILINEAR and finish.channels_first
 
 
 def _as_rows(image: Array) -> Array:

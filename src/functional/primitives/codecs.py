@@ -66,18 +66,18 @@ def _to_rgb(image: "Image") -> NDArray[np.uint8]:
 
 @contextmanager
 def _reporting_damage() -> Iterator[None]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         yield
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise DecodeError(
             f"cannot decode the data: it is not an image in {', '.join(_FORMATS)} format"
         ) from None
     except Image.DecompressionBombError as error:
         raise DecodeError(
-            f"cannot decode the image: {error} To allow it, raise both PIL.Image.MAX_IMAGE_PIXELS and the limit "
-            "set by arrayprep.set_limits(max_pixels=...)"
+            f"cannot decode the image: {error} To allow it, raise both PIL.Image.MAX_IMAGE_PIXELS and "
+            "the limit set by arrayprep.set_limits(max_pixels=...)"
         ) from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:
         raise DecodeError(f"cannot decode the image, which is truncated or damaged: {error}") from error

@@ -17,7 +17,7 @@ class JpegHeader(NamedTuple):
 
 def read_jpeg_header(data: memoryview) -> JpegHeader | None:
     """The header of an ordinary 8-bit JPEG, or None for anything else."""
-    if data[:2] != b"\xff\xd8":
+    if bytes(data[:2]) != b"\xff\xd8":
         return None
     position, frame, restarts = 2, None, False
     while position + 10 <= len(data) and data[position] == 0xFF:

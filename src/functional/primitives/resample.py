@@ -1,6 +1,8 @@
 """Crop, resize and flip an image, and finish its pixels, in one call."""
 
 import math
+import operator
+from functools import reduce
 
 from ..._core.arrays import Array, beside, device_of, fresh_copy, namespace, take
 from ..._core.dispatch import primitive
@@ -46,24 +48,27 @@ def _move(images: Array, window: Window) -> Array:
 def _filter(images: Array, taps: Taps, axis: int, work: str) -> Array:
     if taps.weights is None:
         return _gather(images, taps.indices[..., 0, :], axis)
-    xp = namespace(images)
-    indices, weights = beside(taps.indices, images), cast(beside(taps.weights, images), work)
-    per_sample = weights.shape[:-2]
-    shape = (
-        *per_sample,
-        *[1] * (images.ndim + axis - len(per_sample)),
-        weights.shape[-1],
-        *[1] * (-1 - axis),
+    return sum_taps(images, beside(taps.indices, images), cast(beside(taps.weights, images), work), axis)
+
+
+@primitive
+def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
+    """Filter along a negative `axis`. Indices and weights are laid out as in `Taps`."""
+    terms = (
+        weighted_tap(images, indices[..., t, :], weights[..., t, :], axis) for t in range(weights.shape[-2])
     )
-    has_floats = xp.isdtype(images.dtype, "real floating")
-    total = None
-    for tap in range(weights.shape[-2]):
-        weight = xp.reshape(weights[..., tap, :], shape)
-        pixels = cast(_gather(images, indices[..., tap, :], axis), work)
-        if has_floats:  # A NaN or infinity must not spread through a tap that has no weight.
-            pixels = xp.where(weight == 0, 0.0, pixels)
-        total = pixels * weight if total is None else total + pixels * weight
-    return total
+    return reduce(operator.add, terms)
+
+
+def weighted_tap(images: Array, indices: Array, weights: Array, axis: int) -> Array:
+    xp = namespace(images)
+    *samples, outputs = weights.shape
+    between = images.ndim + axis - len(samples)
+    weights = xp.reshape(weights, (*samples, *[1] * between, outputs, *[1] * (-1 - axis)))
+    pixels = xp.astype(_gather(images, indices, axis), weights.dtype, copy=False)
+    if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
+        pixels = xp.where(weights == 0, 0.0, pixels)
+    return pixels * weights
 
 
 def _gather(images: Array, indices: Array, axis: int) -> Array:

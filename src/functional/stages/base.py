@@ -80,7 +80,8 @@ class Elementwise(Stage):
             return (self._function(as_array(inputs[0])),)
         return tuple(self._function(as_array(x)) for x in inputs)
 
-    stacked = one
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        return self.one(inputs, None)
 
 
 class PerSample(Stage):

@@ -27,7 +27,7 @@ def as_stage(name: str, transform: Any) -> Stage:
 
 def batch_owner(transform: Any) -> Any:
     """The op, if `transform` is an op's `batch` method."""
-    owner = getattr(transform, "__self__", None)
+    owner: Any = getattr(transform, "__self__", None)
     return owner if isinstance(getattr(owner, "_stage", None), Stage) and transform == owner.batch else None
 
 

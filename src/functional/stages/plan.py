@@ -49,7 +49,7 @@ class Jpeg(NamedTuple):
 
     def decode_for(self, window: Window | None) -> NDArray[np.uint8]:
         rows = self.header.height
-        if window is not None and not any(map(is_traced, window.rows.source)):
+        if window is not None and all(type(n) is int for n in window.rows.source):
             start, step, length = window.rows.source
             rows = max(start + 1, start + step * length)
         return decode_jpeg(self.data, self.header, rows)

@@ -1,0 +1,72 @@
+"""The ImageNet chain on NumPy, one call for each image, and the cost of a call."""
+
+import chain
+import cv2
+import numpy as np
+import simplejpeg
+import torch
+from mindspore.dataset import transforms
+from timing import OURS, compare
+from torchvision.io import decode_jpeg
+
+from arrayprep import Relational, ops
+
+REPEATS = 40
+CALLS = 5000
+
+
+def over(samples, transform):
+    result = np.asarray(transform(samples[0]))
+    assert (result.shape, result.dtype) == ((3, chain.SIZE, chain.SIZE), np.float32)
+    assert result.flags.c_contiguous
+
+    def run():
+        for sample in samples * REPEATS:
+            transform(sample)
+
+    return run
+
+
+def repeatedly(op, x):
+    def run():
+        for _ in range(CALLS):
+            op(x)
+
+    return run
+
+
+def main():
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    files = [np.fromfile(path, np.uint8) for path in chain.PHOTOS]
+    images = [simplejpeg.decode_jpeg(data) for data in files]
+    albumentations, torchvision = chain.albumentations(), chain.torchvision()
+    decoded = {
+        OURS: over(images, ops.Compose(chain.ours())),
+        "Albumentations": over(images, albumentations),
+        "MindSpore": over(images, transforms.Compose(chain.mindspore(decode=False))),
+        "torchvision": over([torch.from_numpy(image).permute(2, 0, 1) for image in images], torchvision),
+    }
+    compare("NumPy, decoded images, one call each", decoded, items=len(images) * REPEATS, target=2)
+
+    encoded = {
+        OURS: over(files, ops.Compose([ops.Decode(), *chain.ours()])),
+        "Albumentations after OpenCV": over(
+            files, lambda x: albumentations(cv2.imdecode(x, cv2.IMREAD_COLOR_RGB))
+        ),
+        "Albumentations after simplejpeg": over(files, lambda x: albumentations(simplejpeg.decode_jpeg(x))),
+        "MindSpore": over(files, transforms.Compose(chain.mindspore(decode=True))),
+        "torchvision": over([torch.from_numpy(x) for x in files], lambda x: torchvision(decode_jpeg(x))),
+    }
+    compare("NumPy, from JPEG bytes", encoded, items=len(files) * REPEATS, target=1.25)
+
+    labels = np.array([1, 2, 3])
+    masks = {
+        OURS: repeatedly(ops.Mask(Relational.EQ, 2), labels),
+        "MindSpore": repeatedly(transforms.Mask(transforms.Relational.EQ, 2), labels),
+    }
+    compare("Mask on three elements", masks, items=CALLS, target=5)
+
+
+if __name__ == "__main__":
+    main()

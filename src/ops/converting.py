@@ -1,0 +1,10 @@
+"""Hand an image over to Pillow."""
+
+from ..functional import converting
+from ..functional.stages import Stage
+from .base import Transform
+
+
+class ToPIL(Transform, function=converting.to_pil):
+    def _prepare(self) -> Stage:
+        return converting.prepare_to_pil()
