@@ -9,8 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from timing import OURS, compare
 
-from arrayprep import functional as F
-from arrayprep import ops
+from arrayprep import functional as F, ops
 
 BATCH = 32
 

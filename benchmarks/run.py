@@ -1,4 +1,4 @@
-"""Run the benchmarks named on the command line, or all, each in its own process on a fixed number of cores."""
+"""Run the named benchmarks, or all, each in its own process on a fixed number of cores."""
 
 import os
 import subprocess
@@ -19,9 +19,7 @@ ENVIRONMENT = {
 def main():
     can_pin = hasattr(os, "sched_setaffinity")
     if not can_pin:
-        print(
-            "This system cannot pin a process to cores, so some libraries may use more threads than stated."
-        )
+        print("This system cannot pin a process to cores, so a library may use more threads than stated.")
     for name in sys.argv[1:] or CORES:
         pin = (
             partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[-CORES[name] :])

@@ -13,8 +13,7 @@ from .._core.enums import Inter
 from .._core.finish import Finish
 from .._core.geometry import Window
 from ..functional.primitives.control import Arrays
-from ..functional.primitives.resample import resample as portable_resample
-from ..functional.primitives.resample import weighted_tap
+from ..functional.primitives.resample import resample as portable_resample, weighted_tap
 from .registry import register
 
 _MOST_TAPS_UNROLLED = 4
@@ -75,7 +74,7 @@ def map_samples(first: Array, others: Arrays, function: Callable[..., Any]) -> A
 
 @register("sum_taps", "jax")
 def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
-    """A real loop. Unrolled, both passes of a resize fuse into scalar code that is four times slower on a CPU."""
+    """A real loop. Unrolled, a resize's two passes fuse into scalar code, 4 times slower on a CPU."""
     if jax.default_backend() != "cpu" and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
         return NotImplemented
     return _sum_taps(images, indices, weights, axis)

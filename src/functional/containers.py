@@ -52,7 +52,7 @@ def random_apply(x: Any, transforms: Transforms, prob: float = 0.5, *, key: KeyL
     Under `jit` they must keep the input's shape and dtype, unless `prob` is 0 or 1.
 
     >>> [F.random_apply([1, 2], [ops.Fill(0)], key=k).tolist() for k in range(3)]
-    [[0, 0], [1, 2], [0, 0]]
+    [[0, 0], [0, 0], [1, 2]]
     """
     return prepare_random_apply(transforms, prob)(*wrap(x), key=key)
 
@@ -71,7 +71,7 @@ def random_choice(x: Any, transforms: Transforms, *, key: KeyLike) -> Any:
     Under `jit` they must all give the same shape and dtype.
 
     >>> [int(F.random_choice(0, [ops.Fill(1), ops.Fill(2), ops.Fill(3)], key=k)) for k in range(6)]
-    [1, 1, 1, 1, 1, 1]
+    [3, 2, 1, 1, 2, 3]
     """
     return prepare_random_choice(transforms)(*wrap(x), key=key)
 

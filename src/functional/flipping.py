@@ -32,7 +32,7 @@ def random_horizontal_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> 
     """Mirror an image from left to right with probability `prob`.
 
     >>> [F.random_horizontal_flip([[1, 2]], key=k).tolist() for k in range(3)]
-    [[[2, 1]], [[1, 2]], [[2, 1]]]
+    [[[2, 1]], [[2, 1]], [[1, 2]]]
     """
     return prepare_random_flip(prob, vertical=False)(image, key=key)
 

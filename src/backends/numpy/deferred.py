@@ -8,3 +8,8 @@ from typing import Any
 @cache
 def loops() -> Any:
     return import_module(".loops", __package__)
+
+
+@cache
+def bilinear() -> Any:
+    return import_module(".bilinear", __package__)

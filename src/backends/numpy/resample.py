@@ -3,6 +3,7 @@
 Interpolated uint8 pixels lie within one level of the portable result, or two for Pillow's filters.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from ..._core.arrays import Array
 from ..._core.enums import Inter
 from ..._core.finish import Finish, scaling_table
 from ..._core.geometry import Axis, Span, Window
-from ...functional.primitives.resample import PILLOW_FILTERS, finished_shape
+from ...functional.primitives.resample import PILLOW_FILTERS, finished_shape, resample as portable_resample
 from ..registry import register
-from .deferred import loops
+from .deferred import bilinear, loops
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _MOST_CHANNELS = 4
@@ -53,12 +54,19 @@ def _resample_one(image: Array, window: Window, finish: Finish, out: Array) -> N
         out[...] = wide
     elif finish.dtype is None:
         _write(_move(image, window, None if finish.channels_first else out), finish, out)
+    elif finish.channels_first and window.interpolation is Inter.BILINEAR and _is_rgb_bytes(image):
+        numbers, table = window.numbers, scaling_table(finish.scaling, 3)
+        bilinear().bilinear_to_planes(_as_rows(image), numbers[:7], numbers[7:], table, out)
     else:
         rows, table = _as_rows(_move(image, window, None)), scaling_table(finish.scaling, image.shape[2])
         if finish.channels_first:
             loops().scale_to_planes(rows, table, out)
         else:
             loops().scale_rows(rows, table, out.reshape(rows.shape))
+
+
+def _is_rgb_bytes(image: Array) -> bool:
+    return bool(image.dtype == np.uint8 and image.shape[2] == 3 and sys.byteorder == "little")
 
 
 def _as_rows(image: Array) -> Array:
@@ -117,8 +125,21 @@ def _resize(box: Array, size: tuple[int, int], interpolation: Inter, out: Array 
 
     if interpolation in PILLOW_FILTERS:
         return _resize_with_pillow(box, size, interpolation)
+    if interpolation is Inter.AREA and _trips_opencv_area(box.shape[:2], size[::-1]):
+        whole = Window.resize(0, 0, box.shape[:2], size[::-1], interpolation)
+        return portable_resample.body(box, whole, Finish())
     flag = {Inter.BILINEAR: cv2.INTER_LINEAR, Inter.BICUBIC: cv2.INTER_CUBIC, Inter.AREA: cv2.INTER_AREA}
     return cv2.resize(box, size, out, interpolation=flag[interpolation]).reshape(size[1], size[0], -1)
+
+
+def _trips_opencv_area(old: tuple[int, int], new: tuple[int, int]) -> bool:
+    """When enlarging, OpenCV's floats can land just short of a whole position, on the wrong pixel."""
+    if old[0] >= new[0] and old[1] >= new[1]:
+        return False
+    return any(
+        (np.floor(np.arange(m) * (1 / (m / n))) != np.arange(m) * n // m).any()
+        for n, m in zip(old, new, strict=True)
+    )
 
 
 def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Inter) -> Array:
@@ -131,5 +152,7 @@ def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Inter)
         )
     mode = {1: "L", 3: "RGB", 4: "CMYK"}[channels]  # RGBA would be weighted by its alpha.
     method = Image.Resampling.BICUBIC if interpolation is Inter.PILCUBIC else Image.Resampling.LANCZOS
-    resized = Image.frombytes(mode, (width, height), box.tobytes()).resize(size, method)
+    image = Image.frombytes(mode, (width, height), box.tobytes())
+    # Across and then down, as the portable body goes. Pillow's own order depends on its version.
+    resized = image.resize((size[0], height), method).resize(size, method)
     return np.asarray(resized).reshape(size[1], size[0], channels)

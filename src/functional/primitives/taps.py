@@ -107,7 +107,7 @@ def _area(grid: _Grid, grows: Array) -> tuple[Array, Array]:
     indices = grid.run(first, math.ceil(grid.longest / grid.m) + 1)
     shared = xp.minimum(end, (indices + 1) * grid.m) - xp.maximum(end - grid.n, indices * grid.m)
     mean = grid.ratio(xp.maximum(shared, 0), grid.n)
-    second = grid.ratio(xp.maximum(end - (first + 1) * grid.m, 0) % grid.n, grid.n)
+    second = grid.ratio(xp.maximum(end - (first + 1) * grid.m, 0), grid.n)
     two_taps = xp.where(indices == first, 1 - second, xp.where(indices == first + 1, second, 0.0))
     return indices, xp.where(grows, two_taps, mean)
 

@@ -1,0 +1,39 @@
+# Each target sets up the environment that it needs. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .venv-peers/bin
+
+.PHONY: demo test lint bench record
+
+demo: .venv/.demo
+	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
+
+test: .venv/.dev
+	$(BIN)/python -m pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv-peers/.peers
+	$(PEERS)/python benchmarks/run.py $(ONLY)
+
+record: .venv-peers/.peers
+	$(PEERS)/python tests/record.py
+
+%/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: pass PYTHON=python3.11")'
+	$(PYTHON) -m venv $*
+
+.venv/.demo: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet -e '.[cpu]'
+	@touch $@
+
+.venv/.dev: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	@touch $@
+
+.venv-peers/.peers: pyproject.toml benchmarks/requirements.txt | .venv-peers/pyvenv.cfg
+	$(PEERS)/python -m pip install --quiet -e '.[cpu,jax]' -r benchmarks/requirements.txt
+	@touch $@

@@ -1,0 +1,150 @@
+"""Image files as people have them, whole and broken."""
+
+import io
+import struct
+import warnings
+import zlib
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from harness.backends import NUMPY, PORTABLE
+from harness.images import GREY, PHOTO, PHOTOS, encoded
+from PIL import Image
+
+import arrayprep as ap
+from arrayprep import functional as F, ops
+from arrayprep.functional.primitives.codecs import decode_jpeg
+from arrayprep.functional.primitives.jpeg_header import read_jpeg_header
+
+JPEG = (PHOTOS / "everyday" / "cat.jpg").read_bytes()
+NOISE = np.random.default_rng(0).integers(0, 256, (53, 37, 3), np.uint8)
+
+
+@pytest.fixture(params=[NUMPY, PORTABLE], ids=["kernels", "portable"], autouse=True)
+def mode(request):
+    with request.param.context():
+        yield request.param
+
+
+def by_pillow(data):
+    return np.asarray(Image.open(io.BytesIO(data)).convert("RGB"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [("PNG", {}), ("BMP", {}), ("TIFF", {}), ("PPM", {}), ("WEBP", {"lossless": True})]
+)
+def test_lossless_formats_give_the_pixels_back(kind, options):
+    np.testing.assert_array_equal(F.decode(encoded(PHOTO, kind, **options)), PHOTO)
+
+
+@pytest.mark.parametrize("image", [NOISE, NOISE[..., 0]], ids=["colour", "grey"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"subsampling": 0}, {"subsampling": 1}, {"progressive": True}, {"restart_marker_blocks": 2}],
+    ids=str,
+)
+def test_a_crop_of_a_jpeg_equals_that_of_the_full_decode(image, options):
+    data = encoded(image, "JPEG", **options)
+    full = by_pillow(data)
+    for rows in range(1, len(full) + 1):
+        steps = ops.Compose([ops.Decode(), ops.Crop((0, 0), (rows, 37)), ops.VerticalFlip()])
+        np.testing.assert_array_equal(steps(data), full[rows - 1 :: -1])
+
+
+def test_the_kernel_stops_below_the_rows_that_are_needed(mode):
+    data = np.frombuffer(JPEG, np.uint8)
+    assert len(decode_jpeg(data, read_jpeg_header(data.data), 40)) == (42 if mode is NUMPY else 333)
+
+
+def test_colour_spaces_and_depths():
+    cyan = F.decode(encoded(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), "JPEG"))
+    np.testing.assert_allclose(cyan, np.broadcast_to([0, 255, 255], (8, 8, 3)), atol=2)
+    assert F.decode(encoded(np.uint16([[0, 32896, 65535]]), "PNG"))[0, :, 1].tolist() == [0, 128, 255]
+    assert F.decode(encoded(np.uint8([[[1, 2, 3, 0]]]), "PNG")).tolist() == [[[1, 2, 3]]]
+    palette = Image.fromarray(np.uint8([[0, 3]])).convert("P")
+    palette.putpalette(range(12))
+    assert F.decode(encoded(palette, "PNG", transparency=b"\x10\x20")).tolist() == [[[0, 1, 2], [9, 10, 11]]]
+    with pytest.raises(ValueError, match="no fixed range"):
+        F.decode(encoded(np.float32(GREY), "TIFF"))
+
+
+def test_exif_orientation_is_applied_only_when_asked():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    data = encoded(NOISE[:4, :8], "JPEG", exif=exif)
+    np.testing.assert_array_equal(ops.Decode()(data), by_pillow(data))
+    np.testing.assert_array_equal(ops.Decode(exif_transpose=True)(data), np.rot90(by_pillow(data), -1))
+
+
+def test_to_pil():
+    assert ops.Decode(to_pil=True)(JPEG).tobytes() == by_pillow(JPEG).tobytes()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [JPEG + b"trailer", JPEG[:-2] + bytes(99) + JPEG[-2:], JPEG[:20] + b"\0\0" + JPEG[20:]],
+    ids=range(3),
+)
+def test_stray_bytes_do_no_harm(data):
+    np.testing.assert_array_equal(F.decode(data), by_pillow(JPEG))
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP"])
+@pytest.mark.parametrize("share", [0, 0.02, 0.5, 0.9])
+def test_a_truncated_file_is_an_error_even_if_the_crop_is_above_the_cut(kind, share):
+    data = encoded(NOISE, kind)
+    with (
+        pytest.raises(ValueError, match=r"step 0 \(Decode\): cannot decode"),
+        warnings.catch_warnings(action="ignore"),
+    ):
+        ops.Compose([ops.Decode(), ops.Crop((0, 0), 2)])(data[: int(share * len(data))])
+
+
+def test_the_kernel_notices_a_jpeg_that_lost_its_middle(mode):
+    if mode is PORTABLE:
+        pytest.skip("Pillow does not pass on libjpeg's warnings")
+    with pytest.raises(ValueError, match="damaged"):
+        F.decode(JPEG[: len(JPEG) // 2] + JPEG[-2:])
+
+
+def test_damage_anywhere_gives_an_image_or_a_value_error():
+    rng = np.random.default_rng(0)
+    outcomes = set()
+    for kind in ["JPEG", "PNG", "GIF"] * 100:
+        data = bytearray(encoded(PHOTO, kind))
+        data[rng.integers(min(len(data), 700))] = rng.integers(256)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                outcomes.add(F.random_crop_decode_resize(data, 4, key=0).shape)
+        except ValueError:
+            outcomes.add("refused")
+    assert outcomes == {(4, 4, 3), "refused"}
+
+
+def test_a_huge_declared_size_is_refused_before_decoding():
+    header = read_jpeg_header(memoryview(JPEG))
+    jpeg = JPEG[: header.height_offset] + b"\xf0\x00\xf0\x00" + JPEG[header.height_offset + 4 :]
+    png = bytearray(encoded(GREY, "PNG"))
+    png[16:24] = struct.pack(">II", 60_000, 60_000)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    for data in (jpeg, png):
+        with pytest.raises(ValueError, match="max_pixels"):
+            F.decode(data)
+
+
+def test_the_pixel_limit_is_adjustable():
+    before = ap.set_limits(max_pixels=GREY.size - 1)
+    try:
+        with pytest.raises(ValueError, match="19 by 29 pixels"):
+            F.decode(encoded(GREY, "PNG"))
+    finally:
+        ap.set_limits(**before)
+
+
+@pytest.mark.parametrize(
+    ("data", "hint"), [("cat.jpg", "read_bytes"), (PHOTO, "3 dimension"), (jnp.zeros(9, "uint8"), "host")]
+)
+def test_what_is_not_encoded_data_is_explained(data, hint):
+    with pytest.raises(TypeError, match=hint):
+        F.decode(data)

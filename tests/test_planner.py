@@ -1,0 +1,193 @@
+"""Fusing steps changes no result, and the geometry value says where the pixels went."""
+
+import numpy as np
+import pytest
+from harness.backends import CUDA_ON_HOST, NUMPY, PORTABLE
+from harness.case import assert_close
+from harness.images import MEAN, PHOTO, STD, coordinates
+from PIL import Image
+
+import arrayprep as ap
+from arrayprep import Border, Inter, functional as F, ops
+from arrayprep._core.dispatch import PRIMITIVES
+from arrayprep._core.finish import Finish
+from arrayprep._core.geometry import Axis, Padding, Span, Window
+from arrayprep.functional.primitives.pad import pad
+from arrayprep.functional.primitives.resample import PILLOW_FILTERS, resample
+
+
+def some_op(rng, image):
+    height, width = image.shape if image.ndim == 2 else image.shape[-3:-1]
+    channels = 1 if image.ndim == 2 else image.shape[-1]
+    size, mode = tuple(rng.integers(1, 14, 2)), Inter(rng.integers(6))
+    box = rng.integers(1, height + 1), rng.integers(1, width + 1)
+    choices = [
+        ops.Resize(size, mode),
+        ops.RandomResizedCrop(size, interpolation=mode),
+        ops.Crop((height - box[0], (width - box[1]) // 2), box),
+        ops.CenterCrop(size),
+        ops.RandomCrop(size, 1, True, 7, list(Border)[rng.integers(4)]),
+        ops.HorizontalFlip(),
+        ops.VerticalFlip(),
+        ops.RandomHorizontalFlip(),
+        ops.Normalize(rng.uniform(0, 9, channels), rng.uniform(1, 2, channels)),
+        ops.Normalize(*rng.uniform(1, 2, (2, 1 if image.ndim == 2 else height)), False),
+        ops.Rescale(0.5, 1),
+        ops.HWC2CHW(),
+        ops.ToTensor(),
+        ops.ToType("float32"),
+    ]
+    return choices[rng.integers(len(choices))]
+
+
+@pytest.mark.parametrize("mode", [NUMPY, PORTABLE], ids=["kernels", "portable"])
+@pytest.mark.parametrize("seed", range(150))
+def test_fused_equals_step_by_step(mode, seed):
+    rng = np.random.default_rng(seed)
+    shape = [(9, 12), (11, 7, 3), (11, 7, 3), (2, 6, 9, 4)][seed % 4]
+    # The fused bilinear kernel is one level from OpenCV's, which later steps could magnify.
+    dtype = "float32" if mode is NUMPY else ["uint8", "int32", "float32"][seed % 3]
+    image = stepwise = rng.integers(0, 256, shape).astype(dtype)
+    steps, keys = [], iter(ap.random.split(seed, 6))
+    with mode.context():
+        for _ in range(rng.integers(2, 7)):
+            steps.append(op := some_op(rng, stepwise))
+            stepwise = op(stepwise, key=next(keys) if hasattr(op, "seed") else None)
+        fused = ops.Compose(steps)(image, key=seed)
+    assert_close(fused, stepwise, atol=1e-3)
+    assert fused.flags.c_contiguous
+    assert fused.flags.writeable
+    assert not np.shares_memory(fused, image)
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The number of times that pixels were moved or finished, on the portable path."""
+    calls, body = [], resample.body
+    monkeypatch.setattr(PRIMITIVES["resample"], "body", lambda *args: calls.append(1) or body(*args))
+    with ap.backends.portable():
+        yield calls
+
+
+@pytest.mark.parametrize(
+    ("steps", "count"),
+    [
+        (
+            [
+                ops.RandomResizedCrop(8),
+                ops.RandomHorizontalFlip(1.0),
+                ops.Normalize(MEAN, STD),
+                ops.HWC2CHW(),
+            ],
+            1,
+        ),
+        (
+            [
+                ops.Compose([ops.Resize(12), ops.CenterCrop(8)]),
+                ops.ToTensor(),
+                ops.Normalize(MEAN, STD, False),
+            ],
+            1,
+        ),
+        ([ops.Rescale(2, 0), ops.VerticalFlip(), ops.HWC2CHW(), ops.ToType("float16")], 1),
+        ([ops.Resize(12), ops.Resize(8)], 2),
+        ([ops.Rescale(2, 0), ops.Resize(8)], 2),
+    ],
+)
+def test_number_of_passes(passes, steps, count):
+    ops.Compose(steps).batch(np.stack([PHOTO] * 3))
+    assert len(passes) == count
+
+
+def some_axis(rng, extent, resizes):
+    def span(within):
+        length = int(rng.integers(1, within + 1))
+        low = int(rng.integers(within - length + 1))
+        return Span(low, 1, length) if rng.integers(2) else Span(low + length - 1, -1, length)
+
+    source, resized = span(extent), int(rng.integers(1, 40))
+    return Axis(source, resized, span(resized)) if resizes else Axis.of(source, source.length)
+
+
+def some_window(rng, size, interpolation):
+    return Window(*(some_axis(rng, extent, interpolation is not None) for extent in size), interpolation)
+
+
+@pytest.mark.parametrize("mode", [NUMPY, CUDA_ON_HOST], ids=["numpy", "cuda-on-host"])
+@pytest.mark.parametrize("interpolation", [None, *Inter], ids=repr)
+@pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 2)])
+def test_kernels_match_the_portable_body_on_any_window(mode, interpolation, dtype, channels):
+    rng = np.random.default_rng(0)
+    levels = {None: 0, Inter.NEAREST: 0, **dict.fromkeys(PILLOW_FILTERS, 2)}.get(interpolation, 1)
+    for finish in [Finish(), Finish(None, "float32", True)] * 30:
+        image = rng.integers(0, 256, (*rng.integers(1, 30, 2), channels)).astype(dtype)
+        image = image[:: rng.choice([1, -1]), :: rng.choice([1, 2]), :: rng.choice([1, -1])]
+        window = some_window(rng, image.shape[:2], interpolation)
+        with mode.context():
+            result = resample(image, window, finish)
+        assert_close(result, resample.body(image, window, finish), 2e-3 if dtype == "float32" else levels)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_matrix_takes_each_source_point_to_its_pixel(seed):
+    rng = np.random.default_rng(seed)
+    window = some_window(rng, (20, 30), Inter.BILINEAR if seed % 3 else None)
+    came_from = resample(coordinates(20, 30), window, Finish())
+    inside = np.ones(window.size, bool)  # At the source's edge a pixel is repeated rather than moved.
+    for axis, (start, step, length) in enumerate([window.rows.source, window.columns.source]):
+        offset = (came_from[..., axis] - start) * step
+        inside &= (offset > 1e-3) & (offset < length - 1.001) | (window.interpolation is None)
+    moved = (came_from[..., ::-1] + 0.5) @ window.matrix[:2, :2].T + window.matrix[:2, 2]
+    np.testing.assert_allclose(moved[inside], coordinates(*window.size)[..., ::-1][inside] + 0.5, atol=1e-3)
+
+
+def test_matrices_of_a_flip_a_batch_and_a_border():
+    flip = Window.copy(Span(0, 1, 5), Span(9, -1, 10))
+    np.testing.assert_array_equal(flip.matrix @ [[1, 4], [2, 2], [1, 1]], [[9, 6], [2, 2], [1, 1]])
+    assert Window.crop(np.array([1, 2]), 3, (4, 4)).matrix[:, :2, 2].tolist() == [[-3, -1], [-3, -2]]
+    border = Padding((1, 1), left=2, top=1, right=0, bottom=3)
+    x, y, _ = border.matrix @ [0.5, 0.5, 1]
+    assert pad(np.ones((1, 1, 1)), border)[int(y), int(x)] == 1
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(Inter.PILCUBIC, Image.BICUBIC), (Inter.ANTIALIAS, Image.LANCZOS)]
+)
+@pytest.mark.parametrize("size", [(3, 2), (40, 11), (19, 60)])
+def test_portable_filters_match_pillow_where_they_overshoot(ours, theirs, size):
+    image = np.random.default_rng(0).choice(np.uint8([0, 255]), (19, 29))
+    with ap.backends.portable():
+        assert_close(
+            F.resize(image, size, ours), np.asarray(Image.fromarray(image).resize(size[::-1], theirs)), 1
+        )
+
+
+def test_a_list_of_different_sizes_is_stacked_only_if_the_results_agree():
+    images = [PHOTO, PHOTO[:10], PHOTO[:, :10]]
+    assert ops.Resize((4, 4)).batch(images).shape == (3, 4, 4, 3)
+    for result, image in zip(ops.HorizontalFlip().batch(images), images, strict=True):
+        np.testing.assert_array_equal(result, image[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    "op", [ops.RandomResizedCrop(4), ops.Compose([ops.RandomApply([abs]), ops.Resize((4, 4))])]
+)
+def test_a_batch_may_be_empty(backend, op):
+    assert backend.call(op.batch, np.zeros((0, 8, 8, 3), np.uint8), key=0)[0].shape == (0, 4, 4, 3)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "L", "CMYK", "F", "1"])
+def test_pil_in_gives_pil_out_where_mindspore_does(mode):
+    image = Image.fromarray(PHOTO).convert(mode)
+    result = ops.Compose([ops.CenterCrop((4, 6)), ops.RandomHorizontalFlip(1.0)])(image)
+    assert result.mode == mode
+    assert result.tobytes() == image.crop((11, 7, 17, 11)).transpose(Image.FLIP_LEFT_RIGHT).tobytes()
+    assert isinstance(ops.Compose([ops.Resize(4), ops.HorizontalFlip()])(image), np.ndarray)
+
+
+def test_a_palette_image_keeps_its_palette_and_is_not_blended():
+    image = Image.fromarray(np.uint8([[0, 3]])).convert("P")
+    image.putpalette(range(12))
+    result = F.resize(image, (1, 4))
+    assert np.asarray(result).tolist() == [[0, 0, 3, 3]]
+    assert result.convert("RGB").getpixel((3, 0)) == (9, 10, 11)

@@ -1,0 +1,135 @@
+"""The properties that every op has, checked on each row of `cases/`."""
+
+import dataclasses
+import inspect
+import pickle
+import re
+
+import numpy as np
+import pytest
+from cases import CASES
+from harness.backends import BACKENDS, NUMPY, PORTABLE, kernels_that_ran
+from harness.case import assert_close
+
+import arrayprep as ap
+from arrayprep import functional as F, ops
+
+CLASSES = [
+    kind
+    for kind in map(ops.__dict__.get, ops.__all__)
+    if isinstance(kind, type) and kind is not ops.Transform
+]
+SAMPLES = 5
+
+each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+each_class = pytest.mark.parametrize("kind", CLASSES, ids=lambda kind: kind.__name__)
+each_case_on_each_backend = pytest.mark.parametrize(
+    ("case", "backend"),
+    [pytest.param(c, b, id=f"{c.id}-{b.name}") for c in CASES for b in BACKENDS if c.runs_on(b)],
+    indirect=["backend"],
+)
+
+
+def function_of(kind):
+    return getattr(F, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower())
+
+
+def arguments_of(op):
+    return {field.name: getattr(op, field.name) for field in dataclasses.fields(op) if field.name != "seed"}
+
+
+def assert_all_close(got, want, atol=0, backend=NUMPY):
+    for ours, theirs in zip(got, want, strict=True):
+        assert_close(ours, theirs, atol, backend.dtype_for(theirs.dtype))
+
+
+@each_case_on_each_backend
+def test_gives_the_expected_result(case, backend):
+    expected = case.expected or PORTABLE.call(case.op, *case.inputs, key=0)
+    assert_all_close(backend.call(case.op, *case.inputs, key=0), expected, case.atol, backend)
+
+
+@each_case_on_each_backend
+def test_batch_equals_single_calls(case, backend):
+    # Rolling makes the samples differ, so that mixing them up would show.
+    columns = [
+        np.stack([np.roll(x, i) for i in range(SAMPLES)]) if isinstance(x, np.ndarray) else [x] * SAMPLES
+        for x in case.inputs
+    ]
+    batch = backend.call(case.op.batch, *columns, key=3)
+    for i in range(SAMPLES):
+        sample = [column[i] if isinstance(column, list) else column[i, ...] for column in columns]
+        single = PORTABLE.call(case.op, *sample, key=ap.random.fold_in(3, i))
+        assert_all_close([np.asarray(column[i]) for column in batch], single, case.atol, backend)
+
+
+@each_case
+def test_batch_of_a_list_equals_single_calls(case):
+    batch = NUMPY.call(case.op.batch, *([x] * 3 for x in case.inputs), key=3)
+    for i in range(3):
+        single = NUMPY.call(case.op, *case.inputs, key=ap.random.fold_in(3, i))
+        assert_all_close([np.asarray(column[i]) for column in batch], single)
+
+
+@each_case
+def test_kernels_run_and_match_the_portable_body(case):
+    with kernels_that_ran("numpy") as ran:
+        slow = PORTABLE.call(case.op, *case.inputs, key=1)
+        assert not ran
+        fast = NUMPY.call(case.op, *case.inputs, key=1)
+    assert case.kernels <= ran
+    assert_all_close(fast, slow, case.atol)
+
+
+@each_case
+def test_function_equals_class(case):
+    function, arguments = function_of(type(case.op)), arguments_of(case.op)
+    parameters = inspect.signature(function).parameters
+    options = {"key": 5} if "key" in parameters else {}
+    inputs = case.inputs[:1] if "image" in parameters else case.inputs
+    given = [inputs] if function is F.concatenate else inputs
+    result = function(*given, *arguments.pop("slices", ()), **arguments, **options)
+    results = map(np.asarray, result if isinstance(result, tuple) else [result])
+    assert_all_close(results, NUMPY.call(case.op, *inputs, key=5))
+
+
+@each_case
+def test_survives_pickling(case):
+    copy = pickle.loads(pickle.dumps(case.op))
+    assert repr(copy) == repr(case.op)
+    assert_all_close(NUMPY.call(copy, *case.inputs, key=2), NUMPY.call(case.op, *case.inputs, key=2))
+
+
+@each_class
+def test_has_a_case(kind):
+    assert any(type(case.op) is kind for case in CASES)
+
+
+@each_class
+def test_function_has_the_arguments_and_defaults_of_its_class(kind):
+    of_class = [p for p in inspect.signature(kind).parameters.values() if p.name != "seed"]
+    of_function = [p for p in inspect.signature(function_of(kind)).parameters.values() if p.name != "key"]
+    shared = of_function[len(of_function) - len(of_class) :]
+    assert [(p.name, p.default, p.kind) for p in shared] == [(p.name, p.default, p.kind) for p in of_class]
+    assert inspect.getdoc(function_of(kind)) in kind.__doc__
+
+
+def outcome(op, inputs):
+    try:
+        return [(y.dtype, y.shape, y.tobytes()) for key in range(8) for y in NUMPY.call(op, *inputs, key=key)]
+    except ValueError:
+        return None
+
+
+@each_class
+def test_each_argument_has_an_effect(kind):
+    # Both of Concatenate's axes mean the same, and test_decoding.py covers Decode's options.
+    exempt = {"seed", "axis", "to_pil", "exif_transpose"}
+    for field in dataclasses.fields(kind):
+        if field.default is not dataclasses.MISSING and field.name not in exempt:
+            assert any(
+                outcome(case.op, case.inputs)
+                != outcome(dataclasses.replace(case.op, **{field.name: field.default}), case.inputs)
+                for case in CASES
+                if type(case.op) is kind
+            ), field.name
