@@ -113,6 +113,10 @@ def test_set_seed_and_an_ops_seed_each_repeat_a_run(numbered):
     assert first == run(IMAGENET) != second
 
 
+def test_an_oversampled_image_is_augmented_anew_each_time(numbered):
+    assert len(set(epoch(ImageFolderDataset(numbered, sampler=[3, 3, 1, 3]).map(TRAIN)))) == 4
+
+
 def test_two_maps_do_not_share_a_draw(numbered):
     flip = ops.RandomHorizontalFlip(seed=0)
     data = ImageFolderDataset(numbered, decode=True).map(flip).map(flip)

@@ -67,6 +67,9 @@ def test_a_label_may_hold_spaces(read, line):
 def test_options(read):
     assert read("1\t2\n3\t3\tpoint") == [[1, 3], [2, 3]]
     assert read("") == read("label,start,end") == [[], []]
+    assert read("# 1 2\n# frog 3 4") == [[1], [2]]
+    with pytest.raises(ValueError, match="no labels to choose by"):
+        read("1 2", "frog")
     assert read("N 1 2\nn 3 4", "n", case_sensitive=True) == [[3], [4]]
     assert read("1 2 3", label_column="first") == [[2], [3]]
     assert read("1 2 3", "3", label_column="last") == [[1], [2]]

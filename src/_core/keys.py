@@ -36,6 +36,11 @@ class Key(NamedTuple):
     def fold_in(self, index: Any) -> "Key":
         return Key(*self.block(FOLD_IN, index))
 
+    def nth(self, position: int) -> "Key":
+        """`fold_in` for a count that may outgrow 32 bits."""
+        laps, index = divmod(position, 2**32)
+        return (self.derive(LAP, laps) if laps else self).fold_in(index)
+
     def derive(self, domain: int, index: int) -> "Key":
         """A host key for another purpose. It loads no kernel, so it is safe while a process forks."""
         return Key(*mix(*self, domain, index, WORD))

@@ -7,7 +7,7 @@ from typing import Any
 from weakref import WeakSet
 
 from . import checks
-from .keys import CHILD_PROCESS, GLOBAL_SEED, LAP, Key
+from .keys import CHILD_PROCESS, GLOBAL_SEED, Key
 
 _streams: WeakSet["Stream"] = WeakSet()
 
@@ -28,9 +28,7 @@ class Stream:
         with self._lock:
             key, position, children = self._state
             self._state = key, position + 1, children
-        if position >> 32:  # An index has 32 bits; later laps get a key of their own.
-            key = key.derive(LAP, position >> 32)
-        return key.fold_in(position % 2**32)
+        return key.nth(position)
 
     def restart(self, key: Key) -> None:
         with self._lock:

@@ -46,7 +46,7 @@ class ImageFolderDataset(Dataset):
         num_samples: The most rows in an epoch. No sample is drawn twice.
         num_parallel_workers: The number of threads.
         shuffle: Whether each epoch has a new order. By default it has, unless there is a `sampler`.
-        sampler: The indices of the samples to use.
+        sampler: The indices of the samples to use. Each repeat of an index gets draws of its own.
         extensions: The endings of the files to read, in any letter case. By default, those of images.
         class_indexing: The label of each subfolder. Those that it does not name are left out.
         decode: Give (H, W, 3) RGB images. A `Decode` at the start of a `map` is faster before a crop.
@@ -111,9 +111,9 @@ class _Files:
         return len(self._sampler)
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for index in map(int, self._sampler.order(epoch)):
+        for index, identity in self._sampler.order(epoch):
             origin = f"sample {index} ({self._paths[index]})"
-            yield Job(partial(self._read, index, origin), index, origin)
+            yield Job(partial(self._read, index, origin), identity, origin)
 
     def _read(self, index: int, origin: str) -> tuple[Any, ...]:
         try:

@@ -1,9 +1,9 @@
 """Which of a source's samples an epoch holds, and in what order."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._core import checks, draws
 from .._core.keys import Key
@@ -28,13 +28,13 @@ class Sampler:
         self._shards = 1 if num_shards is None else checks.count("num_shards", num_shards)
         self._shard = 0 if shard_id is None else checks.integer("shard_id", shard_id, 0, self._shards - 1)
         self._shuffle = indices is None if shuffle is None else checks.flag("shuffle", shuffle)
-        self._indices = np.arange(size)
+        self._size = size
+        self._identities = np.arange(size)
         if indices is not None:
             listed = list(indices) if isinstance(indices, range) else indices
-            self._indices = np.array(
-                checks.sequence("sampler", listed, lambda n, i: checks.integer(n, i, 0, size - 1))
-            )
-        self._length = -(-len(self._indices) // self._shards)
+            checked = checks.sequence("sampler", listed, lambda name, i: checks.integer(name, i, 0, size - 1))
+            self._identities = np.fromiter(_identities(checked, size), np.int64)
+        self._length = -(-len(self._identities) // self._shards)
         if num_samples is not None:
             self._length = min(self._length, checks.count("num_samples", num_samples))
         # Shards in separate processes must agree on the order even without a seed, or they would overlap.
@@ -43,11 +43,20 @@ class Sampler:
     def __len__(self) -> int:
         return self._length
 
-    def order(self, epoch: Epoch) -> NDArray[np.intp]:
-        indices = self._indices
+    def order(self, epoch: Epoch) -> Iterator[tuple[int, int]]:
+        """Each row's index in the source, and its identity, which differs between repeats of one sample."""
+        identities = self._identities
         if self._shuffle:
             key = self._shared_seed.fold_in(epoch.number) if self._shared_seed else epoch.key
-            high, low = draws.words(key, np.arange(len(indices)))
-            indices = indices[np.argsort(high.astype(np.uint64) << 32 | low, kind="stable")]
+            high, low = draws.words(key, np.arange(len(identities)))
+            identities = identities[np.argsort(high.astype(np.uint64) << 32 | low, kind="stable")]
         # Wrapping round makes the shards equally long.
-        return indices[(self._shard + self._shards * np.arange(self._length)) % len(indices)]
+        positions = (self._shard + self._shards * np.arange(self._length)) % len(identities)
+        return ((identity % self._size, identity) for identity in map(int, identities[positions]))
+
+
+def _identities(indices: Sequence[int], size: int) -> Iterator[int]:
+    repeats: Counter[int] = Counter()
+    for index in indices:
+        yield index + size * repeats[index]
+        repeats[index] += 1

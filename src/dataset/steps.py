@@ -46,7 +46,7 @@ class MapStep:
     def _run(self, job: Job, key: Key) -> tuple[Any, ...]:
         row = job.run()
         try:
-            own_key = key.fold_in(job.identity) if self._stage.random else None
+            own_key = key.nth(job.identity) if self._stage.random else None
             results = self._stage.one(tuple(row[i] for i in self._inputs), own_key)
             if len(results) != len(self._outputs):
                 raise ValueError(

@@ -74,7 +74,7 @@ def prepare_random_crop_decode_resize(
 def _open(to_pil: bool, upright: bool, encoded: Any) -> Plan:
     data = _as_bytes(encoded)
     header = read_jpeg_header(data.data)
-    if header is None or (upright and not is_stored_upright(data)):
+    if header is None or (upright and header.has_metadata and not is_stored_upright(data)):
         plan = Plan(decode_image(data, upright=upright))
     else:
         limits.check_pixels(header.height, header.width)

@@ -77,6 +77,8 @@ def read_ranges(
         ranges = _parse(list(_lines(_read_text(Path(path), encoding))), label_column)
     except _BadLineError as error:
         raise ValueError(f"{path}, {error}") from None
+    if accepted is not None and ranges and not any(r.label for r in ranges):
+        raise ValueError(f"{path} has no labels to choose by; pass labels=None to read all its ranges")
     kept = [r for r in ranges if accepted is None or fold(r.label) in accepted]
     return np.array([r.start for r in kept], np.float64), np.array([r.end for r in kept], np.float64)
 
@@ -106,10 +108,12 @@ def _lines(text: str) -> Iterator[_Line]:
     for number, raw in enumerate(re.split(r"\r\n?|\n", text), start=1):
         stripped = raw.strip()
         # Audacity puts a label's frequencies on a second line that starts with a backslash.
-        if not stripped or stripped.startswith(("\\\t", "sep=")) or re.match(r"#(\s|#|$)", stripped):
+        if not stripped or stripped.startswith(("\\\t", "sep=")):
             continue
         line = _split(number, stripped)
-        if any(line.fields):
+        # Phonetic transcriptions use a lone # as a label.
+        is_range = len(line.fields) == 3 and all(map(_is_number, line.fields[1:]))
+        if any(line.fields) and (is_range or not re.match(r"#(\s|#|$)", stripped)):
             yield line
 
 

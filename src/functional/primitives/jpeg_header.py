@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 _FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SEQUENTIAL, _PROGRESSIVE = (0xC0, 0xC1), 0xC2
-_START_OF_SCAN, _RESTART_INTERVAL = 0xDA, 0xDD
+_START_OF_SCAN, _RESTART_INTERVAL, _METADATA = 0xDA, 0xDD, 0xE1
 
 
 class JpegHeader(NamedTuple):
@@ -13,25 +13,27 @@ class JpegHeader(NamedTuple):
     components: int
     height_offset: int  # Where the two bytes of the height are stored.
     single_pass: bool  # One unbroken scan holds all components, from the top row to the bottom one.
+    has_metadata: bool  # EXIF or XMP, which may hold an orientation.
 
 
 def read_jpeg_header(data: memoryview) -> JpegHeader | None:
     """The header of an ordinary 8-bit JPEG, or None for anything else."""
     if bytes(data[:2]) != b"\xff\xd8":
         return None
-    position, frame, restarts = 2, None, False
+    position, frame, seen = 2, None, set()
     while position + 10 <= len(data) and data[position] == 0xFF:
         marker = data[position + 1]
         if marker in _FRAME_MARKERS:
             if frame is not None or data[position + 4] != 8 or marker not in (*_SEQUENTIAL, _PROGRESSIVE):
                 return None
             frame = position
-        elif marker == _RESTART_INTERVAL:
-            restarts = True
         elif marker == _START_OF_SCAN and frame is not None:
             height, width, components = _short(data, frame + 5), _short(data, frame + 7), data[frame + 9]
-            single_pass = data[frame + 1] in _SEQUENTIAL and data[position + 4] == components and not restarts
-            return JpegHeader(height, width, components, frame + 5, single_pass) if height and width else None
+            interleaved = data[frame + 1] in _SEQUENTIAL and data[position + 4] == components
+            single_pass = interleaved and _RESTART_INTERVAL not in seen
+            header = JpegHeader(height, width, components, frame + 5, single_pass, _METADATA in seen)
+            return header if height and width else None
+        seen.add(marker)
         position += 2 + _short(data, position + 2)
     return None
 
