@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import random
 from ._core.enums import Border, Inter, Relational
+from ._core.errors import DecodeError
 from ._core.limits import set_limits
 from ._core.streams import set_seed
 
@@ -12,6 +13,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Border",
+    "DecodeError",
     "Inter",
     "Relational",
     "backends",

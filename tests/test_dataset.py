@@ -205,3 +205,10 @@ def test_portable_reaches_the_workers(numbered):
     with kernels_that_ran("numpy") as ran, ap.backends.portable():
         assert len(list(ImageFolderDataset(numbered).map(TRAIN))) == 7
     assert not ran
+
+
+def test_set_epoch_resumes_a_seeded_run(numbered):
+    whole, resumed = (ImageFolderDataset(numbered, seed=0).map(TRAIN).batch(2) for _ in range(2))
+    resumed.set_epoch(2)
+    assert epoch(resumed) == [epoch(whole) for _ in range(3)][2]
+    assert resumed.num_classes() == 7

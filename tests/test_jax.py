@@ -93,3 +93,26 @@ def test_range_mask_needs_memory_for_length_plus_ranges():
     length, ranges = 200_000, jnp.zeros(50_000)
     compiled = jax.jit(ops.RangeMask(length)).lower(ranges, ranges).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 64 * (length + len(ranges))
+
+
+def test_a_constant_under_jit_needs_a_key_too():
+    constant = jnp.zeros(2)
+    with pytest.raises(TypeError, match="needs a key"):
+        jax.jit(lambda: CHOICE(constant))()
+
+
+@pytest.mark.parametrize(
+    "op", [ops.RandomHorizontalFlip(), ops.RandomApply([abs]), ops.RandomApply([abs]).batch]
+)
+def test_host_ids_are_not_narrowed_to_follow_a_traced_key(op):
+    with pytest.raises(ValueError, match="do not fit int32"):
+        jax.jit(lambda key: op(np.full((2, 2), 2**32 + 5), key=key))(0)
+
+
+def test_a_fill_value_is_not_narrowed():
+    with pytest.raises(ValueError, match="does not fit int32"):
+        F.full_like(jnp.zeros(1), 2**32 + 5, "int64")
+
+
+def test_a_container_calls_a_wrapped_op_rather_than_the_op_inside():
+    assert ops.Compose([jax.vmap(ops.Resize(2))])(jnp.zeros((5, 8, 8))).shape == (5, 2, 2)

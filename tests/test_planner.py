@@ -191,3 +191,18 @@ def test_a_palette_image_keeps_its_palette_and_is_not_blended():
     result = F.resize(image, (1, 4))
     assert np.asarray(result).tolist() == [[0, 0, 3, 3]]
     assert result.convert("RGB").getpixel((3, 0)) == (9, 10, 11)
+
+
+def test_a_big_endian_pil_image_keeps_its_values():
+    assert F.resize(Image.frombytes("I;16B", (2, 2), bytes([1, 2] * 4)), 3).getpixel((0, 0)) == 258
+
+
+def test_nan_does_not_spread_through_taps_that_have_no_weight(backend):
+    image = np.ones((6, 6), np.float32)
+    image[2, 2] = np.nan
+    assert backend.call(ops.Resize(2), image)[0].tolist() == [[1, 1], [1, 1]]
+
+
+def test_an_empty_list_takes_the_dtype_of_the_other_samples():
+    assert_close(ops.PadEnd([2]).batch([[], [1], [1, 2]]), np.array([[0, 0], [1, 0], [1, 2]]))
+    assert ops.PadEnd([1], "-").batch([["a"], []]).tolist() == [["a"], ["-"]]

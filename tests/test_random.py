@@ -4,6 +4,7 @@ import copy
 import itertools
 import multiprocessing
 import pickle
+import subprocess
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -120,6 +121,11 @@ def test_deterministic_steps_and_nesting_change_no_draw():
     assert [draw(plain, key=k) for k in range(9)] == [draw(padded, key=k) for k in range(9)]
 
 
+def test_switching_a_step_off_changes_no_other_draw():
+    chains = [ops.Compose([ops.RandomApply([abs], prob), ops.RandomCrop(1)]) for prob in (0, 0.5, 1)]
+    assert len({draw(chain, key=3) for chain in chains}) == 1
+
+
 def test_a_function_that_demands_a_key_gets_the_one_an_op_would():
     function = ops.Compose([lambda x, *, key: F.random_crop(x, 1, key=key)])
     assert draw(function, key=3) == draw(ops.Compose([ops.RandomCrop(1)]), key=3)
@@ -159,6 +165,28 @@ def test_worker_processes_draw_differently_and_repeatably(method, seed):
     results = run()
     assert len(set(results)) == 3
     assert results == run()
+
+
+def test_spawned_workers_differ_though_each_makes_the_seeded_ops_again(tmp_path):
+    script = tmp_path / "train.py"
+    script.write_text("""
+import multiprocessing, arrayprep as ap
+ap.set_seed(0)
+crops = [ap.ops.RandomCrop(1, seed=0), ap.ops.RandomCrop(1)]
+
+def work():
+    with ap.backends.portable():
+        print(*[crop([range(10_000)]).item() for crop in crops])
+
+if __name__ == "__main__":
+    for _ in range(2):
+        worker = multiprocessing.get_context("spawn").Process(target=work)
+        worker.start()
+        worker.join()
+""")
+    first, second = (subprocess.check_output([sys.executable, script]).split() for _ in range(2))
+    assert len(set(first)) == 4
+    assert first == second
 
 
 def test_the_same_key_draws_the_same_box_on_every_backend(backend):

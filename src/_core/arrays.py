@@ -54,6 +54,16 @@ def beside(values: Any, x: Array, dtype: Any = None) -> Array:
     return namespace(x).asarray(values, dtype=dtype, device=device_of(x))
 
 
+def upload(values: Array, x: Array, what: str = "the input") -> Array:
+    """`beside` for a user's data, which must not lose bits where the library lacks 64-bit integers."""
+    result = beside(values, x)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iu" and values.size:
+        held = namespace(x).iinfo(result.dtype)
+        if values.min() < held.min or values.max() > held.max:
+            raise ValueError(f"{what} holds values that do not fit {result.dtype}; enable jax_enable_x64")
+    return result
+
+
 def fresh_copy(x: Array) -> Array:
     """A contiguous, writable copy, which any other library can take over."""
     return namespace(x).reshape(x, x.shape, copy=True)
@@ -67,6 +77,12 @@ def take(x: Array, indices: Array, axis: int) -> Array:
 @trait
 def is_traced(x: Any) -> bool:
     """Whether `x` stands for values that do not exist yet, as under `jax.jit`."""
+    return False
+
+
+@trait
+def is_in_trace(x: Any) -> bool:
+    """Whether work on `x` is being recorded, as it is even for a constant under `jax.jit`."""
     return False
 
 

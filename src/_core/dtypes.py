@@ -111,6 +111,8 @@ def filled(shape: tuple[int, ...], value: Scalar, like: Array, name: str, argume
         raise TypeError(f"expected an array of numbers or strings, got dtype {name}")
     dtype = native_dtype(like, name)
     number = _cast_number(value, name_of(dtype), argument)
+    if name in INTEGERS and number != _cast_number(value, name, argument):
+        raise ValueError(f"{argument} {value} does not fit {name_of(dtype)}; enable jax_enable_x64")
     return namespace(like).full(shape, number, dtype=dtype, device=device_of(like))
 
 

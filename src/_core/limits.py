@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 
 from . import checks
+from .errors import DecodeError
 
 _limits = {"max_pixels": 2**27, "max_output_bytes": 2**33}
 
@@ -30,7 +31,7 @@ def set_limits(*, max_pixels: int | None = None, max_output_bytes: int | None = 
 
 def check_pixels(height: int, width: int) -> None:
     if height * width > _limits["max_pixels"]:
-        raise ValueError(
+        raise DecodeError(
             f"cannot decode an image of {height} by {width} pixels; the limit is {_limits['max_pixels']:,} "
             "pixels. Raise it with arrayprep.set_limits(max_pixels=...)"
         )

@@ -3,12 +3,13 @@
 import os
 import sys
 import threading
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakSet
 
 from . import checks
 from .keys import CHILD_PROCESS, GLOBAL_SEED, Key
 
+_State: TypeAlias = tuple[Key, int, int]  # The key, and how many calls and children it has served.
 _streams: WeakSet["Stream"] = WeakSet()
 
 
@@ -19,36 +20,53 @@ class Stream:
     draws of the others, in every epoch.
     """
 
-    def __init__(self, key: Key, position: int = 0, children: int = 0) -> None:
-        self._state = key, position, children
+    _state: _State
+    _made_again_by_child: bool
+
+    def __init__(self, key: Key) -> None:
         self._lock = threading.Lock()
+        self.restart(key)
         _streams.add(self)
 
     def next_key(self) -> Key:
         with self._lock:
             key, position, children = self._state
+            if self._made_again_by_child and not _is_child_starting():
+                for number in sys.modules["multiprocessing"].current_process()._identity:
+                    key = key.derive(CHILD_PROCESS, number)
+                self._made_again_by_child = False
             self._state = key, position + 1, children
         return key.nth(position)
 
     def restart(self, key: Key) -> None:
         with self._lock:
             self._state = key, 0, 0
+            # A spawned child runs its parent's module-level code again, seeds and all.
+            self._made_again_by_child = _is_child_starting()
 
-    def branch(self) -> "Stream":
-        """The stream for a child process."""
+    def branch(self) -> _State:
+        """The state for a child process."""
         with self._lock:
             key, position, children = self._state
             self._state = key, position, children + 1
-        return Stream(key.derive(CHILD_PROCESS, children), position)
+        return key.derive(CHILD_PROCESS, children), position, 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream, (self.branch() if is_spawning() else self)._state
+        return Stream, (Key(0, 0),), self.branch() if is_spawning() else self._state
+
+    def __setstate__(self, state: _State) -> None:
+        self._state, self._made_again_by_child = state, False
 
 
 def is_spawning() -> bool:
     """Whether objects are being pickled in order to start a new process."""
     context = sys.modules.get("multiprocessing.context")
     return context is not None and context.get_spawning_popen() is not None
+
+
+def _is_child_starting() -> bool:
+    module = sys.modules.get("multiprocessing.process")
+    return module is not None and getattr(module.current_process(), "_inheriting", False)
 
 
 def _after_fork_in_parent() -> None:
@@ -59,7 +77,7 @@ def _after_fork_in_parent() -> None:
 def _after_fork_in_child() -> None:
     for stream in list(_streams):
         stream._lock = threading.Lock()  # A thread that was not copied may have held the old one.
-        stream._state = stream.branch()._state
+        stream._state = stream.branch()
 
 
 if hasattr(os, "register_at_fork"):

@@ -24,14 +24,14 @@ def is_traced(x: Any) -> bool:
     return isinstance(x, jax.core.Tracer)
 
 
+@register("is_in_trace", "jax")
+def is_in_trace(x: Any) -> bool:
+    return is_traced(x) or is_traced(jnp.logical_not(True))
+
+
 @register("is_readable", "jax")
 def is_readable(x: Array) -> bool:
-    # Inside a trace, even a comparison of constants gives a tracer.
-    return (
-        not is_traced(x)
-        and all(d.platform == "cpu" for d in x.devices())
-        and not is_traced(jnp.logical_not(True))
-    )
+    return not is_in_trace(x) and all(device.platform == "cpu" for device in x.devices())
 
 
 @register("device_of", "jax")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import count
 from threading import Event
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from .._core import checks
 from .._core.keys import Key
@@ -22,6 +22,15 @@ Columns: TypeAlias = str | Sequence[str]
 _MOST_DEFAULT_WORKERS = 8
 
 
+class Settings(NamedTuple):
+    """What a dataset passes on to those that are made from it."""
+
+    seed: Key | None
+    workers: int | None
+    classes: dict[str, int]
+    maps: int = 0
+
+
 class Dataset:
     """Rows of named columns. Methods return a new dataset, and nothing runs until one is iterated.
 
@@ -30,9 +39,9 @@ class Dataset:
     largest `num_parallel_workers` given to any of them, or else the number of cores, up to 8.
     """
 
-    def __init__(self, node: Node, seed: Key | None, workers: int | None, maps: int = 0) -> None:
-        self._node, self._seed, self._maps = node, seed, maps
-        self._workers = _checked_workers(workers)
+    def __init__(self, node: Node, settings: Settings) -> None:
+        """Not for direct use: start from a source, such as `ImageFolderDataset`."""
+        self._node, self._settings = node, settings
         self._epochs = count()
 
     def map(
@@ -57,8 +66,8 @@ class Dataset:
             "input_columns", self._node.columns[0] if input_columns is None else input_columns
         )
         outputs = inputs if output_columns is None else _names("output_columns", output_columns)
-        step = MapStep(self._node, stage, inputs, outputs, self._maps, key_from_members(transforms))
-        return self._with(step, num_parallel_workers, self._maps + 1)
+        step = MapStep(self._node, stage, inputs, outputs, self._settings.maps, key_from_members(transforms))
+        return self._with(step, num_parallel_workers, maps=self._settings.maps + 1)
 
     def batch(
         self, batch_size: int, drop_remainder: bool = False, num_parallel_workers: int | None = None
@@ -69,7 +78,7 @@ class Dataset:
             drop_remainder: Leave out a last batch that is short.
         """
         size, drop = checks.count("batch_size", batch_size), checks.flag("drop_remainder", drop_remainder)
-        return self._with(BatchStep(self._node, size, drop), num_parallel_workers, self._maps)
+        return self._with(BatchStep(self._node, size, drop), num_parallel_workers)
 
     def __iter__(self) -> Iterator[list[Any]]:
         """One epoch; each row is a list in column order."""
@@ -96,6 +105,10 @@ class Dataset:
         names = self._node.columns
         return Epochs(lambda: self._epoch(lambda row: dict(zip(names, row, strict=True))), num_epochs)
 
+    def set_epoch(self, epoch: int) -> None:
+        """Make the next iteration epoch number `epoch`, as when resuming a run. A new dataset starts at 0."""
+        self._epochs = count(checks.integer("epoch", epoch))
+
     def __len__(self) -> int:
         """The number of rows in an epoch; after `batch`, of batches."""
         return len(self._node)
@@ -108,12 +121,20 @@ class Dataset:
         """The columns' names, in order."""
         return list(self._node.columns)
 
+    def get_class_indexing(self) -> dict[str, int]:
+        """The label that the source gives to each class."""
+        return dict(self._settings.classes)
+
+    def num_classes(self) -> int:
+        """The number of distinct labels, counting those of classes without samples."""
+        return len(set(self._settings.classes.values()))
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self)} rows: {', '.join(self._node.columns)}>"
 
-    def _with(self, node: Node, workers: int | None, maps: int) -> "Dataset":
-        most = max(filter(None, (self._workers, _checked_workers(workers))), default=None)
-        return Dataset(node, self._seed, most, maps)
+    def _with(self, node: Node, workers: int | None, **changes: Any) -> "Dataset":
+        most = max(filter(None, (self._settings.workers, checked_workers(workers))), default=None)
+        return Dataset(node, self._settings._replace(workers=most, **changes))
 
     def _existing(self, argument: str, columns: Columns) -> tuple[str, ...]:
         names = _names(argument, columns)
@@ -124,8 +145,10 @@ class Dataset:
 
     def _epoch(self, present: Callable[[tuple[Any, ...]], Row]) -> Generator[Row, None, None]:
         number = next(self._epochs)
-        key = self._seed.fold_in(number) if self._seed else GLOBAL_STREAM.next_key()
-        rows = run_in_order(self._node, Epoch(number, key, Event()), self._workers or _default_workers())
+        key = self._settings.seed.fold_in(number) if self._settings.seed else GLOBAL_STREAM.next_key()
+        rows = run_in_order(
+            self._node, Epoch(number, key, Event()), self._settings.workers or _default_workers()
+        )
         with closing(rows):
             yield from map(present, rows)
 
@@ -164,7 +187,7 @@ def _names(argument: str, columns: Columns) -> tuple[str, ...]:
     return names
 
 
-def _checked_workers(workers: int | None) -> int | None:
+def checked_workers(workers: int | None) -> int | None:
     return None if workers is None else checks.integer("num_parallel_workers", workers, 1, 1024)
 
 

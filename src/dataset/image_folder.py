@@ -11,7 +11,7 @@ import numpy as np
 from .._core import checks
 from .._core.keys import Key
 from ..functional.decoding import prepare_decode
-from .base import Dataset
+from .base import Dataset, Settings, checked_workers
 from .rows import Epoch, Job, failure
 from .sampling import Sampler
 
@@ -52,7 +52,8 @@ class ImageFolderDataset(Dataset):
         decode: Give (H, W, 3) RGB images. A `Decode` at the start of a `map` is faster before a crop.
         num_shards: Split each epoch into this many equally long parts, repeating samples if need be.
         shard_id: The part to give.
-        seed: Fixes the order and the draws of every epoch. Without it they follow `set_seed`.
+        seed: Fixes the order and the draws of every epoch. Without it they follow `set_seed`, but for
+            the order of a sharded dataset: processes often differ in that seed, and shards must agree.
     """
 
     def __init__(
@@ -75,9 +76,9 @@ class ImageFolderDataset(Dataset):
         root = Path(dataset_dir).expanduser().absolute()
         key = None if seed is None else Key.from_seed(checks.seed("seed", seed))
         endings = _endings(extensions)
-        self._classes = _classes(root, class_indexing)
+        classes = _classes(root, class_indexing)
         paths, labels = [], []
-        for name, label in self._classes.items():
+        for name, label in classes.items():
             found = sorted(_files(root / name, endings, ()))
             paths += found
             labels += [label] * len(found)
@@ -87,17 +88,8 @@ class ImageFolderDataset(Dataset):
                 "Images belong in one subfolder for each class, such as photos/cat/1.jpg"
             )
         order = Sampler(len(paths), num_samples, shuffle, sampler, num_shards, shard_id, key)
-        super().__init__(
-            _Files(paths, labels, order, checks.flag("decode", decode)), key, num_parallel_workers
-        )
-
-    def get_class_indexing(self) -> dict[str, int]:
-        """The label of each subfolder."""
-        return dict(self._classes)
-
-    def num_classes(self) -> int:
-        """The number of distinct labels, counting those of empty subfolders."""
-        return len(set(self._classes.values()))
+        files = _Files(paths, labels, order, checks.flag("decode", decode))
+        super().__init__(files, Settings(key, checked_workers(num_parallel_workers), classes))
 
 
 class _Files:

@@ -52,13 +52,14 @@ def prepare_type_cast(data_type: DTypeLike) -> Stage:
     target = parse_dtype("data_type", data_type, NUMBERS | TEXT)
 
     def convert(x: Array) -> Array:
-        source = dtype_name(x)
+        xp, source = namespace(x), dtype_name(x)
         if target in TEXT:
             return _to_text(x, source, target)
         if source not in NUMBERS:
             raise TypeError(f"cannot cast an array of {source} to {target}")
         with np.errstate(over="ignore"):  # Too large a float becomes infinite, quietly, on every backend.
-            return namespace(x).astype(x, native_dtype(x, target))
+            flat = xp.astype(xp.reshape(x, (-1,)), native_dtype(x, target))
+        return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
     return Elementwise(convert, finish=Finish(dtype=target) if target in ("float16", "float32") else None)
 

@@ -61,7 +61,9 @@ def prepare_random_apply(transforms: Transforms, prob: float) -> Stage:
     branches = [_Unchanged(), prepare_compose(transforms, "RandomApply")]
     prob = checks.probability("prob", prob)
     if prob in (0, 1):
-        return Chain([Link(branches[int(prob)])])
+        certain = Chain([Link(branches[int(prob)])])
+        certain.random = True  # Or setting `prob` to 0 would shift the draws of the steps after it.
+        return certain
     return Choice("RandomApply", lambda key: draws.coin(key, prob), branches)
 
 

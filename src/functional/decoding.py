@@ -24,8 +24,8 @@ def decode(data: bytes | Array, to_pil: bool = False, *, exif_transpose: bool = 
     """Decode JPEG, PNG, WebP, BMP, GIF, TIFF or PPM data to an (H, W, 3) uint8 RGB image, on the host.
 
     Grey, palette and CMYK images are converted, alpha is dropped, 16-bit samples keep their high byte, and
-    an animation gives its first frame. A truncated file is a `ValueError`, and so is one with more pixels
-    than `set_limits` allows.
+    an animation gives its first frame. A truncated file is a `DecodeError` (a `ValueError`), and so is one
+    with more pixels than `set_limits` allows.
 
     Args:
         data: The file's contents, as bytes or a uint8 NumPy vector.

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._core import checks, limits
-from .._core.arrays import Array, beside, device_of, fresh_copy, is_traced, namespace
+from .._core.arrays import Array, beside, device_of, fresh_copy, is_traced, namespace, upload
 from .._core.dtypes import (
-    INTEGERS,
     TEXT,
     Scalar,
     cast,
@@ -110,16 +109,9 @@ def _matching(argument: str, vector: Array | None, x: Array) -> list[Array]:
     if vector is None:
         return []
     given, needed = dtype_name(vector), dtype_name(x)
-    if given != needed:
-        if TEXT & {given, needed} or name_of(native_dtype(x, given)) != needed:
-            raise TypeError(f"{argument} must have the input's dtype, {needed}, got {given}")
-        narrowed = vector.astype(needed)  # As JAX has done to the input.
-        if needed in INTEGERS and not np.array_equal(narrowed, vector):
-            raise ValueError(
-                f"{argument} holds values that do not fit the input's {needed}; enable jax_enable_x64"
-            )
-        vector = narrowed
-    return [namespace(x).broadcast_to(beside(vector, x), (*x.shape[:-1], len(vector)))]
+    if given != needed and (TEXT & {given, needed} or name_of(native_dtype(x, given)) != needed):
+        raise TypeError(f"{argument} must have the input's dtype, {needed}, got {given}")
+    return [namespace(x).broadcast_to(upload(vector, x, argument), (*x.shape[:-1], len(vector)))]
 
 
 def duplicate(x: Array) -> tuple[Array, Array]:

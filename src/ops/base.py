@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 import numpy as np
 
 from .._core import checks
-from .._core.arrays import is_traced
+from .._core.arrays import is_in_trace
 from .._core.enums import spelled
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
@@ -99,7 +99,7 @@ class Transform(_Dataclass):
         if key is not None:
             return as_key(key)
         for x in inputs:
-            if any(map(is_traced, x)) if isinstance(x, list | tuple) else is_traced(x):
+            if any(map(is_in_trace, x)) if isinstance(x, list | tuple) else is_in_trace(x):
                 raise TypeError(
                     f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the "
                     "compiled program. Pass one in: jax.jit(op)(x, key=jax.random.key(0))"

@@ -1,10 +1,12 @@
 """The stage interface, and the two stages that wrap a plain function."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from ..._core.arrays import Array, as_array, device_of, namespace
+from ..._core.errors import locate
 from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
 from .samples import as_columns, collate, sample_at, sample_count
@@ -30,7 +32,10 @@ class Stage(ABC):
         count = sample_count(inputs[0])
         if count == 0:
             return self._on_no_samples(inputs)
-        results = [self.one(*sample_of(inputs, keys, i)) for i in range(count)]
+        results = []
+        for i in range(count):
+            with naming_sample(i):
+                results.append(self.one(*sample_of(inputs, keys, i)))
         return tuple(collate(column) for column in zip(*results, strict=True))
 
     def batch(self, inputs: Values, keys: Any) -> Values:
@@ -45,12 +50,25 @@ class Stage(ABC):
 
     def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
         """Run on one sample for a public function."""
+        if self.random and key is None:
+            raise TypeError(
+                "a random function has no state, so it needs a key, such as key=0; or use its class in ops"
+            )
         return unwrap(self.one(inputs, as_key(key) if self.random else None))
 
     def _on_no_samples(self, inputs: Values) -> Values:
         # A blank sample shows what shape the results would have had.
         blank = tuple(namespace(x).zeros(x.shape[1:], dtype=x.dtype, device=device_of(x)) for x in inputs)
         return tuple(as_array(y)[None, ...][:0, ...] for y in self.one(blank, Key(0, 0)))
+
+
+@contextmanager
+def naming_sample(index: int) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        locate(error, f"sample {index} of the batch")
+        raise
 
 
 def sample_of(inputs: Values, keys: Key | None, index: int) -> tuple[Values, Key | None]:

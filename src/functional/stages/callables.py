@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ..._core.arrays import as_array, is_traced, namespace
+from ..._core.arrays import as_array, is_traced, upload
 from ..._core.keys import Key
 from ..primitives.control import map_samples
 from .base import Stage, Values, wrap
@@ -18,7 +18,8 @@ def as_stage(name: str, transform: Any) -> Stage:
         raise TypeError(
             f"{name} is the class {transform.__name__}; write {transform.__name__}(...) to make an op"
         )
-    if isinstance(stage := getattr(transform, "_stage", None), Stage):
+    if _is_op(transform):
+        stage: Stage = transform._stage
         return stage
     if (op := batch_owner(transform)) is not None:
         return _AsBatch(op._stage)
@@ -28,7 +29,12 @@ def as_stage(name: str, transform: Any) -> Stage:
 def batch_owner(transform: Any) -> Any:
     """The op, if `transform` is an op's `batch` method."""
     owner: Any = getattr(transform, "__self__", None)
-    return owner if isinstance(getattr(owner, "_stage", None), Stage) and transform == owner.batch else None
+    return owner if _is_op(owner) and transform == owner.batch else None
+
+
+def _is_op(value: Any) -> bool:
+    # By type, because a wrapper such as `jax.vmap(op)` copies the op's attributes.
+    return hasattr(type(value), "_prepare")
 
 
 def as_input(value: Any) -> Any:
@@ -39,8 +45,8 @@ def as_input(value: Any) -> Any:
 def map_traced(stage: Stage, inputs: Values, keys: Key | None) -> Values:
     """Run `stage.one` over a batch while tracing it only once."""
     arrays = (*inputs, *(keys or ()))
-    xp = namespace(next(filter(is_traced, arrays)))
-    first, *others = map(xp.asarray, arrays)
+    traced = next(filter(is_traced, arrays))
+    first, *others = (upload(x, traced) for x in arrays)
 
     def run(*sample: Any) -> Values:
         return stage.one(sample[: len(inputs)], keys and Key(*sample[len(inputs) :]))

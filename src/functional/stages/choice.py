@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import as_array, is_traced, namespace, take
+from ..._core.arrays import as_array, is_traced, namespace, take, upload
 from ..._core.draws import Drawn
 from ..._core.dtypes import name_of
 from ..._core.keys import Key
@@ -30,8 +30,7 @@ class Choice(Stage):
         index = self._pick(key)
         if type(index) is int:
             return self._branches[index].one(inputs, key)
-        xp = namespace(index)
-        arrays = tuple(xp.asarray(as_array(x)) for x in inputs)
+        arrays = tuple(upload(as_array(x), index) for x in inputs)
         seen: list[str] = []
         return switch(index, [partial(self._trace, branch, arrays, key, seen) for branch in self._branches])
 

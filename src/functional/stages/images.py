@@ -9,7 +9,7 @@ from ..._core.arrays import is_traced
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import image_size
 from ..._core.keys import Key
-from .base import Stage, Values, sample_of
+from .base import Stage, Values, naming_sample, sample_of
 from .plan import Image, Plan, Step
 from .samples import Column, collate, sample_count
 
@@ -65,13 +65,10 @@ class ImageStage(Stage):
         on_host = keys is None or not is_traced(keys.high)
         writers = [_BatchWriter(count, on_host) for _ in inputs]
         for i in range(count):
-            try:
+            with naming_sample(i):
                 for writer, plan in zip(writers, self._plan(*sample_of(inputs, keys, i), 0), strict=True):
                     out = writer.room_for(plan)
                     writer.append(self._result(plan, out), out)
-            except Exception as error:
-                locate(error, f"sample {i} of the batch")
-                raise
         return tuple(writer.column() for writer in writers)
 
     def _plan(self, inputs: Values, key: Key | None, batch_axes: int) -> list[Plan]:

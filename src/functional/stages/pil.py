@@ -20,10 +20,11 @@ class PilFormat(NamedTuple):
         return self.mode in ("1", "P", "PA")
 
     def to_image(self, pixels: NDArray[Any]) -> "Image":
-        from PIL import Image
+        from PIL import Image, ImageMode
 
         if self.mode == "1":
             return Image.fromarray(pixels)
+        pixels = pixels.astype(ImageMode.getmode(self.mode).typestr, copy=False)  # It may be big-endian.
         image = Image.frombytes(self.mode, (pixels.shape[1], pixels.shape[0]), pixels.tobytes())
         if self.palette is not None:
             image.putpalette(*self.palette)

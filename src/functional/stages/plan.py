@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import limits
-from ..._core.arrays import Array, Shape, as_array, is_traced, namespace
+from ..._core.arrays import Array, Shape, as_array, is_traced, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
@@ -162,7 +162,7 @@ class Plan:
         elif type(source) is np.ndarray:
             traced = [n for n in window.numbers if type(n) is not int and is_traced(n)]
             if traced:  # A constant image under a traced key.
-                source = namespace(traced[0]).asarray(source)
+                source = upload(source, traced[0])
         return resample(source, window, self._finish, out)
 
 

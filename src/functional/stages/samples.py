@@ -26,6 +26,10 @@ def _as_column(value: Any) -> Column:
             raise ValueError("batch got an empty list, which says nothing of the samples' shape")
         if all(isinstance(item, int | float | np.number | np.bool_) for item in value):
             return np.asarray(value)
+        if all(isinstance(item, list) for item in value) and any(value):
+            # An empty list has no dtype of its own.
+            dtype = as_array(next(filter(None, value))).dtype
+            return [item or np.empty(0, dtype) for item in value]
         # Host arrays are read where they lie. On a device, one call beats a call for each sample.
         return list(value) if namespace(value[0]) in (np, None) else collate(value)
     if namespace(value) is None or value.ndim == 0:
