@@ -122,3 +122,14 @@ def test_ops_are_immutable_and_print_as_written():
         "    TypeCast(data_type=float32),",
         "], prob=0.2, seed=1)",
     ]
+
+
+def test_a_users_class_is_not_mistaken_for_an_op():
+    class Doubler:
+        def _prepare(self):
+            return 2
+
+        def __call__(self, x):
+            return x * self._prepare()
+
+    assert F.compose(INTS, [Doubler()]).tolist() == [0, 2, 4]

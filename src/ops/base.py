@@ -16,11 +16,11 @@ from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from ..functional.stages import Stage
 from ..functional.stages.base import Values, unwrap
-from ..functional.stages.callables import batch_owner
+from ..functional.stages.callables import Op, batch_owner
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
-class _Dataclass:
+class _Dataclass(Op):
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
@@ -37,7 +37,6 @@ class Transform(_Dataclass):
     """The type of every op. An op is immutable, can be pickled, and may be called from many threads."""
 
     if TYPE_CHECKING:
-        _stage: Stage = field(init=False)
         _stream: Stream | None = field(init=False)
 
     def __post_init__(self) -> None:

@@ -10,31 +10,31 @@ from ..primitives.control import map_samples
 from .base import Stage, Values, wrap
 
 
+class Op:
+    """The base of all ops. A wrapper like `jax.vmap(op)` has their attributes, but is no `Op`."""
+
+    _stage: Stage
+
+
 def as_stage(name: str, transform: Any) -> Stage:
     """The stage inside one of our ops, or one that calls `transform`."""
     if not callable(transform):
         raise TypeError(f"{name} must be an op or another callable, got {transform!r:.80}")
-    if isinstance(transform, type) and hasattr(transform, "_prepare"):
+    if isinstance(transform, type) and issubclass(transform, Op):
         raise TypeError(
             f"{name} is the class {transform.__name__}; write {transform.__name__}(...) to make an op"
         )
-    if _is_op(transform):
-        stage: Stage = transform._stage
-        return stage
+    if isinstance(transform, Op):
+        return transform._stage
     if (op := batch_owner(transform)) is not None:
         return _AsBatch(op._stage)
     return _Call(transform)
 
 
-def batch_owner(transform: Any) -> Any:
+def batch_owner(transform: Any) -> Op | None:
     """The op, if `transform` is an op's `batch` method."""
-    owner: Any = getattr(transform, "__self__", None)
-    return owner if _is_op(owner) and transform == owner.batch else None
-
-
-def _is_op(value: Any) -> bool:
-    # By type, because a wrapper such as `jax.vmap(op)` copies the op's attributes.
-    return hasattr(type(value), "_prepare")
+    owner = getattr(transform, "__self__", None)
+    return owner if isinstance(owner, Op) and transform.__name__ == "batch" else None
 
 
 def as_input(value: Any) -> Any:
