@@ -59,7 +59,8 @@ def upload(values: Array, x: Array, what: str = "the input") -> Array:
     result = beside(values, x)
     if isinstance(values, np.ndarray) and values.dtype.kind in "iu" and values.size:
         held = namespace(x).iinfo(result.dtype)
-        if values.min() < held.min or values.max() > held.max:
+        narrowed = held.bits < 8 * values.itemsize
+        if narrowed and (values.min() < held.min or values.max() > held.max):
             raise ValueError(f"{what} holds values that do not fit {result.dtype}; enable jax_enable_x64")
     return result
 

@@ -40,7 +40,8 @@ def below(word: Drawn, stop: Drawn) -> Drawn:
 
 def quantiles() -> NDArray[np.float64]:
     """Evenly spread points in (0, 1). A function of them, as float32, is a table for `pick`."""
-    return np.linspace(0, 1, 2 ** (_TABLE_BITS + 1) + 1)[1::2]
+    count = 1 << _TABLE_BITS
+    return (np.arange(count, dtype=np.float64) + 0.5) / count
 
 
 def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:

@@ -61,9 +61,8 @@ def prepare_random_apply(transforms: Transforms, prob: float) -> Stage:
     branches = [_Unchanged(), prepare_compose(transforms, "RandomApply")]
     prob = checks.probability("prob", prob)
     if prob in (0, 1):
-        certain = Chain([Link(branches[int(prob)])])
-        certain.random = True  # Or setting `prob` to 0 would shift the draws of the steps after it.
-        return certain
+        # It still counts as random, or setting `prob` to 0 would shift the draws of the steps after it.
+        return Chain([Link(branches[int(prob)])], random=True)
     return Choice("RandomApply", lambda key: draws.coin(key, prob), branches)
 
 

@@ -18,7 +18,6 @@ from .deferred import bilinear, loops
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _MOST_CHANNELS = 4
-_OPENCV_FLAGS = {Inter.BILINEAR: "INTER_LINEAR", Inter.BICUBIC: "INTER_CUBIC", Inter.AREA: "INTER_AREA"}
 
 
 @register("resample", "numpy", requires=["cv2", "numba"], extra="cpu")
@@ -127,8 +126,8 @@ def _resize(box: Array, size: tuple[int, int], interpolation: Inter, out: Array 
     if interpolation in PILLOW_FILTERS:
         return _resize_with_pillow(box, size, interpolation)
     if interpolation is not Inter.AREA or not _trips_opencv_area(box.shape[:2], size[::-1]):
-        flag = _OPENCV_FLAGS[interpolation]
-        resized = cv2.resize(box, size, out, interpolation=getattr(cv2, flag)).reshape(size[1], size[0], -1)
+        flags = {Inter.BILINEAR: cv2.INTER_LINEAR, Inter.BICUBIC: cv2.INTER_CUBIC, Inter.AREA: cv2.INTER_AREA}
+        resized = cv2.resize(box, size, out, interpolation=flags[interpolation]).reshape(size[1], size[0], -1)
         # OpenCV lets NaN and infinity spread through taps that have no weight.
         if box.dtype.kind != "f" or np.isfinite(resized).all():
             return resized

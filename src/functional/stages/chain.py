@@ -17,9 +17,9 @@ class Link(NamedTuple):
 
 
 class Chain(Stage):
-    def __init__(self, links: Sequence[Link]) -> None:
+    def __init__(self, links: Sequence[Link], *, random: bool = False) -> None:
         self.links = tuple(links)
-        self.random = any(link.stage.random for link in links)
+        self.random = random or any(link.stage.random for link in links)
         self._fused = _fuse(links)
 
     def one(self, inputs: Values, key: Any) -> Values:
