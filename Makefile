@@ -9,7 +9,7 @@ demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
 
 test: .venv/.dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -n 2
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -20,7 +20,7 @@ bench: .venv-peers/.peers
 	$(PEERS)/python benchmarks/run.py $(ONLY)
 
 record: .venv-peers/.peers
-	$(PEERS)/python tests/record.py
+	$(PEERS)/python tests/record.py $(ONLY)
 
 %/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: pass PYTHON=python3.11")'
@@ -35,5 +35,5 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv-peers/.peers: pyproject.toml benchmarks/requirements.txt | .venv-peers/pyvenv.cfg
-	$(PEERS)/python -m pip install --quiet -e '.[cpu,jax]' -r benchmarks/requirements.txt
+	$(PEERS)/python -m pip install --quiet -e '.[all]' -r benchmarks/requirements.txt
 	@touch $@

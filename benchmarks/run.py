@@ -6,7 +6,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
-CORES = {"numpy_chain": 1, "jax_chain": 1, "folder": 2, "import_time": 1}
+# Every script here that starts with `bench_` is a benchmark. It gets one core unless it is listed.
+NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
+CORES = {"folder": 2}
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -20,13 +22,13 @@ def main():
     can_pin = hasattr(os, "sched_setaffinity")
     if not can_pin:
         print("This system cannot pin a process to cores, so a library may use more threads than stated.")
-    for name in sys.argv[1:] or CORES:
+    for name in sys.argv[1:] or NAMES:
         pin = (
-            partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[-CORES[name] :])
+            partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[-CORES.get(name, 1) :])
             if can_pin
             else None
         )
-        script = Path(__file__).with_name(f"{name}.py")
+        script = Path(__file__).with_name(f"bench_{name}.py")
         subprocess.run([sys.executable, script], env=os.environ | ENVIRONMENT, preexec_fn=pin, check=True)
 
 

@@ -4,7 +4,8 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from . import random
-from ._core.enums import Border, Inter, Relational
+from ._core import enums as _enums
+from ._core.enums import *
 from ._core.errors import DecodeError
 from ._core.limits import set_limits
 from ._core.streams import set_seed
@@ -12,10 +13,7 @@ from ._core.streams import set_seed
 __version__ = "0.1.0"
 
 __all__ = [
-    "Border",
     "DecodeError",
-    "Inter",
-    "Relational",
     "backends",
     "dataset",
     "functional",
@@ -24,6 +22,7 @@ __all__ = [
     "set_limits",
     "set_seed",
 ]
+__all__ += _enums.__all__
 
 if _TYPE_CHECKING:
     from . import backends, dataset, functional, ops

@@ -96,7 +96,7 @@ def test_the_report_lists_versions_and_kernels():
     report = python("-m", "arrayprep").stdout
     assert f"arrayprep {ap.__version__}" in report
     assert "arrayprep.backends.numpy.resample.resample" in report
-    assert "arrayprep.backends.jax.resample" in report
+    assert "arrayprep.backends.jax.resample.resample" in report
 
 
 @pytest.mark.parametrize("folder", [PHOTOS, PHOTOS / "space"], ids=["classes", "flat"])

@@ -3,21 +3,20 @@
 import dataclasses
 import inspect
 import pickle
-import re
 
 import numpy as np
 import pytest
 from cases import CASES
 from harness.backends import BACKENDS, NUMPY, PORTABLE, kernels_that_ran
-from harness.case import assert_close
+from harness.case import assert_close, function_of
 
 import arrayprep as ap
-from arrayprep import functional as F, ops
+from arrayprep import ops
 
 CLASSES = [
     kind
     for kind in map(ops.__dict__.get, ops.__all__)
-    if isinstance(kind, type) and kind is not ops.Transform
+    if isinstance(kind, type) and issubclass(kind, ops.Transform) and kind is not ops.Transform
 ]
 SAMPLES = 5
 
@@ -28,14 +27,6 @@ each_case_on_each_backend = pytest.mark.parametrize(
     [pytest.param(c, b, id=f"{c.id}-{b.name}") for c in CASES for b in BACKENDS if c.runs_on(b)],
     indirect=["backend"],
 )
-
-
-def function_of(kind):
-    return getattr(F, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower())
-
-
-def arguments_of(op):
-    return {field.name: getattr(op, field.name) for field in dataclasses.fields(op) if field.name != "seed"}
 
 
 def assert_all_close(got, want, atol=0, backend=NUMPY):
@@ -51,11 +42,7 @@ def test_gives_the_expected_result(case, backend):
 
 @each_case_on_each_backend
 def test_batch_equals_single_calls(case, backend):
-    # Rolling makes the samples differ, so that mixing them up would show.
-    columns = [
-        np.stack([np.roll(x, i) for i in range(SAMPLES)]) if isinstance(x, np.ndarray) else [x] * SAMPLES
-        for x in case.inputs
-    ]
+    columns = case.columns(SAMPLES)
     batch = backend.call(case.op.batch, *columns, key=3)
     for i in range(SAMPLES):
         sample = [column[i] if isinstance(column, list) else column[i, ...] for column in columns]
@@ -83,12 +70,7 @@ def test_kernels_run_and_match_the_portable_body(case):
 
 @each_case
 def test_function_equals_class(case):
-    function, arguments = function_of(type(case.op)), arguments_of(case.op)
-    parameters = inspect.signature(function).parameters
-    options = {"key": 5} if "key" in parameters else {}
-    inputs = case.inputs[:1] if "image" in parameters else case.inputs
-    given = [inputs] if function is F.concatenate else inputs
-    result = function(*given, *arguments.pop("slices", ()), **arguments, **options)
+    result, inputs = case.through_function(key=5)
     results = map(np.asarray, result if isinstance(result, tuple) else [result])
     assert_all_close(results, NUMPY.call(case.op, *inputs, key=5))
 
@@ -116,15 +98,18 @@ def test_function_has_the_arguments_and_defaults_of_its_class(kind):
 
 def outcome(op, inputs):
     try:
-        return [(y.dtype, y.shape, y.tobytes()) for key in range(8) for y in NUMPY.call(op, *inputs, key=key)]
+        return [
+            (y.dtype, y.shape, repr(y.tolist())) for key in range(8) for y in NUMPY.call(op, *inputs, key=key)
+        ]
     except ValueError:
         return None
 
 
 @each_class
 def test_each_argument_has_an_effect(kind):
-    # Both of Concatenate's axes mean the same, and test_decoding.py covers Decode's options.
-    exempt = {"seed", "axis", "to_pil", "exif_transpose"}
+    # Both of Concatenate's axes mean the same.
+    exempt = {"seed", *(["axis"] if kind is ops.Concatenate else [])}
+    exempt.update(*(case.inert for case in CASES if type(case.op) is kind))
     for field in dataclasses.fields(kind):
         if field.default is not dataclasses.MISSING and field.name not in exempt:
             assert any(

@@ -8,7 +8,6 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from .dtypes import Scalar
-from .enums import spelled
 
 E = TypeVar("E", bound=Enum)
 T = TypeVar("T")
@@ -65,6 +64,11 @@ def text(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a string, got {value!r:.80}")
     return value
+
+
+def spelled(member: Enum) -> str:
+    """A member as one writes it in code."""
+    return f"{type(member).__name__}.{member.name}"
 
 
 def member(name: str, value: Any, kind: type[E]) -> E:

@@ -9,6 +9,8 @@ from functools import cache, update_wrapper
 from importlib import import_module
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
+from .extras import install_hint
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -158,7 +160,7 @@ def _warn_once(extra: str | None, missing: list[str]) -> None:
         _warned_of_missing_packages.add(extra)
         warnings.warn(
             f"arrayprep cannot import {' or '.join(missing)}, so it runs code that is correct but several "
-            f"times slower. Install its `{extra}` extra: pip install '.[{extra}]' in a checkout of arrayprep",
+            f"times slower. {install_hint(extra)}",
             RuntimeWarning,
             stacklevel=2,
         )

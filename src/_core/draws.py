@@ -8,6 +8,7 @@ choice may depend only on integer arithmetic, table lookups and float32 products
 Draws from one key are independent if their slots differ.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -20,6 +21,7 @@ from .keys import DRAW, Key
 Drawn: TypeAlias = Any
 
 _COIN_BITS = 24
+_UNIT_BITS = 23
 _TABLE_BITS = 12
 
 
@@ -36,6 +38,23 @@ def coin(key: Key, prob: float, slot: int = 0) -> Drawn:
 def below(word: Drawn, stop: Drawn) -> Drawn:
     """An integer from 0 up to but excluding `stop`, uniform to within `stop` / 2**31."""
     return to_int(word >> 1) % stop
+
+
+def unit(word: Drawn) -> Drawn:
+    """A uniform value in (0, 1), on a grid that float32 holds exactly."""
+    whole = word >> (32 - _UNIT_BITS)
+    return ((whole if type(whole) is int else whole.astype(np.float32)) + 0.5) * 2.0**-_UNIT_BITS
+
+
+def uniform(word: Drawn, low: float, high: float) -> Drawn:
+    """A uniform value from `low` to `high`. Backends agree on it to float32 rounding, not to the bit."""
+    return low + (high - low) * unit(word)
+
+
+def normal(first: Drawn, second: Drawn) -> Drawn:
+    """A standard normal value from two words (Box and Muller, 1958), to float32 rounding."""
+    xp = namespace(first) or math
+    return xp.sqrt(-2 * xp.log(unit(first))) * xp.cos(2 * math.pi * unit(second))
 
 
 def quantiles() -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 
 
 class DecodeError(ValueError):
-    """The bytes are not a whole image in a known format."""
+    """The bytes are not a whole file in a known format."""
 
 
 def locate(error: BaseException, place: str | None) -> None:

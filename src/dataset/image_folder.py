@@ -10,7 +10,7 @@ import numpy as np
 
 from .._core import checks
 from .._core.keys import Key
-from ..functional.decoding import prepare_decode
+from ..functional.vision.decoding import prepare_decode
 from .base import Dataset, Settings, checked_workers
 from .rows import Epoch, Job, failure
 from .sampling import Sampler

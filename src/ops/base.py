@@ -11,7 +11,6 @@ import numpy as np
 
 from .._core import checks
 from .._core.arrays import is_in_trace
-from .._core.enums import spelled
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from ..functional.stages import Stage
@@ -128,7 +127,7 @@ def key_from_members(members: Iterable[Any]) -> Key | None:
 def readable(value: Any) -> str:
     """A value as one would write it in a call."""
     if isinstance(value, Enum):
-        return spelled(value)
+        return checks.spelled(value)
     if isinstance(value, list):
         return f"[{', '.join(map(readable, value))}]"
     return value.__name__ if isinstance(value, type) or inspect.isfunction(value) else repr(value)

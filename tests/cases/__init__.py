@@ -1,5 +1,12 @@
-"""The table of cases. An op without a case fails the suite."""
+"""The table of cases: the `CASES` of every module here. An op without a case fails the suite."""
 
-from . import general, vision
+import pkgutil
+from importlib import import_module
 
-CASES = [*general.CASES, *vision.CASES]
+CASES_BY_TOPIC = {
+    found.name: import_module(f".{found.name}", __name__).CASES for found in pkgutil.iter_modules(__path__)
+}
+for topic, cases in CASES_BY_TOPIC.items():
+    for case in cases:
+        case.topic = topic
+CASES = [case for cases in CASES_BY_TOPIC.values() for case in cases]

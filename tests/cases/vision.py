@@ -22,7 +22,7 @@ CASES = [
         for mode in ARRAY_FILTERS
         for size in [(8, 11), (12, 37)]
     ),
-    Case(ops.Resize(9, Inter.ANTIALIAS), PHOTO, gives=RECORDED, atol=1, kernels=FAST),
+    Case(ops.Resize(9, Inter.ANTIALIAS), PHOTO, gives=RECORDED, atol=1, pil=True, kernels=FAST),
     Case(ops.Resize(7), GREY, gives=RECORDED, atol=1, kernels=FAST),
     Case(ops.Resize(7), CLIP, gives=RECORDED, atol=1, kernels=FAST),
     Case(ops.Resize((7, 9), Inter.BICUBIC), FLOATS, gives=RECORDED, atol=1e-5, kernels=FAST),
@@ -85,7 +85,7 @@ CASES = [
     Case(ops.ConvertImageDtype("uint8"), np.int16([-5, 128, 32767]), gives=np.uint8([0, 1, 255])),
     Case(ops.ConvertImageDtype("uint8"), np.float32([-1, 2, np.nan]), gives=np.uint8([0, 255, 0])),
     Case(ops.ConvertImageDtype("int32"), np.float32([0, 1]), gives=np.int32([0, 2**31 - 1])),
-    Case(ops.Decode(), PNG, gives=PHOTO, host=True),
+    Case(ops.Decode(), PNG, gives=PHOTO, host=True, inert=["to_pil", "exif_transpose"]),
     Case(ops.RandomCropDecodeResize((8, 9), *WHOLE, Inter.BICUBIC), PNG, gives=RECORDED, atol=1, host=True),
     Case(ops.RandomCropDecodeResize(8, (0.7, 1.0), max_attempts=1), PNG, atol=1, host=True),
     Case(ops.RandomCropDecodeResize(8), encoded(PHOTO, "JPEG"), atol=2, host=True, kernels=["decode_jpeg"]),

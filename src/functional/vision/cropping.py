@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .._core import checks, draws
-from .._core.arrays import Array
-from .._core.checks import Size
-from .._core.draws import Drawn
-from .._core.dtypes import INTEGERS
-from .._core.enums import Border
-from .._core.geometry import Padding, Window, image_channels, image_size
-from .._core.keys import Key, KeyLike
-from .stages import Image, ImageStage, Stage, Step
+from ..._core import checks, draws
+from ..._core.arrays import Array
+from ..._core.checks import Size
+from ..._core.draws import Drawn
+from ..._core.dtypes import INTEGERS
+from ..._core.enums import Border
+from ..._core.geometry import Padding, Window, image_channels, image_size
+from ..._core.keys import Key, KeyLike
+from ..stages import Image, ImageStage, Stage, Step
 
 
 def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:

@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import checks, draws
-from .._core.arrays import Array
-from .._core.checks import Size
-from .._core.draws import Drawn
-from .._core.enums import Inter
-from .._core.geometry import Window, image_size
-from .._core.keys import Key, KeyLike
+from ..._core import checks, draws
+from ..._core.arrays import Array
+from ..._core.checks import Size
+from ..._core.draws import Drawn
+from ..._core.enums import Inter
+from ..._core.geometry import Window, image_size
+from ..._core.keys import Key, KeyLike
+from ..stages import Image, ImageStage, Stage, Step
 from .cropping import crop_inside, draw_corner
-from .stages import Image, ImageStage, Stage, Step
 
 DEFAULT_SCALE = (0.08, 1.0)
 DEFAULT_RATIO = (3 / 4, 4 / 3)

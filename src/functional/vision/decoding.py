@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import checks, limits
-from .._core.arrays import Array, namespace
-from .._core.checks import Size
-from .._core.enums import Inter
-from .._core.keys import KeyLike
-from .primitives.codecs import decode_image, is_stored_upright
-from .primitives.jpeg_header import read_jpeg_header
+from ..._core import checks, limits
+from ..._core.arrays import Array, namespace
+from ..._core.checks import Size
+from ..._core.enums import Inter
+from ..._core.keys import KeyLike
+from ..primitives.codecs import decode_image, is_stored_upright
+from ..primitives.jpeg_header import read_jpeg_header
+from ..stages import ImageStage, Stage
+from ..stages.pil import PilFormat
+from ..stages.plan import Jpeg, Plan
 from .resizing import DEFAULT_RATIO, DEFAULT_SCALE, prepare_random_resized_crop
-from .stages import ImageStage, Stage
-from .stages.pil import PilFormat
-from .stages.plan import Jpeg, Plan
 
 
 def decode(data: bytes | Array, to_pil: bool = False, *, exif_transpose: bool = False) -> Array:

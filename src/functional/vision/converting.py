@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._core.arrays import Array, as_array
-from .._core.dtypes import dtype_name
-from .stages import Stage
-from .stages.base import Values
-from .stages.pil import is_pil
+from ..._core.arrays import Array, as_array
+from ..._core.dtypes import dtype_name
+from ..stages import Stage
+from ..stages.base import Values
+from ..stages.pil import is_pil
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from .._core.dtypes import DTypeLike
-from ..functional import normalizing
-from ..functional.stages import Stage
-from .base import Transform
+from ..._core.dtypes import DTypeLike
+from ...functional.stages import Stage
+from ...functional.vision import normalizing
+from ..base import Transform
 
 
 class Normalize(Transform, function=normalizing.normalize):

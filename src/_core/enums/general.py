@@ -1,6 +1,6 @@
-"""The enums that transforms take. Names and values are MindSpore's."""
+"""The enums of the general and the image transforms."""
 
-from enum import Enum, IntEnum, StrEnum
+from enum import IntEnum, StrEnum
 
 
 class Relational(IntEnum):
@@ -17,7 +17,7 @@ class Relational(IntEnum):
 class Inter(IntEnum):
     """How a resize computes its pixels.
 
-    - `NEAREST`: the pixel at `floor(index * scale)`.
+    - `NEAREST`: the pixel at `floor(index * scale)`, which shifts the picture by up to half a pixel.
     - `BILINEAR` (or `LINEAR`) and `BICUBIC` (or `CUBIC`): OpenCV's, with no low-pass filter when shrinking.
     - `AREA`: the mean of the covered pixels when shrinking, as in OpenCV.
     - `PILCUBIC` and `ANTIALIAS`: Pillow's bicubic and Lanczos filters, which widen when shrinking.
@@ -42,6 +42,31 @@ class Border(StrEnum):
     SYMMETRIC = "symmetric"
 
 
-def spelled(member: Enum) -> str:
-    """A member as one writes it in code."""
-    return f"{type(member).__name__}.{member.name}"
+class AutoAugmentPolicy(StrEnum):
+    """The data set for which an `AutoAugment` policy was learned."""
+
+    IMAGENET = "imagenet"
+    CIFAR10 = "cifar10"
+    SVHN = "svhn"
+
+
+class SliceMode(IntEnum):
+    """What `SlicePatches` does with an image that does not divide evenly."""
+
+    PAD = 0
+    DROP = 1
+
+
+class ImageBatchFormat(IntEnum):
+    """The order of the axes of a batch of images."""
+
+    NHWC = 0
+    NCHW = 1
+
+
+class ImageReadMode(IntEnum):
+    """The channels that `read_image` gives."""
+
+    UNCHANGED = 0
+    GRAYSCALE = 1
+    COLOR = 2

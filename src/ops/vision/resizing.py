@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from .._core.checks import Size
-from .._core.enums import Inter
-from ..functional import resizing
-from ..functional.resizing import DEFAULT_RATIO, DEFAULT_SCALE
-from ..functional.stages import Stage
-from .base import RandomTransform, Transform
+from ..._core.checks import Size
+from ..._core.enums import Inter
+from ...functional.stages import Stage
+from ...functional.vision import resizing
+from ...functional.vision.resizing import DEFAULT_RATIO, DEFAULT_SCALE
+from ..base import RandomTransform, Transform
 
 
 class Resize(Transform, function=resizing.resize):

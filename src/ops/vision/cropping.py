@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from .._core.checks import Size
-from .._core.enums import Border
-from ..functional import cropping
-from ..functional.stages import Stage
-from .base import RandomTransform, Transform
+from ..._core.checks import Size
+from ..._core.enums import Border
+from ...functional.stages import Stage
+from ...functional.vision import cropping
+from ..base import RandomTransform, Transform
 
 
 class Crop(Transform, function=cropping.crop):

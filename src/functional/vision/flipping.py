@@ -1,11 +1,11 @@
 """Mirror images."""
 
-from .._core import checks, draws
-from .._core.arrays import Array
-from .._core.draws import Drawn
-from .._core.geometry import Span, Window, image_size
-from .._core.keys import KeyLike
-from .stages import Image, ImageStage, Stage, Step
+from ..._core import checks, draws
+from ..._core.arrays import Array
+from ..._core.draws import Drawn
+from ..._core.geometry import Span, Window, image_size
+from ..._core.keys import KeyLike
+from ..stages import Image, ImageStage, Stage, Step
 
 
 def horizontal_flip(image: Array) -> Array:

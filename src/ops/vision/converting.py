@@ -1,8 +1,8 @@
 """Hand an image over to Pillow."""
 
-from ..functional import converting
-from ..functional.stages import Stage
-from .base import Transform
+from ...functional.stages import Stage
+from ...functional.vision import converting
+from ..base import Transform
 
 
 class ToPIL(Transform, function=converting.to_pil):

@@ -1,8 +1,8 @@
 """Mirror images."""
 
-from ..functional import flipping
-from ..functional.stages import Stage
-from .base import RandomTransform, Transform
+from ...functional.stages import Stage
+from ...functional.vision import flipping
+from ..base import RandomTransform, Transform
 
 
 class HorizontalFlip(Transform, function=flipping.horizontal_flip):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from .._core.checks import Size
-from .._core.enums import Inter
-from ..functional import decoding
-from ..functional.resizing import DEFAULT_RATIO, DEFAULT_SCALE
-from ..functional.stages import Stage
-from .base import RandomTransform, Transform
+from ..._core.checks import Size
+from ..._core.enums import Inter
+from ...functional.stages import Stage
+from ...functional.vision import decoding
+from ...functional.vision.resizing import DEFAULT_RATIO, DEFAULT_SCALE
+from ..base import RandomTransform, Transform
 
 
 class Decode(Transform, function=decoding.decode):

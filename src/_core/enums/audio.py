@@ -1,0 +1,3 @@
+"""The enums of the audio transforms."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The enums of the colour transforms."""
+
+__all__: list[str] = []

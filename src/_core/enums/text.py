@@ -1,0 +1,3 @@
+"""The enums of the text transforms."""
+
+__all__: list[str] = []

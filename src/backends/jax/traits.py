@@ -1,0 +1,50 @@
+"""How JAX's arrays and keys differ from the standard's."""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from ..._core.arrays import Array
+from ..registry import register
+
+
+@register("is_traced", "jax")
+def is_traced(x: Any) -> bool:
+    return isinstance(x, jax.core.Tracer)
+
+
+@register("is_in_trace", "jax")
+def is_in_trace(x: Any) -> bool:
+    return is_traced(x) or is_traced(jnp.logical_not(True))
+
+
+@register("is_readable", "jax")
+def is_readable(x: Array) -> bool:
+    return not is_in_trace(x) and all(device.platform == "cpu" for device in x.devices())
+
+
+@register("device_of", "jax")
+def device_of(x: Array) -> None:
+    """None: an array that is not tied to a device follows the one it is combined with."""
+
+
+@register("native_dtype", "jax")
+def native_dtype(x: Array, name: str) -> Any:
+    return jax.dtypes.canonicalize_dtype(getattr(jnp, name))
+
+
+@register("key_data", "jax")
+def key_data(key: Any) -> Array:
+    data = jax.random.key_data(key) if jnp.issubdtype(key.dtype, jax.dtypes.prng_key) else key
+    return data if is_traced(data) else np.asarray(data)
+
+
+@register("threefry", "jax")
+def threefry(k0: Array, k1: Array, x0: Array, x1: Array) -> Any:
+    """JAX's own implementation, which compiles in a fraction of the time of the unrolled rounds."""
+    from jax.extend.random import threefry2x32_p
+
+    primitive: Any = threefry2x32_p
+    return tuple(primitive.bind(*jnp.broadcast_arrays(k0, k1, x0, x1)))

@@ -1,0 +1,3 @@
+"""Audio transforms."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Text transforms."""
+
+__all__: list[str] = []

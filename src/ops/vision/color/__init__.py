@@ -1,0 +1,3 @@
+"""Transforms of colour and tone."""
+
+__all__: list[str] = []

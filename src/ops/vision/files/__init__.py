@@ -1,0 +1,3 @@
+"""Image files."""
+
+__all__: list[str] = []
