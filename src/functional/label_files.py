@@ -1,6 +1,5 @@
 """Read labelled ranges, such as the events in a recording, from a text file."""
 
-import codecs
 import csv
 import math
 import os
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core import checks
+from .._core.lines import read_lines
 
 _COLUMN_WORDS = {
     "start": {"start", "starts", "begin", "onset", "from", "tmin"},
@@ -74,7 +74,7 @@ def read_ranges(
     fold = str if checks.flag("case_sensitive", case_sensitive) else str.casefold
     accepted = None if labels is None else {fold(label) for label in _as_labels(labels)}
     try:
-        ranges = _parse(list(_lines(_read_text(Path(path), encoding))), label_column)
+        ranges = _parse(list(_lines(Path(path), encoding)), label_column)
     except _BadLineError as error:
         raise ValueError(f"{path}, {error}") from None
     if accepted is not None and ranges and not any(r.label for r in ranges):
@@ -90,22 +90,8 @@ def _as_labels(labels: str | Iterable[str]) -> list[str]:
     return [_tidy(item) for item in items]
 
 
-def _read_text(path: Path, encoding: str | None) -> str:
-    data = path.read_bytes()
-    encoding = encoding or (
-        "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    )
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = data[: error.start].count(b"\n") + 1
-        raise ValueError(
-            f"{path}, line {line}: the text is not {encoding}; pass the file's encoding="
-        ) from None
-
-
-def _lines(text: str) -> Iterator[_Line]:
-    for number, raw in enumerate(re.split(r"\r\n?|\n", text), start=1):
+def _lines(path: Path, encoding: str | None) -> Iterator[_Line]:
+    for number, raw in read_lines(path, encoding):
         stripped = raw.strip()
         # Audacity puts a label's frequencies on a second line that starts with a backslash.
         if not stripped or stripped.startswith(("\\\t", "sep=")):
