@@ -6,6 +6,6 @@ runs it at once; the class builds it at construction and keeps it.
 
 from .base import Elementwise, PerSample, Stage
 from .images import ImageStage
-from .plan import Image, Step
+from .steps import Image, Lookup, Replace, Step
 
-__all__ = ["Elementwise", "Image", "ImageStage", "PerSample", "Stage", "Step"]
+__all__ = ["Elementwise", "Image", "ImageStage", "Lookup", "PerSample", "Replace", "Stage", "Step"]

@@ -1,6 +1,6 @@
 """The stage of image transforms, which say what to do as steps and leave the doing to the planner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,11 +10,12 @@ from ..._core.errors import DecodeError, locate
 from ..._core.geometry import image_size
 from ..._core.keys import Key
 from .base import Stage, Values, naming_sample, sample_of
-from .plan import Image, Plan, Step
+from .plan import Plan
 from .samples import Column, collate, sample_count
+from .steps import Image, Step
 
-# Maps an image and a key to the steps to take.
-Lowering: TypeAlias = Callable[[Image, Any], Sequence[Step]]
+# Maps an image and a key to the steps to take. A generator sees the effect of each step that it has yielded.
+Lowering: TypeAlias = Callable[[Image, Any], Iterable[Step]]
 
 
 class Part(NamedTuple):
@@ -80,6 +81,8 @@ class ImageStage(Stage):
                 if part.one_size and len(plans) > 1:
                     _check_one_size(plans)
                 for plan in plans:
+                    if part.random and key and type(key.high) is not int and is_traced(key.high):
+                        plan.join_trace(key.high)
                     for step in part.lower(plan, own_key):
                         plan.add(step)
                     if not part.keeps_pil:

@@ -33,6 +33,12 @@ class PilFormat(NamedTuple):
         return image
 
 
+def plain_format(channels: int, dtype: str) -> PilFormat | None:
+    """The format that Pillow would choose for such an array, if it has one."""
+    modes = {"uint8": ("L", "LA", "RGB", "RGBA"), "uint16": ("I;16",), "int32": ("I",), "float32": ("F",)}
+    return PilFormat(modes[dtype][channels - 1]) if channels <= len(modes.get(dtype, ())) else None
+
+
 def is_pil(value: Any) -> bool:
     module = sys.modules.get("PIL.Image")
     # The module may be half imported by another thread.

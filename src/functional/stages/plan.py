@@ -3,42 +3,26 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import limits
-from ..._core.arrays import Array, Shape, as_array, is_traced, namespace, upload
+from ..._core.arrays import Array, Shape, as_array, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
-from ..._core.geometry import Geometry, Padding, Window, image_size
+from ..._core.geometry import Padding, Window, image_channels, image_size
 from ..primitives.codecs import decode_jpeg
 from ..primitives.jpeg_header import JpegHeader
+from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
-from .pil import PilFormat, pil_format
-
-
-class ChannelsLast(NamedTuple):
-    """The step that reads (..., C, H, W) as (..., H, W, C)."""
-
-
-class GreyAsChannel(NamedTuple):
-    """The step that reads (H, W) as (H, W, 1)."""
-
-
-Step: TypeAlias = Geometry | Finish | ChannelsLast | GreyAsChannel
+from .pil import PilFormat, pil_format, plain_format
+from .steps import ChannelsLast, Lookup, Replace, Step
 
 _NO_FINISH = Finish()
-
-
-class Image(Protocol):
-    """What a transform may know of the sample for which it chooses steps."""
-
-    shape: Shape
-    dtype: str
 
 
 class Jpeg(NamedTuple):
@@ -56,17 +40,19 @@ class Jpeg(NamedTuple):
 
 
 class Plan:
-    """An image, or a stack of them, and the window and finish that are still owed to it.
+    """An image, or a stack of them, and the window, table and finish that are still owed to it.
 
     `shape` (of one sample) and `dtype` describe the image as if every step so far had run.
     """
 
-    __slots__ = ("_batch", "_finish", "_source", "_window", "dtype", "pil", "shape")
+    __slots__ = ("_finish", "_is_own", "_source", "_table", "_window", "batch", "dtype", "pil", "shape")
 
     def __init__(self, image: Any, batch_axes: int = 0) -> None:
         self._window: Window | None = None
+        self._table: Array | None = None
         self._finish = _NO_FINISH
-        self._batch: Shape = ()
+        self._is_own = False  # Whether the source is a new array, and so may be the result.
+        self.batch: Shape = ()
         self.pil: PilFormat | None = None
         if isinstance(image, Jpeg):
             self._source: Any = image
@@ -76,7 +62,7 @@ class Plan:
         if type(image) is not np.ndarray:
             self.pil = pil_format(image)
             image = as_array(image)
-        self._batch, self.shape = tuple(image.shape[:batch_axes]), tuple(image.shape[batch_axes:])
+        self.batch, self.shape = tuple(image.shape[:batch_axes]), tuple(image.shape[batch_axes:])
         self.dtype = name_of(image.dtype)
         _check_image(self.shape, self.dtype)
         self._source = image[..., None] if len(self.shape) == 2 else image
@@ -88,11 +74,24 @@ class Plan:
             self._add_finish(step)
         elif isinstance(step, Padding):
             self._resize_to(step.size)
-            self._source = pad(self._settle(), step)
+            self._source, self._is_own = pad(self._settle(), step), True
+        elif isinstance(step, Lookup):
+            self._add_table(step.table)
+        elif isinstance(step, Replace):
+            self._replace(*step)
         elif isinstance(step, ChannelsLast):
             self._add_channels_last()
         elif len(self.shape) == 2:
             self.shape += (1,)
+
+    def pixels(self) -> Array:
+        self._check_holds_colours()
+        return self._settle()
+
+    def join_trace(self, traced: Array) -> None:
+        """Let a constant image be combined with values that are traced."""
+        if self.is_on_host:
+            self._source = upload(self._settle(), traced)
 
     def result(self, out: Array | None = None) -> Any:
         """Do the work, writing to `out` if a kernel can."""
@@ -113,12 +112,34 @@ class Plan:
             elif self.dtype == "bool":
                 raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
         # A copy commutes with pointwise work. Interpolation does not, as it rounds to the dtype.
-        blocked = self._finish.channels_first if window.interpolation is None else self._finish != _NO_FINISH
+        pointwise = self._finish != _NO_FINISH or self._table is not None
+        blocked = self._finish.channels_first if window.interpolation is None else pointwise
         merged = None if blocked else window if self._window is None else self._window.then(window)
         if merged is None:
             self._settle()
         self._window = merged or window
         self._resize_to(window.size)
+
+    def _add_table(self, table: Array) -> None:
+        self._check_holds_colours()
+        if self._finish != _NO_FINISH:
+            self._settle()
+        self._table = table if self._table is None else merge_tables(self._table, table)
+
+    def _replace(self, pixels: Array, flat: bool | None) -> None:
+        before = image_channels(self.shape), self.dtype
+        shape = tuple(pixels.shape[len(self.batch) :])
+        flat = len(self.shape) == 2 if flat is None else flat
+        self.shape = shape[:2] if flat and shape[2:] == (1,) else shape
+        self._source, self._is_own, self.dtype = pixels, True, name_of(pixels.dtype)
+        if self.pil and before != (shape[-1], self.dtype):
+            self.pil = plain_format(shape[-1], self.dtype)
+
+    def _check_holds_colours(self) -> None:
+        if self.pil and self.pil.holds_labels:
+            raise TypeError(
+                f"a PIL image of mode {self.pil.mode} does not hold colours; pass image.convert('RGB')"
+            )
 
     def _add_finish(self, finish: Finish) -> None:
         merged = merge_finishes(self._finish, finish)
@@ -135,7 +156,7 @@ class Plan:
             self._finish = self._finish._replace(channels_first=False)
         else:
             pixels = self._settle()
-            self._source = namespace(pixels).moveaxis(pixels, -3, -1)
+            self._source, self._is_own = namespace(pixels).moveaxis(pixels, -3, -1), False
         *leading, channels, height, width = self.shape
         self.shape = (*leading, height, width, channels)
 
@@ -143,27 +164,34 @@ class Plan:
         old = image_size(self.shape)
         self.shape = size if len(self.shape) == 2 else (*self.shape[:-3], *size, self.shape[-1])
         if size[0] > old[0] or size[1] > old[1]:
-            limits.check_output(self._batch + self.shape, item_size(self.dtype))
+            limits.check_output(self.batch + self.shape, item_size(self.dtype))
 
     def _settle(self) -> Array:
         """Run what is owed, so that the next step starts from real pixels."""
-        if self._window or self._finish != _NO_FINISH or isinstance(self._source, Jpeg):
-            self._source, self._window, self._finish = self._run(None), None, _NO_FINISH
+        if (
+            self._window
+            or self._table is not None
+            or self._finish != _NO_FINISH
+            or type(self._source) is Jpeg
+        ):
+            self._source, self._is_own = self._run(None), True
+            self._window, self._table, self._finish = None, None, _NO_FINISH
         return self._source
 
     def _run(self, out: Array | None) -> Array:
-        source, window = self._source, self._window
+        source, window, finish, is_own = self._source, self._window, self._finish, self._is_own
         if isinstance(source, Jpeg):
-            source = source.decode_for(window)
-            if window is None and self._finish == _NO_FINISH:
-                return source
-        if window is None:
-            window = Window.crop(0, 0, source.shape[-3:-1])
-        elif type(source) is np.ndarray:
-            traced = [n for n in window.numbers if type(n) is not int and is_traced(n)]
-            if traced:  # A constant image under a traced key.
-                source = upload(source, traced[0])
-        return resample(source, window, self._finish, out)
+            source, is_own = source.decode_for(window), True
+        if self._table is not None:
+            moved = source if window is None else resample(source, window, _NO_FINISH, None)
+            source, window, is_own = (
+                lookup(moved, self._table, out if finish == _NO_FINISH else None),
+                None,
+                True,
+            )
+        if is_own and window is None and finish == _NO_FINISH:
+            return source
+        return resample(source, window or Window.crop(0, 0, source.shape[-3:-1]), finish, out)
 
 
 def _check_image(shape: Shape, dtype: str) -> None:

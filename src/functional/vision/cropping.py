@@ -7,11 +7,11 @@ from ..._core import checks, draws
 from ..._core.arrays import Array
 from ..._core.checks import Size
 from ..._core.draws import Drawn
-from ..._core.dtypes import INTEGERS
 from ..._core.enums import Border
-from ..._core.geometry import Padding, Window, image_channels, image_size
+from ..._core.geometry import Padding, Window, image_size
 from ..._core.keys import Key, KeyLike
 from ..stages import Image, ImageStage, Stage, Step
+from .fills import FillValue, check_fill, fill_for
 
 
 def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
@@ -76,7 +76,7 @@ def random_crop(
     size: Size,
     padding: int | Sequence[int] | None = None,
     pad_if_needed: bool = False,
-    fill_value: float | Sequence[float] = 0,
+    fill_value: FillValue = 0,
     padding_mode: Border = Border.CONSTANT,
     *,
     key: KeyLike,
@@ -101,20 +101,20 @@ def prepare_random_crop(
     size: Size,
     padding: int | Sequence[int] | None,
     pad_if_needed: bool,
-    fill_value: float | Sequence[float],
+    fill_value: FillValue,
     padding_mode: Border,
 ) -> Stage:
     box = checks.size("size", size)
     sides = _sides(0 if padding is None else padding)
     checks.flag("pad_if_needed", pad_if_needed)
-    fill = checks.one_or_more("fill_value", fill_value, checks.number)
+    fill = check_fill("fill_value", fill_value)
     checks.member("padding_mode", padding_mode, Border)
 
     def lower(image: Image, key: Key) -> list[Step]:
         steps: list[Step] = []
         area = image_size(image.shape)
         if any(sides):
-            steps.append(border := Padding(area, *sides, padding_mode, _fill_for(image, fill)))
+            steps.append(border := Padding(area, *sides, padding_mode, fill_for(image, fill)))
             area = border.size
         rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
         if rows or columns:
@@ -123,7 +123,7 @@ def prepare_random_crop(
                     f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
                 )
             steps.append(
-                border := Padding(area, columns, rows, columns, rows, padding_mode, _fill_for(image, fill))
+                border := Padding(area, columns, rows, columns, rows, padding_mode, fill_for(image, fill))
             )
             area = border.size
         return [*steps, Window.crop(*draw_corner(key, area, box), box)]
@@ -141,19 +141,3 @@ def _sides(padding: Any) -> tuple[int, int, int, int]:
     widths = checks.one_or_more("padding", padding, checks.integer, (2, 4))
     left, top, right, bottom = widths * (4 // len(widths))
     return left, top, right, bottom
-
-
-def _fill_for(image: Image, fill: tuple[float, ...]) -> tuple[float, ...]:
-    channels = image_channels(image.shape)
-    if channels == 1:
-        fill = fill[:1]
-    if len(fill) not in (1, channels):
-        raise ValueError(f"fill_value holds {len(fill)} values, but the image has {channels} channels")
-    if image.dtype == "bool":
-        return tuple(map(bool, fill))
-    if image.dtype not in INTEGERS:
-        return fill
-    low, high = INTEGERS[image.dtype]
-    if not all(low <= value <= high and value.is_integer() for value in fill):
-        raise ValueError(f"fill_value {fill} cannot be stored in an image of {image.dtype}")
-    return tuple(map(int, fill))

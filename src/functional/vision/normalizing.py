@@ -8,7 +8,7 @@ from ..._core.dtypes import FLOATS, DTypeLike, parse_dtype
 from ..._core.finish import Finish, Scaling
 from ..._core.geometry import image_channels
 from ..stages import Image, ImageStage, Stage, Step
-from ..stages.plan import ChannelsLast, GreyAsChannel
+from ..stages.steps import ChannelsLast, GreyAsChannel
 
 
 def normalize(image: Array, mean: Sequence[float], std: Sequence[float], is_hwc: bool = True) -> Array:

@@ -1,0 +1,50 @@
+"""The kinds of step to which image transforms are lowered."""
+
+from typing import NamedTuple, Protocol, TypeAlias
+
+from ..._core.arrays import Array, Shape
+from ..._core.finish import Finish
+from ..._core.geometry import Geometry
+
+
+class Image(Protocol):
+    """What a transform may know of the sample for which it chooses steps.
+
+    Attributes:
+        shape: That of one sample: (H, W) or (..., H, W, C).
+        batch: (N,) if it stands for a stack of samples, and otherwise ().
+    """
+
+    shape: Shape
+    batch: Shape
+    dtype: str
+
+    def pixels(self) -> Array:
+        """Run the steps so far, and give the result as (*batch, ..., H, W, C). It must not be written to."""
+
+
+class Lookup(NamedTuple):
+    """Map the values of a uint8 image through a table, laid out as for the primitive `lookup`."""
+
+    table: Array
+
+
+class Replace(NamedTuple):
+    """Go on with a new, contiguous array that was computed from `Image.pixels`, and is laid out likewise.
+
+    A sample with one channel comes out as (H, W) if `flat`, which by default it is if it went in so.
+    """
+
+    pixels: Array
+    flat: bool | None = None
+
+
+class ChannelsLast(NamedTuple):
+    """Read (..., C, H, W) as (..., H, W, C)."""
+
+
+class GreyAsChannel(NamedTuple):
+    """Read (H, W) as (H, W, 1)."""
+
+
+Step: TypeAlias = Geometry | Lookup | Replace | Finish | ChannelsLast | GreyAsChannel

@@ -1,0 +1,32 @@
+"""The values that stand in where a transform has no pixel to show."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from ..._core import checks
+from ..._core.dtypes import INTEGERS
+from ..._core.geometry import image_channels
+from ..stages import Image
+
+FillValue: TypeAlias = float | Sequence[float]
+
+
+def check_fill(name: str, value: Any) -> tuple[float, ...]:
+    return checks.one_or_more(name, value, checks.number)
+
+
+def fill_for(image: Image, fill: tuple[float, ...], name: str = "fill_value") -> tuple[float, ...]:
+    """`fill` as values of the image's dtype: one, or one per channel. A grey image takes the first."""
+    channels = image_channels(image.shape)
+    if channels == 1:
+        fill = fill[:1]
+    if len(fill) not in (1, channels):
+        raise ValueError(f"{name} holds {len(fill)} values, but the image has {channels} channels")
+    if image.dtype == "bool":
+        return tuple(map(bool, fill))
+    if image.dtype not in INTEGERS:
+        return fill
+    low, high = INTEGERS[image.dtype]
+    if not all(low <= value <= high and value.is_integer() for value in fill):
+        raise ValueError(f"{name} {fill} cannot be stored in an image of {image.dtype}")
+    return tuple(map(int, fill))
