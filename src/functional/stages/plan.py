@@ -3,10 +3,9 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core import limits
 from ..._core.arrays import Array, Shape, as_array, namespace, upload
@@ -14,29 +13,14 @@ from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
 from ..._core.geometry import Padding, Window, image_channels, image_size
-from ..primitives.codecs import decode_jpeg
-from ..primitives.jpeg_header import JpegHeader
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
+from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
 from .steps import ChannelsLast, Lookup, Replace, Step
 
 _NO_FINISH = Finish()
-
-
-class Jpeg(NamedTuple):
-    """An image that has yet to be decoded."""
-
-    data: NDArray[np.uint8]
-    header: JpegHeader
-
-    def decode_for(self, window: Window | None) -> NDArray[np.uint8]:
-        rows = self.header.height
-        if window is not None and all(type(n) is int for n in window.rows.source):
-            start, step, length = window.rows.source
-            rows = max(start + 1, start + step * length)
-        return decode_jpeg(self.data, self.header, rows)
 
 
 class Plan:
@@ -181,7 +165,7 @@ class Plan:
     def _run(self, out: Array | None) -> Array:
         source, window, finish, is_own = self._source, self._window, self._finish, self._is_own
         if isinstance(source, Jpeg):
-            source, is_own = source.decode_for(window), True
+            (source, window), is_own = source.decode_for(window), True
         if self._table is not None:
             moved = source if window is None else resample(source, window, _NO_FINISH, None)
             source, window, is_own = (
