@@ -1,1 +1,5 @@
-"""Colour kernels."""
+"""Colour kernels. `kernels` lays the arrays out; the other modules hold loops, and load at first use."""
+
+from . import kernels
+
+__all__ = ["kernels"]

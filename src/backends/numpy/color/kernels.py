@@ -1,0 +1,124 @@
+"""Hand images to the compiled loops as a stack of frames, so that a batch is one call.
+
+Integer results lie within one level of the portable ones for each rounding.
+"""
+
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ...._core.enums import ConvertMode
+from ....functional.primitives.color import CONVERSIONS
+from ....functional.primitives.image_filters import mirrored
+from ....functional.primitives.lookup import LEVELS
+from ...registry import register
+
+_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
+# Each product of the blur in fixed point is rounded down, and with more taps that would show.
+_MOST_FIXED_POINT_TAPS = 31
+
+
+@cache
+def _loops(module: str) -> Any:
+    return import_module(f".{module}", __package__)
+
+
+def _frozen(x: Array, *shape: int) -> Array:
+    view = np.ascontiguousarray(x).reshape(shape or x.shape)
+    view.setflags(write=False)  # Or Numba would compile once for each kind.
+    return view
+
+
+def _frames(images: Array) -> Array:
+    """(frames, H, W * C)."""
+    height, width, channels = images.shape[-3:]
+    return _frozen(images, -1, height, width * channels)
+
+
+@register("lookup", "numpy", requires=["numba"], extra="cpu")
+def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
+    if out is None or not out.flags.c_contiguous:
+        out = np.empty(images.shape, np.uint8)
+    if out.size:
+        tables = _frozen(table, -1, table.shape[-2], LEVELS)
+        _loops("tables").look_up(_frozen(images, len(tables), -1), tables, out.reshape(len(tables), -1))
+    return out
+
+
+@register("histogram", "numpy", requires=["numba"], extra="cpu")
+def histogram(images: Array) -> Array:
+    height, width, channels = images.shape[-3:]
+    counts = np.zeros((*images.shape[:-3], channels, LEVELS), np.int32)
+    _loops("tables").count(
+        _frozen(images, -1, height * width * channels), counts.reshape(-1, channels, LEVELS)
+    )
+    return counts
+
+
+@register("channel_means", "numpy", requires=["numba"], extra="cpu")
+def channel_means(images: Array) -> Array:
+    if images.dtype != np.uint8:
+        return NotImplemented
+    channels = images.shape[-1]
+    means = np.empty((*images.shape[:-3], channels), np.float32)
+    _loops("tables").average(_frames(images), means.reshape(-1, channels))
+    return means
+
+
+@register("adjust_colors", "numpy", requires=["numba"], extra="cpu")
+def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: Array) -> Array:
+    if images.dtype not in _DTYPES or images.shape[-1] != 3:
+        return NotImplemented
+    frames = _frozen(images, -1, images.shape[-3] * images.shape[-2] * 3)
+    out = np.empty(frames.shape, images.dtype)
+    _loops("adjusting").adjust(frames, np.array(kinds), factors.astype(np.float32), _frozen(order), out)
+    return out.reshape(images.shape)
+
+
+@register("convert_color", "numpy", requires=["cv2"], extra="cpu")
+def convert_color(images: Array, mode: ConvertMode) -> Array:
+    import cv2
+
+    (swaps, count), (width, channels) = CONVERSIONS[mode], images.shape[-2:]
+    if images.dtype not in _DTYPES or not images.size or (count == channels and not swaps):
+        return NotImplemented
+    # The modes have OpenCV's numbers. All frames go as one tall image.
+    return cv2.cvtColor(images.reshape(-1, width, channels), mode).reshape(*images.shape[:-1], count)
+
+
+@register("sharpen", "numpy", requires=["numba"], extra="cpu")
+def sharpen(images: Array, factors: Array) -> Array:
+    if images.dtype not in _DTYPES or min(images.shape[-3:-1]) < 3:
+        return NotImplemented
+    frames = _frames(images)
+    out = np.empty(frames.shape, images.dtype)
+    sums = np.empty(frames.shape[2], np.int16 if images.dtype == np.uint8 else np.float32)
+    _loops("filters").sharpen(frames, images.shape[-1], factors.astype(np.float32), sums, out)
+    return out.reshape(images.shape)
+
+
+@register("blur", "numpy", requires=["numba"], extra="cpu")
+def blur(images: Array, down: Array, across: Array) -> Array:
+    if images.dtype not in _DTYPES:
+        return NotImplemented
+    frames, (height, width, _) = _frames(images), images.shape[-3:]
+    out = np.empty(frames.shape, images.dtype)
+    fixed = images.dtype == np.uint8 and max(len(down), len(across)) <= _MOST_FIXED_POINT_TAPS
+    rows, down = _taps(height, down.tobytes(), fixed)
+    columns, across = _taps(width, across.tobytes(), fixed)
+    _loops("filters").blur(frames, images.shape[-1], rows, down, columns, across, out)
+    return out.reshape(images.shape)
+
+
+@lru_cache(maxsize=256)
+def _taps(length: int, weights: bytes, fixed: bool) -> tuple[Array, Array]:
+    """The source of each position of the padded axis, and the weights from the centre outwards."""
+    whole = np.frombuffer(weights)
+    half = whole[len(whole) // 2 :]
+    stored = (
+        np.minimum(np.rint(half * 2**16), 2**16 - 1).astype(np.uint16) if fixed else half.astype(np.float32)
+    )
+    return mirrored(length, len(half) - 1), stored

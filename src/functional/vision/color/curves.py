@@ -1,0 +1,251 @@
+"""Map each value by a curve that does not depend on the rest of the image."""
+
+import math
+import operator
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ...._core import checks, draws
+from ...._core.arrays import Array, beside, namespace
+from ...._core.draws import Drawn
+from ...._core.dtypes import FLOATS
+from ...._core.keys import KeyLike
+from ...._core.notes import note
+from ...stages import Image, Stage, Step
+from .lowering import (
+    TOP_LEVEL,
+    check_factor,
+    check_level,
+    check_max_value,
+    check_no_alpha,
+    check_rgb,
+    color_stage,
+    curve_steps,
+    leading_axes,
+    sometimes,
+    white_of,
+)
+
+# The principal components of ImageNet's colours as rows, each times its weight (Krizhevsky et al., 2012).
+_LIGHTING = np.array([[55.46], [4.794], [1.148]]) * np.array(
+    [[-0.5675, -0.5808, -0.5836], [0.7192, -0.0045, -0.6948], [0.4009, -0.8140, 0.4203]]
+)
+# A float that was made from a byte must count as that level, however the division was rounded.
+_SLACK = 2.0**-21
+
+
+def adjust_gamma(image: Array, gamma: float, gain: float = 1, *, max_value: float | None = None) -> Array:
+    """`white * gain * (image / white) ** gamma`, clipped to the range from 0 to white.
+
+    Args:
+        max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+
+    >>> F.adjust_gamma(np.array([[0, 64, 255]], np.uint8), 0.5)
+    array([[  0, 128, 255]], dtype=uint8)
+    """
+    return prepare_adjust_gamma(gamma, gain, max_value)(image)
+
+
+def prepare_adjust_gamma(gamma: float, gain: float, max_value: float | None) -> Stage:
+    gamma, gain = check_factor("gamma", gamma), check_factor("gain", gain)
+    max_value = check_max_value(max_value)
+    return color_stage(
+        lambda image, key: curve_steps(image, _gamma, gamma, gain, white_of(image, max_value)), keeps_pil=True
+    )
+
+
+def _gamma(x: Array, gamma: float, gain: float, white: float) -> Array:
+    xp = namespace(x)
+    black = x <= 0  # The power's slope can be infinite there.
+    power = xp.where(black, 0.0**gamma, xp.where(black, 1.0, x / white) ** gamma)
+    return xp.minimum(power * (gain * white), float(white))
+
+
+def invert(image: Array, *, max_value: float | None = None) -> Array:
+    """`white - image`. Four channels are refused, since the last may be alpha.
+
+    Args:
+        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+
+    >>> F.invert(np.array([[0, 55]], np.uint8))
+    array([[255, 200]], dtype=uint8)
+    """
+    return prepare_invert(max_value)(image)
+
+
+def random_invert(image: Array, prob: float = 0.5, *, max_value: float | None = None, key: KeyLike) -> Array:
+    """With probability `prob`, do as `invert` does.
+
+    >>> F.random_invert(np.array([[0.25]]), 1.0, max_value=1, key=0)
+    array([[0.75]])
+    """
+    return prepare_random_invert(prob, max_value)(image, key=key)
+
+
+def prepare_invert(max_value: float | None) -> Stage:
+    max_value = check_max_value(max_value)
+    return color_stage(lambda image, key: invert_steps(image, max_value), check_no_alpha, keeps_pil=True)
+
+
+def prepare_random_invert(prob: float, max_value: float | None) -> Stage:
+    steps = partial(invert_steps, max_value=check_max_value(max_value))
+    return sometimes("RandomInvert", prob, steps, check_no_alpha)
+
+
+def invert_steps(image: Image, max_value: float | None = None) -> list[Step]:
+    return curve_steps(image, _invert, white_of(image, max_value, TOP_LEVEL))
+
+
+def _invert(x: Array, white: float) -> Array:
+    return white - x
+
+
+def posterize(image: Array, bits: int, *, max_value: float | None = None) -> Array:
+    """Keep the top `bits` bits of each value, from 0 to 8. Floats are first rounded to 256 levels.
+
+    Args:
+        max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+
+    >>> F.posterize(np.array([[63, 64, 255]], np.uint8), 2)
+    array([[  0,  64, 192]], dtype=uint8)
+    """
+    return prepare_posterize(bits, max_value)(image)
+
+
+def random_posterize(
+    image: Array, bits: int | Sequence[int] = (8, 8), *, max_value: float | None = None, key: KeyLike
+) -> Array:
+    """Do as `posterize` does, with a number of bits drawn from (min, max), both included.
+
+    >>> {F.random_posterize(np.array([[255]], np.uint8), (1, 2), key=k).item() for k in range(9)}
+    {128, 192}
+    """
+    return prepare_random_posterize(bits, max_value)(image, key=key)
+
+
+def prepare_posterize(bits: int, max_value: float | None) -> Stage:
+    bits, max_value = _check_bits("bits", bits), check_max_value(max_value)
+    return color_stage(lambda image, key: posterize_steps(image, bits, max_value))
+
+
+def prepare_random_posterize(bits: int | Sequence[int], max_value: float | None) -> Stage:
+    low, high = _ends("bits", checks.one_or_more("bits", bits, _check_bits, (2,)))
+    max_value = check_max_value(max_value)
+
+    def lower(image: Image, key: Any) -> list[Step]:
+        drawn = low + draws.below(draws.words(key)[0], high - low + 1)
+        note("RandomPosterize", bits=drawn)
+        return posterize_steps(image, drawn, max_value)
+
+    return color_stage(lower, random=True)
+
+
+def posterize_steps(image: Image, bits: Drawn, max_value: float | None = None) -> list[Step]:
+    white = white_of(image, max_value)
+    return curve_steps(image, _posterize, 2**bits, white, white / TOP_LEVEL if image.dtype in FLOATS else 1)
+
+
+def _posterize(x: Array, count: Any, white: float, level: float) -> Array:
+    xp = namespace(x)
+    step = (white + level) / count
+    return xp.floor((xp.minimum(x, float(white)) + level / 2) / step) * step
+
+
+def _check_bits(name: str, value: Any) -> int:
+    return checks.integer(name, value, 0, 8)
+
+
+def solarize(image: Array, threshold: float | Sequence[float], *, max_value: float | None = None) -> Array:
+    """Invert the values from `threshold` up, or those within (min, max), both included.
+
+    Args:
+        threshold: On a scale where white is 255, whatever the dtype. Equal ends mean from there up.
+        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+
+    >>> F.solarize(np.array([[99, 100, 255]], np.uint8), 100)
+    array([[ 99, 155,   0]], dtype=uint8)
+    """
+    return prepare_solarize(threshold, max_value)(image)
+
+
+def random_solarize(
+    image: Array, threshold: Sequence[int] = (0, 255), *, max_value: float | None = None, key: KeyLike
+) -> Array:
+    """Do as `solarize` does, between two whole numbers that are drawn from `threshold`.
+
+    >>> F.random_solarize(np.array([[99, 100, 255]], np.uint8), (100, 100), key=0)
+    array([[ 99, 155,   0]], dtype=uint8)
+    """
+    return prepare_random_solarize(threshold, max_value)(image, key=key)
+
+
+def prepare_solarize(threshold: float | Sequence[float], max_value: float | None) -> Stage:
+    check = partial(checks.number, low=0, high=TOP_LEVEL)
+    low, high = _ends("threshold", checks.one_or_more("threshold", threshold, check, (2,)))
+    max_value = check_max_value(max_value)
+    return color_stage(lambda image, key: solarize_steps(image, low, high, max_value))
+
+
+def prepare_random_solarize(threshold: Sequence[int], max_value: float | None) -> Stage:
+    least, most = _ends("threshold", checks.sequence("threshold", threshold, check_level, (2,)))
+    max_value = check_max_value(max_value)
+
+    def lower(image: Image, key: Any) -> list[Step]:
+        first, second = (least + draws.below(word, most - least + 1) for word in draws.words(key))
+        low = draws.where(first < second, first, second)
+        high = first + second - low
+        note("RandomSolarize", threshold=(low, high))
+        return solarize_steps(image, low, high, max_value)
+
+    return color_stage(lower, random=True)
+
+
+def solarize_steps(image: Image, low: Drawn, high: Drawn, max_value: float | None = None) -> list[Step]:
+    high = draws.where(low == high, math.inf, high)
+    return curve_steps(image, _solarize, low, high, white_of(image, max_value, TOP_LEVEL))
+
+
+def _solarize(x: Array, low: Any, high: Any, white: float) -> Array:
+    level = white / TOP_LEVEL
+    inside = (x >= low * (level * (1 - _SLACK))) & (x <= high * (level * (1 + _SLACK)))
+    return namespace(x).where(inside, white - x, x)
+
+
+def _ends(name: str, values: tuple[Any, ...]) -> tuple[Any, Any]:
+    checks.interval(name, (values[0], values[-1]), -math.inf, math.inf)
+    return values[0], values[-1]
+
+
+def random_lighting(
+    image: Array, alpha: float = 0.05, *, max_value: float | None = None, key: KeyLike
+) -> Array:
+    """Add one random colour to every RGB pixel, along the principal components of ImageNet, as for AlexNet.
+
+    Args:
+        alpha: The standard deviation of the weight of each component.
+        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+
+    >>> F.random_lighting(np.full((1, 1, 3), 100, np.uint8), 0.5, key=0)
+    array([[[...]]], dtype=uint8)
+    """
+    return prepare_random_lighting(alpha, max_value)(image, key=key)
+
+
+def prepare_random_lighting(alpha: float, max_value: float | None) -> Stage:
+    alpha, max_value = check_factor("alpha", alpha), check_max_value(max_value)
+
+    def lower(image: Image, key: Any) -> list[Step]:
+        weights = [alpha * draws.normal(*draws.words(key, slot)) for slot in range(3)]
+        note("RandomLighting", weights=weights)
+        stacked = (
+            np.array(weights) if type(key.high) is int else namespace(weights[0]).stack(weights, axis=-1)
+        )
+        components = beside(_LIGHTING * (white_of(image, max_value, TOP_LEVEL) / TOP_LEVEL), stacked)
+        shift = (stacked[..., None] * components).sum(axis=-2)
+        frames = [1] * (leading_axes(image) - len(image.batch))
+        return curve_steps(image, operator.add, shift.reshape(*image.batch, *frames, 3))
+
+    return color_stage(lower, check_rgb, random=True, keeps_pil=True)

@@ -1,0 +1,189 @@
+"""What the colour transforms share: checks, curves that become tables, and the coin that skips an op."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ...._core import checks, draws
+from ...._core.arrays import Array, beside, namespace
+from ...._core.draws import Drawn
+from ...._core.dtypes import FLOATS, saturate
+from ...._core.geometry import image_channels
+from ...._core.notes import note
+from ...primitives.color import as_float, by_sample, full_scale
+from ...primitives.lookup import LEVELS, lookup
+from ...stages import Image, ImageStage, Lookup, Replace, Stage, Step
+
+# Maps float pixels and some parameters to float pixels, value by value.
+Curve: TypeAlias = Callable[..., Array]
+Check: TypeAlias = Callable[[Image], None]
+
+TOP_LEVEL = LEVELS - 1
+_LARGEST_FACTOR = 2**24
+_RAMP = np.arange(LEVELS, dtype=np.float32)[None, :]
+_IDENTITY = _RAMP.astype(np.uint8)
+_PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
+
+
+def check_factor(name: str, value: Any) -> float:
+    return checks.number(name, value, 0, _LARGEST_FACTOR)
+
+
+def check_factors(name: str, value: Any) -> tuple[float, float]:
+    return checks.interval(name, value, 0, _LARGEST_FACTOR)
+
+
+def check_level(name: str, value: Any) -> int:
+    return checks.integer(name, value, 0, TOP_LEVEL)
+
+
+def check_max_value(value: Any) -> float | None:
+    return None if value is None else checks.positive("max_value", value)
+
+
+def white_of(image: Image, max_value: float | None, of_floats: float = 1) -> float:
+    return max_value or (of_floats if image.dtype in FLOATS else full_scale(image.dtype))
+
+
+def check_numbers(image: Image) -> None:
+    if image.dtype == "bool":
+        raise TypeError("a bool image has no tones to change; cast it first")
+
+
+def check_tones(image: Image) -> None:
+    """Refuse an image that is known to hold something other than amounts of light."""
+    check_numbers(image)
+    pil = getattr(image, "pil", None)
+    if pil and pil.mode.partition(";")[0] not in _PIL_MODES_OF_LIGHT:
+        raise TypeError(f"expected a grey or RGB image, got PIL mode {pil.mode}; pass image.convert('RGB')")
+
+
+def check_channels(image: Image, *allowed: int) -> None:
+    if image_channels(image.shape) not in allowed:
+        raise ValueError(
+            f"expected an image with {' or '.join(map(str, allowed))} channel(s) on its last axis, "
+            f"got shape {image.shape}"
+        )
+
+
+def check_rgb(image: Image) -> None:
+    check_tones(image)
+    check_channels(image, 3)
+
+
+def check_no_alpha(image: Image) -> None:
+    check_tones(image)
+    if image_channels(image.shape) == 4:
+        raise ValueError(
+            f"the fourth channel of an image of shape {image.shape} may be alpha, which this would ruin. "
+            "Pass image[..., :3], or make each channel a frame: moveaxis(image, -1, 0)[..., None]"
+        )
+
+
+def color_stage(
+    lower: Callable[[Image, Any], list[Step]], check: Check = check_tones, **traits: bool
+) -> Stage:
+    """A stage that checks its image first, so that no error depends on a draw."""
+
+    def checked(image: Image, key: Any) -> list[Step]:
+        check(image)
+        return lower(image, key)
+
+    return ImageStage.of(checked, **traits)
+
+
+def draw_applied(op: str, key: Any, prob: float) -> Drawn:
+    applied = draws.coin(key, prob)
+    note(op, applied=applied == 1)
+    return applied
+
+
+def sometimes(
+    op: str, prob: float, steps: Callable[[Image], list[Step]], check: Check = check_tones
+) -> Stage:
+    """With probability `prob`, take `steps`, which give one table or one result like the image."""
+    prob = checks.probability("prob", prob)
+
+    def lower(image: Image, key: Any) -> list[Step]:
+        applied = draw_applied(op, key, prob)
+        if type(applied) is int:
+            return steps(image) if applied else []
+        return [_only_where(applied == 1, image, step) for step in steps(image)]
+
+    return color_stage(lower, check, random=True)
+
+
+def _only_where(applied: Array, image: Image, step: Step) -> Step:
+    if isinstance(step, Replace):
+        chosen = by_sample(as_vector(applied), step.pixels)
+        return Replace(namespace(chosen).where(chosen, step.pixels, image.pixels()))
+    assert isinstance(step, Lookup)
+    anchor = _anchor(step.table, applied)
+    chosen = beside(applied, anchor)[..., None, None]
+    return Lookup(namespace(anchor).where(chosen, beside(step.table, anchor), beside(_IDENTITY, anchor)))
+
+
+def as_vector(value: Drawn) -> Array:
+    """A drawn value as primitives take it: one entry, or one for each sample."""
+    return np.array([value]) if isinstance(value, int | float) else value.reshape(-1)
+
+
+def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
+    """Map the pixels by `curve(pixels, *values)` and round to the image's dtype; for uint8, by a table.
+
+    A value is drawn, or is an array that has the image's leading axes and then one for the channels.
+    """
+    if image.dtype != "uint8":
+        x = as_float(image.pixels())
+        spread = [v if _is_number(v) else _by_channel(v, image, x)[..., None, None, :] for v in values]
+        return [Replace(contiguous(saturate(curve(x, *spread), image.dtype)))]
+    if all(map(_is_number, values)):
+        return [_fixed_table(curve, values)]
+    ramp = beside(_RAMP, _anchor(*values))
+    spread = [v if _is_number(v) else _by_channel(v, image, ramp)[..., None] for v in values]
+    return table_steps(image, saturate(curve(ramp, *spread), "uint8"))
+
+
+def table_steps(image: Image, tables: Array) -> list[Step]:
+    """Look up uint8 pixels in `tables`, which have the image's leading axes and then (1 or C, 256)."""
+    xp, samples = namespace(tables), len(image.batch)
+    if math.prod(tables.shape[samples:-2]) == 1:
+        return [Lookup(xp.reshape(tables, (*tables.shape[:samples], *tables.shape[-2:])))]
+    pixels = image.pixels()
+    count = math.prod(pixels.shape[:-3])
+    frames = xp.reshape(pixels, (count, *pixels.shape[-3:]))
+    return [
+        Replace(xp.reshape(lookup(frames, xp.reshape(tables, (count, *tables.shape[-2:]))), pixels.shape))
+    ]
+
+
+def contiguous(x: Array) -> Array:
+    """NumPy and its like lay a result out as the input was."""
+    xp = namespace(x)
+    return xp.reshape(xp.reshape(x, (math.prod(x.shape),)), x.shape)
+
+
+def leading_axes(image: Image) -> int:
+    return len(image.batch) + len(image.shape[:-3])
+
+
+@lru_cache(maxsize=256)
+def _fixed_table(curve: Curve, values: tuple[float, ...]) -> Lookup:
+    return Lookup(saturate(curve(_RAMP, *values), "uint8"))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
+
+
+def _anchor(*values: Any) -> Array:
+    """The array beside which to combine `values`: the first that is not on the host, if there is one."""
+    return next((value for value in values if namespace(value) not in (np, None)), _RAMP)
+
+
+def _by_channel(value: Array, image: Image, like: Array) -> Array:
+    shape = (*value.shape, *[1] * (leading_axes(image) + 1 - value.ndim))
+    return namespace(like).reshape(beside(value, like, like.dtype), shape)

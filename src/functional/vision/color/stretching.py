@@ -1,0 +1,211 @@
+"""Spread the values of each channel of each frame over the whole range."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from ...._core import checks
+from ...._core.arrays import Array, beside, namespace
+from ...._core.dtypes import cast, saturate
+from ...._core.keys import KeyLike
+from ...primitives.color import as_float
+from ...primitives.lookup import LEVELS
+from ...primitives.pixel_statistics import bin_numbers, histogram
+from ...stages import Image, Replace, Stage, Step
+from .lowering import (
+    TOP_LEVEL,
+    check_level,
+    check_max_value,
+    check_no_alpha,
+    color_stage,
+    contiguous,
+    curve_steps,
+    sometimes,
+    table_steps,
+    white_of,
+)
+
+Ignored: TypeAlias = int | Sequence[int] | None
+
+_BYTES = np.arange(LEVELS, dtype=np.uint8)
+
+
+def auto_contrast(
+    image: Array, cutoff: float = 0.0, ignore: Ignored = None, *, max_value: float | None = None
+) -> Array:
+    """Stretch each channel so that it runs from black to white. A flat channel stays as it is.
+
+    Args:
+        cutoff: The percentage of pixels, below 50, to clip at each end.
+        ignore: Values that do not count when the ends are found, on a scale where white is 255.
+        max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+
+    >>> F.auto_contrast(np.array([[100, 110, 150]], np.uint8))
+    array([[  0,  51, 255]], dtype=uint8)
+    """
+    return prepare_auto_contrast(cutoff, ignore, max_value)(image)
+
+
+def random_auto_contrast(
+    image: Array,
+    cutoff: float = 0.0,
+    ignore: Ignored = None,
+    prob: float = 0.5,
+    *,
+    max_value: float | None = None,
+    key: KeyLike,
+) -> Array:
+    """With probability `prob`, do as `auto_contrast` does.
+
+    >>> F.random_auto_contrast(np.array([[0, 100, 150]], np.uint8), ignore=0, prob=1.0, key=0)
+    array([[  0,   0, 255]], dtype=uint8)
+    """
+    return prepare_random_auto_contrast(cutoff, ignore, prob, max_value)(image, key=key)
+
+
+def prepare_auto_contrast(cutoff: float, ignore: Ignored, max_value: float | None) -> Stage:
+    steps = _checked_auto_contrast(cutoff, ignore, max_value)
+    return color_stage(lambda image, key: steps(image), keeps_pil=True)
+
+
+def prepare_random_auto_contrast(
+    cutoff: float, ignore: Ignored, prob: float, max_value: float | None
+) -> Stage:
+    return sometimes("RandomAutoContrast", prob, _checked_auto_contrast(cutoff, ignore, max_value))
+
+
+def _checked_auto_contrast(
+    cutoff: float, ignore: Ignored, max_value: float | None
+) -> Callable[[Image], list[Step]]:
+    if not 0 <= checks.number("cutoff", cutoff) < 50:
+        raise ValueError(f"cutoff must be at least 0 and below 50, got {cutoff}")
+    nothing = ignore is None or (checks.is_sequence(ignore) and np.size(ignore) == 0)
+    ignored = () if nothing else checks.one_or_more("ignore", ignore, check_level)
+    return partial(
+        auto_contrast_steps, cutoff=float(cutoff), ignore=ignored, max_value=check_max_value(max_value)
+    )
+
+
+def auto_contrast_steps(
+    image: Image, cutoff: float = 0.0, ignore: tuple[int, ...] = (), max_value: float | None = None
+) -> list[Step]:
+    pixels, white = image.pixels(), white_of(image, max_value)
+    xp = namespace(pixels)
+    x = pixels if image.dtype == "uint8" else as_float(pixels)
+    if not (cutoff or ignore):
+        low, high = (end(end(x, axis=-3), axis=-2) for end in (xp.min, xp.max))
+    else:
+        find = _ends_by_counting if image.dtype == "uint8" else _ends_by_sorting
+        low, high = find(x, cutoff, [level * white / TOP_LEVEL for level in ignore], white / TOP_LEVEL / 2)
+    return curve_steps(image, _stretch, low, high, white)
+
+
+def _stretch(x: Array, low: Array, high: Array, white: float) -> Array:
+    xp = namespace(x)
+    flat = high <= low
+    stretched = (x - low) * (white / xp.where(flat, 1.0, high - low))
+    return xp.where(flat, x, xp.minimum(xp.maximum(stretched, 0.0), float(white)))
+
+
+def _counted(x: Array, ignored: list[float], within: float) -> Array:
+    xp = namespace(x)
+    counted = xp.ones_like(x, dtype=xp.bool)
+    for value in ignored:
+        counted = counted & (xp.abs(x - value) >= within)
+    return counted
+
+
+def _ends_by_counting(
+    pixels: Array, cutoff: float, ignored: list[float], within: float
+) -> tuple[Array, Array]:
+    xp = namespace(pixels)
+    counts = histogram(pixels) * beside(_counted(as_float(_BYTES), ignored, within), pixels, xp.int32)
+    up_to = xp.cumulative_sum(counts, axis=-1, dtype=xp.int32)
+    total = up_to[..., -1:]
+    dropped = _dropped(total, cutoff)
+    return xp.count_nonzero(up_to <= dropped, axis=-1), xp.count_nonzero(up_to < total - dropped, axis=-1)
+
+
+def _ends_by_sorting(x: Array, cutoff: float, ignored: list[float], within: float) -> tuple[Array, Array]:
+    xp = namespace(x)
+    *leading, height, width, channels = x.shape
+    values = xp.matrix_transpose(xp.reshape(x, (*leading, height * width, channels)))
+    counted = _counted(values, ignored, within)
+    ordered = xp.sort(xp.where(counted, values, xp.inf), axis=-1, stable=False)
+    total = cast(xp.count_nonzero(counted, axis=-1, keepdims=True), "int32")
+    dropped = _dropped(total, cutoff)
+    places = cast(xp.concat([dropped, xp.maximum(total - 1 - dropped, dropped)], axis=-1), "int64")
+    ends = xp.where(total > 0, xp.take_along_axis(ordered, places, axis=-1), 0.0)
+    return ends[..., 0], ends[..., 1]
+
+
+def _dropped(total: Array, cutoff: float) -> Array:
+    """`cutoff` percent of `total`, rounded down. A float quotient could land just under a whole number."""
+    return cast(cast(total, "float64") * (cutoff / 100 * (1 + 2.0**-22)), "int32")
+
+
+def equalize(image: Array, *, max_value: float | None = None) -> Array:
+    """Map each channel so that its histogram becomes flat, by OpenCV's rule. A flat channel stays as it is.
+
+    Dtypes other than uint8 are counted in 256 bins, between which the map is linear. Four channels are
+    refused, since the last may be alpha.
+
+    Args:
+        max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+
+    >>> F.equalize(np.array([[10, 11, 12, 200]], np.uint8))
+    array([[  0,  85, 170, 255]], dtype=uint8)
+    """
+    return prepare_equalize(max_value)(image)
+
+
+def random_equalize(
+    image: Array, prob: float = 0.5, *, max_value: float | None = None, key: KeyLike
+) -> Array:
+    """With probability `prob`, do as `equalize` does.
+
+    >>> F.random_equalize(np.array([[10, 11]], np.uint8), 1.0, key=0)
+    array([[  0, 255]], dtype=uint8)
+    """
+    return prepare_random_equalize(prob, max_value)(image, key=key)
+
+
+def prepare_equalize(max_value: float | None) -> Stage:
+    max_value = check_max_value(max_value)
+    return color_stage(lambda image, key: equalize_steps(image, max_value), check_no_alpha, keeps_pil=True)
+
+
+def prepare_random_equalize(prob: float, max_value: float | None) -> Stage:
+    steps = partial(equalize_steps, max_value=check_max_value(max_value))
+    return sometimes("RandomEqualize", prob, steps, check_no_alpha)
+
+
+def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:
+    pixels, white = image.pixels(), white_of(image, max_value)
+    xp = namespace(pixels)
+    if image.dtype == "uint8":
+        shares, flat = _shares_below(pixels)
+        tables = cast(xp.round(shares * min(white, TOP_LEVEL)), "uint8")
+        return table_steps(image, xp.where(flat, beside(_BYTES, pixels), tables))
+    x = as_float(pixels)
+    levels = xp.minimum(xp.maximum(x * (TOP_LEVEL / white), 0.0), float(TOP_LEVEL))
+    shares, flat = _shares_below(saturate(levels, "uint8"))
+    under = saturate(xp.minimum(xp.floor(levels), TOP_LEVEL - 1.0), "uint8")
+    start, stop = (
+        xp.reshape(xp.take(xp.reshape(shares, (-1,)), bin_numbers(under) + above), x.shape)
+        for above in (0, 1)
+    )
+    mapped = (start + (stop - start) * (levels - as_float(under))) * white
+    return [Replace(contiguous(saturate(xp.where(flat[..., None, None, :, 0], x, mapped), image.dtype)))]
+
+
+def _shares_below(pixels: Array) -> tuple[Array, Array]:
+    """Of the pixels above a channel's darkest level, the share up to each level; and whether it is flat."""
+    xp = namespace(pixels)
+    up_to = xp.cumulative_sum(histogram(pixels), axis=-1, dtype=xp.int32)
+    total = up_to[..., -1:]
+    darkest = xp.min(xp.where(up_to > 0, up_to, total), axis=-1, keepdims=True)
+    rest = cast(total - darkest, "float32")
+    return xp.maximum(cast(up_to - darkest, "float32"), 0.0) / xp.maximum(rest, 1.0), rest == 0
