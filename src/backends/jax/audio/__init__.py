@@ -1,1 +1,5 @@
 """Audio kernels."""
+
+from . import compiling
+
+__all__ = ["compiling"]

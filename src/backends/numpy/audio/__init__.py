@@ -1,1 +1,5 @@
 """Audio kernels."""
+
+from . import fourier, recursions, samples
+
+__all__ = ["fourier", "recursions", "samples"]

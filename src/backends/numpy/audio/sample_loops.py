@@ -1,0 +1,77 @@
+"""The compiled recursions over samples."""
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ..loops import compiled
+
+# In silence a state decays into subnormal numbers, which are a hundred times slower, and may stay there.
+_FADED = 1e-100
+_SAMPLES_BETWEEN_FLUSHES = 256
+
+
+@compiled
+def _limited(value: float, limit: float) -> float:
+    """NaN stays NaN."""
+    value = limit if value > limit else value
+    return -limit if value < -limit else value
+
+
+@compiled
+def biquad(rows: Array, b: Array, a: Array, limit: float, out: Array) -> None:
+    b0, b1, b2, c1, c2 = b[0], b[1], b[2], -a[1], -a[2]
+    for row in range(len(rows)):
+        x1 = x2 = y1 = y2 = 0.0
+        for start in range(0, rows.shape[1], _SAMPLES_BETWEEN_FLUSHES):
+            source, target = rows[row, start : start + _SAMPLES_BETWEEN_FLUSHES], out[row, start:]
+            for i in range(len(source)):
+                x = np.float64(source[i])
+                # The newest output comes last, so that each sample waits for one operation only.
+                y = b0 * x + b1 * x1 + b2 * x2 + c2 * y2 + c1 * y1
+                x1, x2, y1, y2 = x, x1, y, y1
+                target[i] = _limited(y, limit)
+            if abs(y1) + abs(y2) < _FADED:
+                y1 = y2 = 0.0
+
+
+@compiled
+def any_order(rows: Array, b: Array, a: Array, limit: float, out: Array) -> None:
+    """The transposed direct form II."""
+    order = len(a) - 1
+    for row in range(len(rows)):
+        state = np.zeros(order + 1)
+        for start in range(0, rows.shape[1], _SAMPLES_BETWEEN_FLUSHES):
+            source, target = rows[row, start : start + _SAMPLES_BETWEEN_FLUSHES], out[row, start:]
+            for i in range(len(source)):
+                x = np.float64(source[i])
+                y = b[0] * x + state[0]
+                for k in range(order):
+                    later = np.uintp(k + 1)
+                    state[k] = state[later] + b[later] * x - a[later] * y
+                target[i] = _limited(y, limit)
+            if abs(state[0]) < _FADED and np.abs(state).max() < _FADED:
+                state[:] = 0
+
+
+@compiled
+def swept_delay(
+    rows: Array, delays: Array, offsets: Array, quadratic: bool, feedback: float, mix: Array, out: Array
+) -> None:
+    longest, size = delays.max(), 4
+    while size < longest + 3:
+        size *= 2
+    for row in range(len(rows)):
+        line, phase, wet = np.zeros(size), offsets[row % len(offsets)], 0.0
+        for i in range(rows.shape[1]):
+            x, earlier = np.float64(rows[row, i]), wet
+            line[i & (size - 1)] = x + feedback * earlier if abs(earlier) > _FADED and feedback else x
+            whole = int(delays[phase])
+            part = np.float64(delays[phase]) - whole
+            wet, second = line[(i - whole) & (size - 1)], line[(i - whole - 1) & (size - 1)]
+            if quadratic:
+                bend = wet - 2 * second + line[(i - whole - 2) & (size - 1)]
+                wet += part * (second - wet + (part - 1) / 2 * bend)
+            elif part:
+                wet += part * (second - wet)
+            out[row, i] = _limited(mix[0] * x + mix[1] * wet + mix[2] * earlier, 1.0)
+            phase = phase + 1 if phase + 1 < len(delays) else 0

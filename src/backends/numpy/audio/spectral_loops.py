@@ -1,0 +1,69 @@
+"""The compiled steps around a Fourier transform. Unsigned indices spare Numba a test for negative ones."""
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ..loops import compiled
+
+
+@compiled
+def cut_frames(rows: Array, window: Array, hop: int, first: int, stop: int) -> Array:
+    out = np.empty((len(rows), stop - first, len(window)), window.dtype)
+    for row in range(len(rows)):
+        for frame in range(first, stop):
+            source, target = rows[row, frame * hop :], out[row, frame - first]
+            for i in range(len(window)):
+                target[i] = source[i] * window[i]
+    return out
+
+
+@compiled
+def add_frames(frames: Array, window: Array, hop: int, first: int, out: Array) -> None:
+    for row in range(len(frames)):
+        for frame in range(frames.shape[1]):
+            source, target = frames[row, frame], out[row, (first + frame) * hop :]
+            for i in range(len(window)):
+                target[i] += source[i] * window[i]
+
+
+@compiled
+def squared_magnitudes(pairs: Array) -> Array:
+    """Real and imaginary parts alternate along the last of three axes."""
+    out = np.empty((pairs.shape[0], pairs.shape[1], pairs.shape[2] // 2), pairs.dtype)
+    source, target = pairs.ravel(), out.ravel()
+    for i in range(len(target)):
+        real, imaginary = source[np.uintp(2 * i)], source[np.uintp(2 * i + 1)]
+        target[i] = real * real + imaginary * imaginary
+    return out
+
+
+@compiled
+def sum_bands(powers: Array, bank: Array, extents: Array, out: Array, first: int) -> None:
+    """From (rows, frames, bins) into (rows, bands, frames), starting at frame `first`."""
+    rows, frames, bins = powers.shape
+    by_bin = np.empty((bins, frames), powers.dtype)
+    total = np.empty(frames, powers.dtype)
+    for row in range(rows):
+        for k in range(bins):
+            for frame in range(frames):
+                by_bin[k, frame] = powers[row, frame, k]
+        for band in range(len(bank)):
+            total[:] = 0
+            for k in range(extents[band, 0], extents[band, 1]):
+                weight, source = bank[band, k], by_bin[k]
+                for frame in range(frames):
+                    total[frame] += weight * source[frame]
+            target = out[row, band, first:]
+            for frame in range(frames):
+                target[frame] = total[frame]
+
+
+@compiled
+def to_unit_length(pairs: Array) -> None:
+    """In place, on alternating real and imaginary parts. 0 becomes 1."""
+    for i in range(len(pairs) // 2):
+        real, imaginary = np.float64(pairs[np.uintp(2 * i)]), np.float64(pairs[np.uintp(2 * i + 1)])
+        squared = real * real + imaginary * imaginary
+        silent = squared == 0
+        scale = np.divide(1.0, np.sqrt(squared + silent))
+        pairs[np.uintp(2 * i)], pairs[np.uintp(2 * i + 1)] = real * scale + silent, imaginary * scale

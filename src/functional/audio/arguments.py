@@ -1,0 +1,36 @@
+"""Checks that several audio transforms share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..._core import checks
+
+# Ten to the power of a twentieth of this still fits float32.
+_MOST_DECIBELS = 750
+
+
+def count_or(name: str, value: Any, default: int) -> int:
+    return default if value is None else checks.count(name, value)
+
+
+def fraction(name: str, value: Any) -> float:
+    """A number above 0, and at most 1."""
+    if not 0 < checks.number(name, value) <= 1:
+        raise ValueError(f"{name} must be above 0 and at most 1, got {value}")
+    return float(value)
+
+
+def amplitude_ratio(name: str, decibels: Any) -> float:
+    return float(10 ** (checks.number(name, decibels, -_MOST_DECIBELS, _MOST_DECIBELS) / 20))
+
+
+def options(name: str, value: Any, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """`defaults`, with the entries of a dictionary that may also be None."""
+    if value is None:
+        return dict(defaults)
+    if not isinstance(value, Mapping):
+        raise TypeError(f"{name} must be a dict or None, got {value!r:.80}")
+    for key in value:
+        if key not in defaults:
+            raise ValueError(f"{name} may hold {', '.join(defaults)}, got {key!r}")
+    return {**defaults, **value}

@@ -1,0 +1,132 @@
+"""Cepstral coefficients."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..._core import checks
+from ..._core.arrays import Array, namespace
+from ..._core.enums import NormMode
+from ..primitives.audio.constants import exact_matmul
+from ..stages import Stage
+from .arguments import options
+from .banks import cosines, linear_bank
+from .decibels import amplitude_to_db, prepare_amplitude_to_db
+from .framing import Framing
+from .mels import mel_spectrogram, prepare_mel_spectrogram
+from .spectra import spectrogram
+from .stage import AudioStage, Call, on_rows
+
+_LOG_OFFSET = 1e-6
+
+
+def _defaults(function: Callable[..., Array]) -> dict[str, Any]:
+    """Those of the arguments after the array, but for the sample rate."""
+    _, *parameters = inspect.signature(function).parameters.values()
+    return {p.name: p.default for p in parameters if p.name != "sample_rate"}
+
+
+_MEL_DEFAULTS, _SPECTROGRAM_DEFAULTS = _defaults(mel_spectrogram), _defaults(spectrogram)
+_DECIBELS = prepare_amplitude_to_db(**_defaults(amplitude_to_db))
+
+
+def mfcc(
+    waveform: Array,
+    sample_rate: int = 16000,
+    n_mfcc: int = 40,
+    dct_type: int = 2,
+    norm: NormMode = NormMode.ORTHO,
+    log_mels: bool = False,
+    melkwargs: Mapping[str, Any] | None = None,
+) -> Array:
+    """Mel-frequency cepstral coefficients: from (..., time) to (..., n_mfcc, frames).
+
+    Args:
+        dct_type: Only 2.
+        log_mels: Take `log(x + 1e-6)` of the bands, rather than `amplitude_to_db` with its defaults.
+        melkwargs: Any of the arguments of `mel_spectrogram` after `sample_rate`.
+
+    >>> F.mfcc(np.zeros(16000), n_mfcc=13, melkwargs={"n_mels": 40, "hop_length": 160}).shape
+    (13, 101)
+    """
+    return prepare_mfcc(sample_rate, n_mfcc, dct_type, norm, log_mels, melkwargs)(waveform)
+
+
+def prepare_mfcc(
+    sample_rate: int,
+    n_mfcc: int,
+    dct_type: int,
+    norm: NormMode,
+    log_mels: bool,
+    melkwargs: Mapping[str, Any] | None,
+) -> Stage:
+    given = options("melkwargs", melkwargs, _MEL_DEFAULTS)
+    bands = prepare_mel_spectrogram(sample_rate, **given)
+    return _cepstrum(
+        bands, "n_mfcc", n_mfcc, given["n_mels"], dct_type, norm, checks.flag("log_mels", log_mels)
+    )
+
+
+def lfcc(
+    waveform: Array,
+    sample_rate: int = 16000,
+    n_filter: int = 128,
+    n_lfcc: int = 40,
+    f_min: float = 0.0,
+    f_max: float | None = None,
+    dct_type: int = 2,
+    norm: NormMode = NormMode.ORTHO,
+    log_lf: bool = False,
+    speckwargs: Mapping[str, Any] | None = None,
+) -> Array:
+    """Like `mfcc`, with the evenly spaced filters of `linear_fbanks`: (..., n_lfcc, frames).
+
+    Args:
+        log_lf: Take `log(x + 1e-6)` of the bands, rather than `amplitude_to_db` with its defaults.
+        speckwargs: Any of the arguments of `spectrogram`. `power` must be above 0.
+
+    >>> F.lfcc(np.zeros(16000), n_lfcc=13).shape
+    (13, 81)
+    """
+    return prepare_lfcc(sample_rate, n_filter, n_lfcc, f_min, f_max, dct_type, norm, log_lf, speckwargs)(
+        waveform
+    )
+
+
+def prepare_lfcc(
+    sample_rate: int,
+    n_filter: int,
+    n_lfcc: int,
+    f_min: float,
+    f_max: float | None,
+    dct_type: int,
+    norm: NormMode,
+    log_lf: bool,
+    speckwargs: Mapping[str, Any] | None,
+) -> Stage:
+    given = options("speckwargs", speckwargs, _SPECTROGRAM_DEFAULTS)
+    power = checks.positive("power", given.pop("power"))
+    checks.flag("onesided", given.pop("onesided"))
+    framing = Framing.checked(**given)
+    bank = linear_bank(framing.bins, f_min, f_max, n_filter, sample_rate)
+    bands = on_rows(lambda rows: framing.powers(rows, power, bank))
+    return _cepstrum(bands, "n_lfcc", n_lfcc, n_filter, dct_type, norm, checks.flag("log_lf", log_lf))
+
+
+def _cepstrum(
+    bands: AudioStage, name: str, count: int, filters: int, dct_type: int, norm: NormMode, natural_log: bool
+) -> Stage:
+    if checks.count(name, count) > filters:
+        raise ValueError(f"{name} must be at most the number of filters, {filters}, got {count}")
+    if checks.count("dct_type", dct_type) != 2:
+        raise ValueError(f"dct_type must be 2, got {dct_type}")
+    transform = cosines(count, filters, checks.member("norm", norm, NormMode))
+
+    def apply(waveform: Array, call: Call) -> Array:
+        powers = bands.function(waveform, call)
+        logs = (
+            namespace(powers).log(powers + _LOG_OFFSET) if natural_log else _DECIBELS.function(powers, call)
+        )
+        return exact_matmul(transform.like(logs), logs)
+
+    return AudioStage(apply)

@@ -1,0 +1,163 @@
+"""From spectrograms back to waveforms."""
+
+import math
+
+from ..._core import checks, draws
+from ..._core.arrays import Array, beside, fresh_copy, namespace
+from ..._core.enums import BorderType, WindowType
+from ..._core.keys import KeyLike
+from ..primitives.audio.fourier import direction
+from ..primitives.audio.loops import iterate
+from ..primitives.audio.samples import as_complex, from_pairs
+from ..primitives.control import Arrays
+from ..stages import Stage
+from .framing import Framing
+from .noise import word_each
+from .stage import SPECTROGRAM, AudioStage, Call, by_rows, complex_numbers, floats
+
+
+def inverse_spectrogram(
+    spectrogram: Array,
+    length: int | None = None,
+    n_fft: int = 400,
+    win_length: int | None = None,
+    hop_length: int | None = None,
+    pad: int = 0,
+    window: WindowType = WindowType.HANN,
+    normalized: bool = False,
+    center: bool = True,
+    pad_mode: BorderType = BorderType.REFLECT,
+    onesided: bool = True,
+) -> Array:
+    """The waveform of a complex spectrogram: (..., freq, frames), or real pairs (..., freq, frames, 2).
+
+    Give the arguments that `spectrogram` was given. `pad_mode` has no effect, since that padding is cut off.
+
+    Args:
+        length: Remove `pad`, then cut or fill with zeros to this length. None keeps all that the frames hold.
+
+    >>> pairs = F.spectrogram(np.arange(6.0) + 1, 4, power=0)
+    >>> F.inverse_spectrogram(pairs, 6, 4).round(6)
+    array([1., 2., 3., 4., 5., 6.])
+    """
+    return prepare_inverse_spectrogram(
+        length, n_fft, win_length, hop_length, pad, window, normalized, center, pad_mode, onesided
+    )(spectrogram)
+
+
+def prepare_inverse_spectrogram(
+    length: int | None,
+    n_fft: int,
+    win_length: int | None,
+    hop_length: int | None,
+    pad: int,
+    window: WindowType,
+    normalized: bool,
+    center: bool,
+    pad_mode: BorderType,
+    onesided: bool,
+) -> Stage:
+    length = _optional_length(length)
+    framing = Framing.checked(
+        n_fft, win_length, hop_length, window, pad, normalized, center, pad_mode
+    ).invertible()
+    height = framing.bins if checks.flag("onesided", onesided) else n_fft
+
+    def invert(rows: Array) -> Array:
+        xp = namespace(rows)
+        _check_height(rows, height, n_fft)
+        spectra = xp.matrix_transpose(rows[:, : framing.bins, :])
+        return framing.inverse(xp.real(spectra), rows.shape[-1], length)(spectra)
+
+    return AudioStage(lambda x, call: by_rows(invert, complex_numbers(x, call, SPECTROGRAM), 2))
+
+
+def griffin_lim(
+    spectrogram: Array,
+    n_fft: int = 400,
+    n_iter: int = 32,
+    win_length: int | None = None,
+    hop_length: int | None = None,
+    window_type: WindowType = WindowType.HANN,
+    power: float = 2.0,
+    momentum: float = 0.99,
+    length: int | None = None,
+    rand_init: bool = True,
+    *,
+    key: KeyLike = None,
+) -> Array:
+    """A waveform whose `spectrogram` is near the given (..., freq, frames), which has lost its phases.
+
+    This is the fast Griffin-Lim algorithm of Perraudin, Balazs and Søndergaard (2013).
+
+    Args:
+        power: The exponent with which the spectrogram was made.
+        momentum: From 0, for the original algorithm, up to but excluding 1.
+        length: The length of the result. None keeps all that the frames hold.
+        rand_init: Start from random phases, which needs a key, rather than from 0.
+
+    >>> F.griffin_lim(F.spectrogram(np.sin(np.arange(1000.0))), key=0).shape
+    (1000,)
+    """
+    return prepare_griffin_lim(
+        n_fft, n_iter, win_length, hop_length, window_type, power, momentum, length, rand_init
+    )(spectrogram, key=key)
+
+
+def prepare_griffin_lim(
+    n_fft: int,
+    n_iter: int,
+    win_length: int | None,
+    hop_length: int | None,
+    window_type: WindowType,
+    power: float,
+    momentum: float,
+    length: int | None,
+    rand_init: bool,
+) -> Stage:
+    window = checks.member("window_type", window_type, WindowType)
+    framing = Framing.checked(n_fft, win_length, hop_length, window).invertible()
+    n_iter, power = checks.count("n_iter", n_iter), checks.positive("power", power)
+    if not 0 <= checks.number("momentum", momentum) < 1:
+        raise ValueError(f"momentum must be at least 0 and below 1, got {momentum}")
+    inertia = float(momentum / (1 + momentum))
+    length = _optional_length(length)
+
+    def recover(magnitudes: Array, phases: Array) -> Array:
+        frames = magnitudes.shape[1]
+        finish = framing.inverse(magnitudes, frames, length)
+        # The rounds need a length that gives as many frames again.
+        fitting = length if length and framing.frame_count(length) == frames else None
+        invert = framing.inverse(magnitudes, frames, fitting or max(framing.natural_length(frames), 1))
+
+        def refine(phases: Array, previous: Array) -> Arrays:
+            rebuilt = framing.spectra(invert(magnitudes * phases))
+            return direction(rebuilt - inertia * previous), rebuilt
+
+        phases, _ = iterate(phases, (phases, namespace(phases).zeros_like(phases)), refine, n_iter)
+        return finish(magnitudes * phases)
+
+    def apply(x: Array, call: Call) -> Array:
+        powers = floats(x, call, SPECTROGRAM)
+        _check_height(powers, framing.bins, n_fft)
+        xp = namespace(powers)
+        magnitudes = fresh_copy(xp.matrix_transpose(xp.maximum(powers, 0.0) ** (1 / power)))
+        if rand_init:
+            angles = 2 * math.pi * beside(draws.unit(word_each(call, magnitudes.shape)), powers, powers.dtype)
+            phases = from_pairs(xp.stack([xp.cos(angles), xp.sin(angles)], axis=-1))
+        else:
+            phases = as_complex(xp.ones_like(magnitudes))
+        return by_rows(lambda rows: recover(rows, xp.reshape(phases, rows.shape)), magnitudes, 2)
+
+    return AudioStage(apply, random=checks.flag("rand_init", rand_init))
+
+
+def _optional_length(length: int | None) -> int | None:
+    return None if length is None else checks.integer("length", length) or None
+
+
+def _check_height(spectrogram: Array, height: int, n_fft: int) -> None:
+    if spectrogram.shape[-2] != height:
+        raise ValueError(
+            f"with n_fft={n_fft} the spectrogram must have {height} frequencies, got {spectrogram.shape[-2]}"
+        )

@@ -1,0 +1,196 @@
+"""Spectrograms on the mel scale."""
+
+from collections.abc import Mapping
+
+from ..._core import checks
+from ..._core.arrays import Array
+from ..._core.enums import BorderType, MelType, NormType, WindowType
+from ..primitives.audio.constants import exact_matmul
+from ..primitives.audio.samples import check_length
+from ..primitives.audio.unmixing import Descent, unmix
+from ..stages import Stage
+from .arguments import options
+from .banks import mel_bank
+from .framing import Framing
+from .stage import SPECTROGRAM, AudioStage, on_rows
+
+
+def mel_spectrogram(
+    waveform: Array,
+    sample_rate: int = 16000,
+    n_fft: int = 400,
+    win_length: int | None = None,
+    hop_length: int | None = None,
+    f_min: float = 0.0,
+    f_max: float | None = None,
+    pad: int = 0,
+    n_mels: int = 128,
+    window: WindowType = WindowType.HANN,
+    power: float = 2.0,
+    normalized: bool = False,
+    center: bool = True,
+    pad_mode: BorderType = BorderType.REFLECT,
+    onesided: bool = True,
+    norm: NormType = NormType.NONE,
+    mel_scale: MelType = MelType.HTK,
+) -> Array:
+    """`spectrogram` and then `mel_scale` in one pass: from (..., time) to (..., n_mels, frames).
+
+    `power` must be above 0. `onesided` has no effect, since no filter covers a negative frequency.
+
+    >>> F.mel_spectrogram(np.zeros(16000, np.float32), hop_length=160, n_mels=80).shape
+    (80, 101)
+    """
+    return prepare_mel_spectrogram(
+        sample_rate,
+        n_fft,
+        win_length,
+        hop_length,
+        f_min,
+        f_max,
+        pad,
+        n_mels,
+        window,
+        power,
+        normalized,
+        center,
+        pad_mode,
+        onesided,
+        norm,
+        mel_scale,
+    )(waveform)
+
+
+def prepare_mel_spectrogram(
+    sample_rate: int,
+    n_fft: int,
+    win_length: int | None,
+    hop_length: int | None,
+    f_min: float,
+    f_max: float | None,
+    pad: int,
+    n_mels: int,
+    window: WindowType,
+    power: float,
+    normalized: bool,
+    center: bool,
+    pad_mode: BorderType,
+    onesided: bool,
+    norm: NormType,
+    mel_scale: MelType,
+) -> AudioStage:
+    framing = Framing.checked(n_fft, win_length, hop_length, window, pad, normalized, center, pad_mode)
+    power = checks.positive("power", power)
+    checks.flag("onesided", onesided)
+    checks.member("mel_scale", mel_scale, MelType)
+    bank = mel_bank(framing.bins, f_min, f_max, n_mels, sample_rate, norm, mel_scale)
+    return on_rows(lambda rows: framing.powers(rows, power, bank))
+
+
+def mel_scale(
+    spectrogram: Array,
+    n_mels: int = 128,
+    sample_rate: int = 16000,
+    f_min: float = 0.0,
+    f_max: float | None = None,
+    n_stft: int = 201,
+    norm: NormType = NormType.NONE,
+    mel_type: MelType = MelType.HTK,
+) -> Array:
+    """Sum (..., n_stft, frames) into (..., n_mels, frames) with the filters of `melscale_fbanks`.
+
+    Args:
+        f_max: None means half of `sample_rate`.
+
+    >>> F.mel_scale(np.ones((201, 3)), 40).shape
+    (40, 3)
+    """
+    return prepare_mel_scale(n_mels, sample_rate, f_min, f_max, n_stft, norm, mel_type)(spectrogram)
+
+
+def prepare_mel_scale(
+    n_mels: int,
+    sample_rate: int,
+    f_min: float,
+    f_max: float | None,
+    n_stft: int,
+    norm: NormType,
+    mel_type: MelType,
+) -> Stage:
+    bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
+    return on_rows(
+        lambda rows: exact_matmul(bank.like(rows), _checked(rows, "n_stft", n_stft, n_mels)), SPECTROGRAM
+    )
+
+
+def inverse_mel_scale(
+    spectrogram: Array,
+    n_stft: int,
+    n_mels: int = 128,
+    sample_rate: int = 16000,
+    f_min: float = 0.0,
+    f_max: float | None = None,
+    max_iter: int = 100000,
+    tolerance_loss: float = 1e-05,
+    tolerance_change: float = 1e-08,
+    sgdargs: Mapping[str, float] | None = None,
+    norm: NormType = NormType.NONE,
+    mel_type: MelType = MelType.HTK,
+) -> Array:
+    """A non-negative (..., n_stft, frames) that `mel_scale` maps back to (..., n_mels, frames).
+
+    Of the many answers, this finds a smooth one, by gradient descent from the level of each band.
+
+    Args:
+        tolerance_loss: A frame is done when the mean square of its bands' relative errors is below this.
+        tolerance_change: It is also done when a step changes that mean by less than this.
+        sgdargs: The descent's `sgd_lr` (0.1) and `sgd_momentum` (0.9), each from 0 to 1.
+
+    >>> mels = F.mel_scale(np.linspace(1, 2, 201)[:, None], 40)
+    >>> np.allclose(F.mel_scale(F.inverse_mel_scale(mels, 201, 40), 40), mels, rtol=0.02)
+    True
+    """
+    return prepare_inverse_mel_scale(
+        n_stft,
+        n_mels,
+        sample_rate,
+        f_min,
+        f_max,
+        max_iter,
+        tolerance_loss,
+        tolerance_change,
+        sgdargs,
+        norm,
+        mel_type,
+    )(spectrogram)
+
+
+def prepare_inverse_mel_scale(
+    n_stft: int,
+    n_mels: int,
+    sample_rate: int,
+    f_min: float,
+    f_max: float | None,
+    max_iter: int,
+    tolerance_loss: float,
+    tolerance_change: float,
+    sgdargs: Mapping[str, float] | None,
+    norm: NormType,
+    mel_type: MelType,
+) -> Stage:
+    steps = options("sgdargs", sgdargs, {"sgd_lr": 0.1, "sgd_momentum": 0.9})
+    descent = Descent(
+        checks.count("max_iter", max_iter),
+        checks.positive("tolerance_loss", tolerance_loss),
+        checks.positive("tolerance_change", tolerance_change),
+        *(checks.number(name, value, 0, 1) for name, value in steps.items()),
+    )
+    bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
+    return on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)
+
+
+def _checked(rows: Array, name: str, height: int, new_height: int) -> Array:
+    if rows.shape[1] != height:
+        raise ValueError(f"{name} is {height}, but the input has {rows.shape[1]} on its second last axis")
+    check_length(rows[:, 0, :], new_height, rows.shape[2])
+    return rows

@@ -1,0 +1,142 @@
+"""Change the speed without the pitch, or the pitch without the speed."""
+
+import math
+
+import numpy as np
+
+from ..._core import checks
+from ..._core.arrays import Array, beside, fresh_copy, namespace, take
+from ..._core.dtypes import REALS, dtype_name
+from ..._core.enums import WindowType
+from ..primitives.audio.fourier import direction
+from ..primitives.audio.samples import check_length, excerpt, pad_time
+from ..stages import Stage
+from .arguments import count_or
+from .framing import Framing
+from .resampling import prepare_resample
+from .stage import SPECTROGRAM, AudioStage, Call, complex_numbers, in_form_of, on_rows
+
+_MOST_OCTAVES = 10
+
+
+def time_stretch(
+    spectrogram: Array, hop_length: int | None = None, n_freq: int = 201, fixed_rate: float | None = None
+) -> Array:
+    """Play a complex spectrogram `fixed_rate` times as fast, at the same pitch. None means 1.
+
+    The input is complex (..., n_freq, frames) or real pairs (..., n_freq, frames, 2), and the result has the
+    same form. `hop_length` has no effect, for the reason given in `phase_vocoder`.
+
+    >>> F.time_stretch(np.ones((201, 10, 2)), fixed_rate=2).shape
+    (201, 5, 2)
+    """
+    return prepare_time_stretch(hop_length, n_freq, fixed_rate)(spectrogram)
+
+
+def prepare_time_stretch(hop_length: int | None, n_freq: int, fixed_rate: float | None) -> Stage:
+    count_or("hop_length", hop_length, 1)
+    rate = 1 if fixed_rate is None else checks.positive("fixed_rate", fixed_rate)
+    return _vocoder(rate, "n_freq", checks.count("n_freq", n_freq))
+
+
+def phase_vocoder(spectrogram: Array, rate: float, phase_advance: Array) -> Array:
+    """Play a complex spectrogram `rate` times as fast, at the same pitch, as `time_stretch` does.
+
+    Args:
+        phase_advance: The angle by which each bin is expected to turn in a hop, of shape (freq, 1). Only
+            its length matters: the hop stays the same, so the angles could only add whole turns.
+
+    >>> F.phase_vocoder([[1, 1j, -1, -1j]], 2, np.zeros((1, 1)))
+    array([[1.+0.j, 0.+1.j]])
+    """
+    return prepare_phase_vocoder(rate, phase_advance)(spectrogram)
+
+
+def prepare_phase_vocoder(rate: float, phase_advance: Array) -> Stage:
+    angles = np.asarray(phase_advance) if isinstance(phase_advance, list | tuple) else phase_advance
+    if namespace(angles) is None or dtype_name(angles) not in REALS:
+        raise TypeError(f"phase_advance must be an array of real numbers, got {phase_advance!r:.80}")
+    if angles.ndim == 0 or tuple(angles.shape[1:]) not in ((), (1,)):
+        raise ValueError(f"phase_advance must have the shape (freq, 1), got {tuple(angles.shape)}")
+    return _vocoder(checks.positive("rate", rate), "phase_advance", angles.shape[0])
+
+
+def _vocoder(rate: float, name: str, bins: int) -> Stage:
+    def apply(x: Array, call: Call) -> Array:
+        numbers = complex_numbers(x, call, SPECTROGRAM)
+        if numbers.shape[-2] != bins:
+            raise ValueError(f"{name} is for {bins} frequencies, but the spectrogram has {numbers.shape[-2]}")
+        return in_form_of(numbers if rate == 1 or numbers.shape[-1] == 0 else _stretched(numbers, rate), x)
+
+    return AudioStage(apply)
+
+
+def _stretched(numbers: Array, rate: float) -> Array:
+    """Phases are multiplied as unit numbers. Summed as angles, they would outgrow float32 in seconds."""
+    xp, frames = namespace(numbers), numbers.shape[-1]
+    # Rounding keeps a time that is whole in decimals, such as 10 * 0.7, from falling just short.
+    count = max(math.ceil(round(min(frames / rate, 2**62), 9)), 1)
+    check_length(numbers, count)
+    times = np.round(np.arange(count) * rate, 9)
+    before = np.minimum(times.astype(int), frames - 1)
+    numbers = pad_time(numbers, 0, 1)
+    lengths, directions = xp.abs(numbers), direction(numbers)
+    share = beside(times - before, lengths, lengths.dtype)
+    magnitudes = take(lengths, before, -1) * (1 - share) + take(lengths, before + 1, -1) * share
+    turns = directions[..., 1:] * xp.conj(directions[..., :-1])
+    steps = xp.concat([directions[..., :1], take(turns, before[:-1], -1)], axis=-1)
+    phases = xp.cumulative_prod(steps, axis=-1)
+    return phases * (magnitudes / xp.abs(phases))
+
+
+def pitch_shift(
+    waveform: Array,
+    sample_rate: int,
+    n_steps: float,
+    bins_per_octave: int = 12,
+    n_fft: int = 512,
+    win_length: int | None = None,
+    hop_length: int | None = None,
+    window: WindowType = WindowType.HANN,
+) -> Array:
+    """Raise the pitch by `n_steps / bins_per_octave` octaves and keep the length: stretch, then resample.
+
+    Args:
+        n_steps: It may be negative, or a fraction.
+        hop_length: None means a quarter of `win_length`.
+
+    >>> tone = np.sin(2 * np.pi * 400 * np.arange(16000) / 16000)
+    >>> int(abs(np.fft.rfft(F.pitch_shift(tone, 16000, 12))).argmax())
+    800
+    """
+    return prepare_pitch_shift(sample_rate, n_steps, bins_per_octave, n_fft, win_length, hop_length, window)(
+        waveform
+    )
+
+
+def prepare_pitch_shift(
+    sample_rate: int,
+    n_steps: float,
+    bins_per_octave: int,
+    n_fft: int,
+    win_length: int | None,
+    hop_length: int | None,
+    window: WindowType,
+) -> Stage:
+    sample_rate = checks.count("sample_rate", sample_rate)
+    if checks.integer("bins_per_octave", bins_per_octave, low=-checks.INT32_MAX) == 0:
+        raise ValueError("bins_per_octave must not be 0")
+    most = _MOST_OCTAVES * abs(bins_per_octave)
+    rate = 2 ** (-checks.number("n_steps", n_steps, -most, most) / int(bins_per_octave))
+    framing = Framing.checked(n_fft, win_length, hop_length, window, hops_per_window=4).invertible()
+    resampling = prepare_resample(max(sample_rate / rate, 1), sample_rate)
+
+    def shift(rows: Array) -> Array:
+        xp, length = namespace(rows), rows.shape[-1]
+        if rate == 1 or length == 0:
+            return rows
+        spectra = xp.matrix_transpose(_stretched(framing.powers(rows, 0), rate))
+        slowed = framing.inverse(rows, spectra.shape[1], max(int(length / rate + 0.5), 1))(spectra)
+        return fresh_copy(excerpt(resampling(slowed), 0, length))
+
+    return on_rows(shift)
