@@ -118,7 +118,9 @@ def some_window(rng, size, interpolation):
 @pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 2)])
 def test_kernels_match_the_portable_body_on_any_window(mode, interpolation, dtype, channels):
     rng = np.random.default_rng(0)
-    levels = {None: 0, Inter.NEAREST: 0, **dict.fromkeys(PILLOW_FILTERS, 2)}.get(interpolation, 1)
+    levels = {None: 0, Inter.NEAREST: 0, Inter.NEAREST_EXACT: 0, **dict.fromkeys(PILLOW_FILTERS, 2)}.get(
+        interpolation, 1
+    )
     for finish in [Finish(), Finish(None, "float32", True)] * 30:
         image = rng.integers(0, 256, (*rng.integers(1, 30, 2), channels)).astype(dtype)
         image = image[:: rng.choice([1, -1]), :: rng.choice([1, 2]), :: rng.choice([1, -1])]
@@ -137,16 +139,22 @@ def test_the_matrix_takes_each_source_point_to_its_pixel(seed):
     for axis, (start, step, length) in enumerate([window.rows.source, window.columns.source]):
         offset = (came_from[..., axis] - start) * step
         inside &= (offset > 1e-3) & (offset < length - 1.001) | (window.interpolation is None)
-    moved = (came_from[..., ::-1] + 0.5) @ window.matrix[:2, :2].T + window.matrix[:2, 2]
+    matrix = window.homography.to_array()
+    moved = (came_from[..., ::-1] + 0.5) @ matrix[:2, :2].T + matrix[:2, 2]
     np.testing.assert_allclose(moved[inside], coordinates(*window.size)[..., ::-1][inside] + 0.5, atol=1e-3)
 
 
 def test_matrices_of_a_flip_a_batch_and_a_border():
     flip = Window.copy(Span(0, 1, 5), Span(9, -1, 10))
-    np.testing.assert_array_equal(flip.matrix @ [[1, 4], [2, 2], [1, 1]], [[9, 6], [2, 2], [1, 1]])
-    assert Window.crop(np.array([1, 2]), 3, (4, 4)).matrix[:, :2, 2].tolist() == [[-3, -1], [-3, -2]]
+    np.testing.assert_array_equal(
+        flip.homography.to_array() @ [[1, 4], [2, 2], [1, 1]], [[9, 6], [2, 2], [1, 1]]
+    )
+    assert Window.crop(np.array([1, 2]), 3, (4, 4)).homography.to_array()[:, :2, 2].tolist() == [
+        [-3, -1],
+        [-3, -2],
+    ]
     border = Padding((1, 1), left=2, top=1, right=0, bottom=3)
-    x, y, _ = border.matrix @ [0.5, 0.5, 1]
+    x, y, _ = border.homography.to_array() @ [0.5, 0.5, 1]
     assert pad(np.ones((1, 1, 1)), border)[int(y), int(x)] == 1
 
 

@@ -65,6 +65,11 @@ def upload(values: Array, x: Array, what: str = "the input") -> Array:
     return result
 
 
+def to_host(x: Array) -> Array:
+    """`x` as a NumPy array. It waits for a device, so use it only where a shape depends on values."""
+    return x if isinstance(x, np.ndarray) else np.from_dlpack(x, device="cpu")
+
+
 def fresh_copy(x: Array) -> Array:
     """A contiguous, writable copy, which any other library can take over."""
     return namespace(x).reshape(x, x.shape, copy=True)

@@ -40,6 +40,11 @@ def below(word: Drawn, stop: Drawn) -> Drawn:
     return to_int(word >> 1) % stop
 
 
+def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
+    """An integer from 0 up to but excluding `count`."""
+    return below(words(key, slot)[0], count)
+
+
 def unit(word: Drawn) -> Drawn:
     """A uniform value in (0, 1), on a grid that float32 holds exactly."""
     whole = word >> (32 - _UNIT_BITS)
@@ -67,6 +72,15 @@ def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
     """A uniformly chosen entry of `table`."""
     index = word >> (32 - _TABLE_BITS)
     return table[index] if type(index) is int else namespace(index).asarray(table)[index]
+
+
+def entry(table: NDArray[Any], index: Drawn) -> Drawn:
+    return table[index].item() if type(index) is int else namespace(index).asarray(table)[index]
+
+
+def widened(value: Drawn) -> Drawn:
+    """The value as the widest float on offer. On the host, a batch then computes as its samples do."""
+    return float(value) if isinstance(value, int | float) else value.astype(float)
 
 
 def rounded(value: Drawn) -> Drawn:

@@ -131,6 +131,17 @@ def _cast_number(value: float, name: str, argument: str) -> float:
     return float(value)
 
 
+def stored_as(name: str, value: float, complaint: str) -> float:
+    """`value` as the kind of Python number that the dtype `name` holds. An integer must fit exactly."""
+    if name == "bool":
+        return bool(value)
+    if name not in INTEGERS:
+        return value
+    if not (INTEGERS[name][0] <= value <= INTEGERS[name][1] and value == int(value)):
+        raise ValueError(complaint)
+    return int(value)
+
+
 def item_size(name: str) -> int:
     """Bytes per element of a numeric dtype."""
     return 2 if name == "bfloat16" else np.dtype(name).itemsize

@@ -1,17 +1,31 @@
 """What a geometric transform does, as a value.
 
-Every kind has a `size` and a `matrix`, which is all that boxes and points need. The kinds stay
+Every kind has a `size` and a `homography`, which is all that boxes and points need. The kinds stay
 distinct because pixels are moved far faster by a copy or a separable resize than by a general warp.
 Coordinates are continuous, with pixel centres at +0.5.
 """
 
+from enum import Enum
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, Shape, namespace
+from .arrays import Array, Shape
 from .draws import Drawn
+from .dtypes import stored_as
 from .enums import Border, Inter
+from .homography import Homography
+
+
+class Antialiased(Enum):
+    """The filter that `antialias=True` selects where `Inter` has no name for it."""
+
+    BILINEAR = "Pillow's triangle filter, which widens when shrinking"
+
+
+Filter: TypeAlias = Inter | Antialiased
+
+NEAREST_FILTERS = (Inter.NEAREST, Inter.NEAREST_EXACT)
 
 
 def image_size(shape: Shape) -> tuple[int, int]:
@@ -61,7 +75,7 @@ class Window(NamedTuple):
 
     rows: Axis
     columns: Axis
-    interpolation: Inter | None = None
+    interpolation: Filter | None = None
 
     @classmethod
     def copy(cls, rows: Span, columns: Span) -> "Window":
@@ -73,7 +87,7 @@ class Window(NamedTuple):
 
     @classmethod
     def resize(
-        cls, top: Drawn, left: Drawn, box: tuple[Drawn, Drawn], size: tuple[int, int], interpolation: Inter
+        cls, top: Drawn, left: Drawn, box: tuple[Drawn, Drawn], size: tuple[int, int], interpolation: Filter
     ) -> "Window":
         return cls(
             Axis.of(Span(top, 1, box[0]), size[0]), Axis.of(Span(left, 1, box[1]), size[1]), interpolation
@@ -81,7 +95,7 @@ class Window(NamedTuple):
 
     @classmethod
     def from_numbers(
-        cls, numbers: "tuple[Drawn, ...] | list[Drawn]", interpolation: Inter | None
+        cls, numbers: "tuple[Drawn, ...] | list[Drawn]", interpolation: Filter | None
     ) -> "Window":
         rows, columns = (Axis(Span(*n[:3]), n[3], Span(*n[4:])) for n in (numbers[:7], numbers[7:]))
         return cls(rows, columns, interpolation)
@@ -104,9 +118,15 @@ class Window(NamedTuple):
         return self.rows.kept.length, self.columns.kept.length
 
     @property
-    def matrix(self) -> Array:
-        """The (..., 3, 3) matrix that takes (x, y, 1) in the input to the same point in the output."""
-        return _axis_aligned(*self.columns.scale_and_shift(), *self.rows.scale_and_shift())
+    def homography(self) -> Homography:
+        """The map from a point in the input to the same point in the output."""
+        (x_scale, x_shift), (y_scale, y_shift) = self.columns.scale_and_shift(), self.rows.scale_and_shift()
+        return Homography(x_scale, 0, x_shift, 0, y_scale, y_shift)
+
+    def for_labels(self, dtype: str, name: str) -> "Window":
+        """The same move for the mask `name`, whose values must not be blended."""
+        exact = self.interpolation in (None, *NEAREST_FILTERS)
+        return self if exact else self._replace(interpolation=Inter.NEAREST_EXACT)
 
     def then(self, after: "Window") -> "Window | None":
         """One window that gives the pixels of both in turn, or None if both interpolate."""
@@ -135,17 +155,42 @@ class Padding(NamedTuple):
     bottom: int
     mode: Border = Border.CONSTANT
     fill: tuple[float, ...] = (0,)
+    mask_fill: float = 0
 
     @property
     def size(self) -> tuple[int, int]:
         return self.top + self.inner[0] + self.bottom, self.left + self.inner[1] + self.right
 
     @property
-    def matrix(self) -> Array:
-        return _axis_aligned(1, self.left, 1, self.top)
+    def homography(self) -> Homography:
+        return Homography.shift(self.left, self.top)
+
+    def for_labels(self, dtype: str, name: str) -> "Padding":
+        return self._replace(fill=_label_fill(self.mask_fill, dtype, name))
 
 
-Geometry: TypeAlias = Window | Padding
+class Warp(NamedTuple):
+    """An affine or perspective map onto an image of `size`, with NEAREST, BILINEAR or BICUBIC.
+
+    `backward` takes the index of an output pixel to a position in the input, with pixel centres at whole
+    numbers.
+    """
+
+    backward: Homography
+    size: tuple[int, int]
+    interpolation: Inter
+    fill: tuple[float, ...] = (0,)
+    mask_fill: float = 0
+
+    @property
+    def homography(self) -> Homography:
+        return self.backward.inverse().about(0.5, 0.5)
+
+    def for_labels(self, dtype: str, name: str) -> "Warp":
+        return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype, name))
+
+
+Geometry: TypeAlias = Window | Padding | Warp
 
 
 def _after_copy(copy: Axis, axis: Axis) -> Axis:
@@ -156,8 +201,5 @@ def _before_copy(axis: Axis, copy: Axis) -> Axis:
     return Axis(axis.source, axis.resized, axis.kept.select(copy.source))
 
 
-def _axis_aligned(x_scale: Drawn, x_shift: Drawn, y_scale: Drawn, y_shift: Drawn) -> Array:
-    entries = (x_scale, 0, x_shift, 0, y_scale, y_shift, 0, 0, 1)
-    xp = next(filter(None, map(namespace, entries)), np)
-    flat = xp.stack(xp.broadcast_arrays(*(xp.asarray(entry, dtype=float) for entry in entries)), axis=-1)
-    return xp.reshape(flat, (*flat.shape[:-1], 3, 3))
+def _label_fill(fill: float, dtype: str, name: str) -> tuple[float, ...]:
+    return (stored_as(dtype, fill, f"mask_fill {fill} cannot be stored in {name} of {dtype}"),)

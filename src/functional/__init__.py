@@ -7,7 +7,14 @@ from . import audio, text, vision
 from .audio import *
 from .casting import convert_image_dtype, to_type, type_cast
 from .comparing import mask
-from .containers import compose, random_apply, random_choice, random_order
+from .containers import (
+    compose,
+    random_apply,
+    random_choice,
+    random_order,
+    random_select_subpolicy,
+    uniform_augment,
+)
 from .filling import fill, full_like, ones_like, zeros_like
 from .label_files import read_ranges
 from .labels import one_hot, range_mask
@@ -30,11 +37,13 @@ __all__ = [
     "random_apply",
     "random_choice",
     "random_order",
+    "random_select_subpolicy",
     "range_mask",
     "read_ranges",
     "slice",
     "to_type",
     "type_cast",
+    "uniform_augment",
     "unique",
     "zeros_like",
 ]

@@ -12,10 +12,12 @@ import numpy as np
 from .._core import checks
 from .._core.arrays import is_in_trace
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
+from .._core.notes import Draw, listening
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from ..functional.stages import Stage
 from ..functional.stages.base import Values, unwrap
 from ..functional.stages.callables import Op, batch_owner
+from ..functional.stages.targets import Targets, check_names
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
@@ -47,25 +49,36 @@ class Transform(_Dataclass):
         seed_key = self._seed_key()
         vars(self)["_stream"] = seed_key and Stream(seed_key)
 
-    def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
+    def __call__(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform one sample. All its leading axes, and all inputs, share one draw.
 
         Args:
             key: Fixes the draw. Without it the op's random state advances. A deterministic op ignores it.
+            targets: In place of inputs: `image`, with any of `mask`, `masks`, `boxes`, `keypoints` and
+                `matrix`, which move with it, and other names, which ride along. A dict comes back.
         """
-        if not inputs:
-            raise TypeError(f"{type(self).__name__} needs an input")
-        stage = self._stage
-        return unwrap(stage.one(inputs, self._key(key, inputs) if stage.random else None))
+        stage, own_key = self._stage, self._start(inputs, targets, key)
+        return stage.named(targets, own_key, 0) if targets else unwrap(stage.one(inputs, own_key))
 
-    def batch(self, *inputs: Any, key: KeyLike = None) -> Any:
+    def batch(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform the samples of a list, or along an array's first axis, with one draw each.
 
         `op.batch(xs, key=k)[i]` equals `op(xs[i], key=fold_in(k, i))`. The results are stacked if they
         agree in shape and dtype, and are a list otherwise.
         """
-        stage = self._stage
-        return unwrap(stage.batch_from(inputs, self._key(key, inputs) if stage.random else None))
+        stage, own_key = self._stage, self._start(inputs, targets, key)
+        return (
+            stage.named_batch_from(targets, own_key) if targets else unwrap(stage.batch_from(inputs, own_key))
+        )
+
+    def draws(self, /, *inputs: Any, key: KeyLike, **targets: Any) -> list[Draw]:
+        """What `key` draws for one sample: for each random step that runs, its class name and parameters.
+
+        The sample is transformed, since a draw may depend on its size. Call this outside `jit`.
+        """
+        with listening() as notes:
+            self(*inputs, key=as_key(key), **targets)
+        return notes
 
     def __repr__(self) -> str:
         shown = []
@@ -92,6 +105,16 @@ class Transform(_Dataclass):
 
     def _seed_key(self) -> Key | None:
         return None
+
+    def _start(self, inputs: Values, targets: Targets, key: KeyLike) -> Key | None:
+        """Check the form of a call, and find its key."""
+        if targets:
+            if inputs:
+                raise TypeError(f"with the named targets {', '.join(targets)}, name every input: image=...")
+            check_names(targets)
+        elif not inputs:
+            raise TypeError(f"{type(self).__name__} needs an input")
+        return self._key(key, inputs or tuple(targets.values())) if self._stage.random else None
 
     def _key(self, key: KeyLike, inputs: Values) -> Key:
         if key is not None:

@@ -4,7 +4,7 @@ from textwrap import indent
 
 from .._core.keys import Key
 from ..functional import containers
-from ..functional.containers import Transforms
+from ..functional.containers import Policy, Transforms
 from ..functional.stages import Stage
 from .base import RandomTransform, key_from_members, readable
 
@@ -47,3 +47,20 @@ class RandomChoice(Container, function=containers.random_choice):
 class RandomOrder(Container, function=containers.random_order):
     def _prepare(self) -> Stage:
         return containers.prepare_random_order(self.transforms)
+
+
+class UniformAugment(Container, function=containers.uniform_augment):
+    num_ops: int = 2
+
+    def _prepare(self) -> Stage:
+        return containers.prepare_uniform_augment(self.transforms, self.num_ops)
+
+
+class RandomSelectSubpolicy(RandomTransform, function=containers.random_select_subpolicy):
+    policy: Policy
+
+    def _prepare(self) -> Stage:
+        return containers.prepare_random_select_subpolicy(self.policy)
+
+    def _seed_key(self) -> Key | None:
+        return super()._seed_key() or key_from_members(op for pairs in self.policy for op, _ in pairs)

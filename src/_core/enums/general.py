@@ -15,12 +15,15 @@ class Relational(IntEnum):
 
 
 class Inter(IntEnum):
-    """How a resize computes its pixels.
+    """How a resize or a warp computes its pixels.
 
     - `NEAREST`: the pixel at `floor(index * scale)`, which shifts the picture by up to half a pixel.
+    - `NEAREST_EXACT`: the pixel under the output pixel's centre, as in Pillow.
     - `BILINEAR` (or `LINEAR`) and `BICUBIC` (or `CUBIC`): OpenCV's, with no low-pass filter when shrinking.
     - `AREA`: the mean of the covered pixels when shrinking, as in OpenCV.
     - `PILCUBIC` and `ANTIALIAS`: Pillow's bicubic and Lanczos filters, which widen when shrinking.
+
+    A warp takes all but the last two. There both nearest filters round, and `AREA` means `BILINEAR`.
     """
 
     NEAREST = 0
@@ -31,6 +34,7 @@ class Inter(IntEnum):
     CUBIC = 3
     AREA = 4
     PILCUBIC = 5
+    NEAREST_EXACT = 6
 
 
 class Border(StrEnum):

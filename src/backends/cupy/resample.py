@@ -8,13 +8,13 @@ from ..._core.arrays import Array
 from ..._core.dtypes import name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, scaling_table
-from ..._core.geometry import Window
+from ..._core.geometry import Filter, Window
 from ...functional.primitives.resample import finished_shape
 from ..registry import register
 from .launch import THREADS_PER_BLOCK, launch
 
 # A copy is a nearest-neighbour resize to the same length.
-_TAPS = {None: 1, Inter.NEAREST: 1, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
+_TAPS: dict[Filter | None, int] = {None: 1, Inter.NEAREST: 1, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
 _DTYPES = ("uint8", "uint16", "int16", "float32")
 
 

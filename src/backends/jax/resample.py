@@ -6,9 +6,8 @@ import jax
 import jax.numpy as jnp
 
 from ..._core.arrays import Array
-from ..._core.enums import Inter
 from ..._core.finish import Finish
-from ..._core.geometry import Window
+from ..._core.geometry import Filter, Window
 from ...functional.primitives.control import Arrays
 from ...functional.primitives.resample import resample as portable_resample, weighted_tap
 from ..registry import register
@@ -48,7 +47,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
 
 @partial(jax.jit, static_argnums=(2, 3, 4))
 def _resample(
-    images: Array, drawn: Arrays, fixed: tuple[int | None, ...], interpolation: Inter | None, finish: Finish
+    images: Array, drawn: Arrays, fixed: tuple[int | None, ...], interpolation: Filter | None, finish: Finish
 ) -> Array:
     def one(image: Array, *values: Array) -> Array:
         remaining = iter(values)

@@ -1,4 +1,4 @@
-"""Pad by copying blocks, where the portable body gathers pixel by pixel."""
+"""Pad and paste by copying blocks, where the portable body gathers pixel by pixel."""
 
 from typing import Any, cast
 
@@ -12,7 +12,7 @@ from ..registry import register
 
 @register("pad", "numpy")
 def pad(images: Array, padding: Padding) -> Array:
-    (height, width), left, top, right, bottom, mode, fill = padding
+    (height, width), left, top, right, bottom, mode, fill, _ = padding
     if mode is not Border.CONSTANT:
         return np.pad(
             images,
@@ -23,3 +23,11 @@ def pad(images: Array, padding: Padding) -> Array:
     padded[...] = np.full(padded.shape[-2:], fill, images.dtype)
     padded[..., top : top + height, left : left + width, :] = images
     return padded
+
+
+@register("paste", "numpy")
+def paste(image: Array, patch: Array, top: int, left: int) -> Array:
+    if image.ndim == 2:
+        return NotImplemented  # The portable body adds the channel axis, and asks again.
+    image[..., top : top + patch.shape[-3], left : left + patch.shape[-2], :] = patch
+    return image

@@ -11,7 +11,7 @@ import numpy as np
 from ..._core.arrays import Array
 from ..._core.enums import Inter
 from ..._core.finish import Finish, scaling_table
-from ..._core.geometry import Axis, Span, Window
+from ..._core.geometry import NEAREST_FILTERS, Axis, Filter, Span, Window
 from ...functional.primitives.resample import PILLOW_FILTERS, finished_shape, resample as portable_resample
 from ..registry import register
 from .deferred import bilinear, loops
@@ -89,8 +89,9 @@ def _move(image: Array, window: Window, out: Array | None) -> Array:
     rows, columns, interpolation = window
     if interpolation is None:
         return _cut(image, rows.source, columns.source, out)
-    if interpolation is Inter.NEAREST:
-        return image.take(_nearest(rows), axis=0).take(_nearest(columns), axis=1, out=out, mode="clip")
+    if interpolation in NEAREST_FILTERS:
+        down, across = (_nearest(axis, interpolation is Inter.NEAREST_EXACT) for axis in (rows, columns))
+        return image.take(down, axis=0).take(across, axis=1, out=out, mode="clip")
     box = _cut(image, rows.source, columns.source, None)
     size = columns.resized, rows.resized
     if rows.kept == (0, 1, rows.resized) and columns.kept == (0, 1, columns.resized):
@@ -112,21 +113,25 @@ def _ascending(span: Span) -> slice:
     return slice(low, low + span.length)
 
 
-def _nearest(axis: Axis) -> Array:
+def _nearest(axis: Axis, exact: bool) -> Array:
     # OpenCV works this out in floats, and sometimes lands on the pixel before.
     source, resized, kept = axis
     return source.start + source.step * (
-        (kept.start + kept.step * np.arange(kept.length)) * source.length // resized
+        (2 * (kept.start + kept.step * np.arange(kept.length)) + exact) * source.length // (2 * resized)
     )
 
 
-def _resize(box: Array, size: tuple[int, int], interpolation: Inter, out: Array | None) -> Any:
+def _resize(box: Array, size: tuple[int, int], interpolation: Filter, out: Array | None) -> Any:
     import cv2
 
     if interpolation in PILLOW_FILTERS:
         return _resize_with_pillow(box, size, interpolation)
     if interpolation is not Inter.AREA or not _trips_opencv_area(box.shape[:2], size[::-1]):
-        flags = {Inter.BILINEAR: cv2.INTER_LINEAR, Inter.BICUBIC: cv2.INTER_CUBIC, Inter.AREA: cv2.INTER_AREA}
+        flags: dict[Filter, int] = {
+            Inter.BILINEAR: cv2.INTER_LINEAR,
+            Inter.BICUBIC: cv2.INTER_CUBIC,
+            Inter.AREA: cv2.INTER_AREA,
+        }
         resized = cv2.resize(box, size, out, interpolation=flags[interpolation]).reshape(size[1], size[0], -1)
         # OpenCV lets NaN and infinity spread through taps that have no weight.
         if box.dtype.kind != "f" or np.isfinite(resized).all():
@@ -146,7 +151,7 @@ def _trips_opencv_area(old: tuple[int, int], new: tuple[int, int]) -> bool:
     )
 
 
-def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Inter) -> Array:
+def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Filter) -> Array:
     from PIL import Image
 
     height, width, channels = box.shape
@@ -155,7 +160,8 @@ def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Inter)
             [_resize_with_pillow(box[..., c, None], size, interpolation) for c in (0, 1)], -1
         )
     mode = {1: "L", 3: "RGB", 4: "CMYK"}[channels]  # RGBA would be weighted by its alpha.
-    method = Image.Resampling.BICUBIC if interpolation is Inter.PILCUBIC else Image.Resampling.LANCZOS
+    methods = Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS
+    method = methods[PILLOW_FILTERS.index(interpolation)]
     image = Image.frombytes(mode, (width, height), box.tobytes())
     # Across and then down, as the portable body goes. Pillow's own order depends on its version.
     resized = image.resize((size[0], height), method).resize(size, method)

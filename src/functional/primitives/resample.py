@@ -9,10 +9,10 @@ from ..._core.dispatch import primitive
 from ..._core.dtypes import cast, name_of, saturate, working_float
 from ..._core.enums import Inter
 from ..._core.finish import Finish
-from ..._core.geometry import Window
+from ..._core.geometry import Antialiased, Window
 from .taps import Taps, window_taps
 
-PILLOW_FILTERS = (Inter.PILCUBIC, Inter.ANTIALIAS)
+PILLOW_FILTERS = (Antialiased.BILINEAR, Inter.PILCUBIC, Inter.ANTIALIAS)
 
 
 @primitive
@@ -47,7 +47,7 @@ def _move(images: Array, window: Window) -> Array:
 
 def _filter(images: Array, taps: Taps, axis: int, work: str) -> Array:
     if taps.weights is None:
-        return _gather(images, taps.indices[..., 0, :], axis)
+        return gather(images, taps.indices[..., 0, :], axis)
     return sum_taps(images, beside(taps.indices, images), cast(beside(taps.weights, images), work), axis)
 
 
@@ -65,13 +65,13 @@ def weighted_tap(images: Array, indices: Array, weights: Array, axis: int) -> Ar
     *samples, outputs = weights.shape
     between = images.ndim + axis - len(samples)
     weights = xp.reshape(weights, (*samples, *[1] * between, outputs, *[1] * (-1 - axis)))
-    pixels = xp.astype(_gather(images, indices, axis), weights.dtype, copy=False)
+    pixels = xp.astype(gather(images, indices, axis), weights.dtype, copy=False)
     if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
         pixels = xp.where(weights == 0, 0.0, pixels)
     return pixels * weights
 
 
-def _gather(images: Array, indices: Array, axis: int) -> Array:
+def gather(images: Array, indices: Array, axis: int) -> Array:
     """`take`, where a matrix of indices holds one row for each entry of the first axis."""
     if indices.ndim == 1:
         return take(images, indices, axis)

@@ -13,7 +13,7 @@ import numpy as np
 from ..._core.arrays import Array, Namespace, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import Inter
-from ..._core.geometry import Axis, Window
+from ..._core.geometry import Antialiased, Axis, Filter, Window
 
 
 class Taps(NamedTuple):
@@ -70,7 +70,7 @@ def _grid(xp: Namespace, axis: Axis, extent: int, dtype: str) -> _Grid:
     return _Grid(xp, output, _per_sample(xp, axis.source.length), axis.resized, longest, dtype)
 
 
-def _axis_taps(axis: Axis, grid: _Grid, interpolation: Inter | None, grows: Array) -> Taps:
+def _axis_taps(axis: Axis, grid: _Grid, interpolation: Filter | None, grows: Array) -> Taps:
     xp = grid.xp
     if interpolation is None:
         indices, weights = grid.output, None
@@ -80,6 +80,8 @@ def _axis_taps(axis: Axis, grid: _Grid, interpolation: Inter | None, grows: Arra
         )
     elif interpolation is Inter.NEAREST:
         indices, weights = grid.output * grid.n // grid.m, None
+    elif interpolation is Inter.NEAREST_EXACT:
+        indices, weights = (2 * grid.output + 1) * grid.n // (2 * grid.m), None
     elif interpolation is Inter.AREA:
         indices, weights = _area(grid, grows)
     else:
@@ -95,7 +97,7 @@ def _linear(grid: _Grid) -> tuple[Array, Array]:
 
 def _cubic(grid: _Grid) -> tuple[Array, Array]:
     indices = grid.run(grid.pixel_before_centre() - 1, 4)
-    return indices, _keys(grid.xp, grid.ratio(grid.distance(indices), 2 * grid.m), -0.75)
+    return indices, keys_cubic(grid.xp, grid.ratio(grid.distance(indices), 2 * grid.m), -0.75)
 
 
 def _area(grid: _Grid, grows: Array) -> tuple[Array, Array]:
@@ -123,14 +125,15 @@ def _widening(grid: _Grid, radius: int, shape: Callable[[Namespace, Array], Arra
     return indices, weights / xp.sum(weights, axis=-2, keepdims=True)
 
 
-def _keys(xp: Namespace, x: Array, a: float) -> Array:
+def keys_cubic(xp: Namespace, x: Array, a: float) -> Array:
     """Keys' cubic convolution kernel (1981), for 0 <= x <= 2."""
     return xp.where(x <= 1, ((a + 2) * x - (a + 3)) * x * x + 1, a * (x - 1) * (x - 2) * (x - 2))
 
 
-_FILTERS: dict[Inter, Callable[[_Grid], tuple[Array, Array]]] = {
+_FILTERS: dict[Filter, Callable[[_Grid], tuple[Array, Array]]] = {
     Inter.BILINEAR: _linear,
     Inter.BICUBIC: _cubic,
-    Inter.PILCUBIC: lambda grid: _widening(grid, 2, lambda xp, x: _keys(xp, x, -0.5)),
+    Antialiased.BILINEAR: lambda grid: _widening(grid, 1, lambda xp, x: 1 - x),
+    Inter.PILCUBIC: lambda grid: _widening(grid, 2, lambda xp, x: keys_cubic(xp, x, -0.5)),
     Inter.ANTIALIAS: lambda grid: _widening(grid, 3, lambda xp, x: xp.sinc(x) * xp.sinc(x / 3)),
 }

@@ -10,6 +10,17 @@ from ..._core.errors import locate
 from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
 from .samples import as_columns, collate, sample_at, sample_count
+from .targets import (
+    Targets,
+    accept,
+    as_batch,
+    batch_size,
+    check_unmoved,
+    collate_targets,
+    image_of,
+    is_ragged,
+    targets_at,
+)
 
 Values: TypeAlias = tuple[Any, ...]
 
@@ -47,6 +58,33 @@ class Stage(ABC):
         """Run on a batch as a user gives it, with one key for the whole."""
         columns = as_columns(inputs)
         return self.batch(columns, key and key.per_sample(sample_count(columns[0])))
+
+    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        """Run on the named targets of one sample or, if `batch_axes` is 1, of a batch in either form."""
+        if batch_axes and is_ragged(targets):
+            return self.each_named(targets, key)
+        return self.on_targets(accept(targets, batch_axes), key, batch_axes)
+
+    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        """`named`, for a checked copy of one sample or a stack. By default only the image changes."""
+        image = image_of(targets)
+        results = self.batch((image,), key) if batch_axes else self.one((image,), key)
+        if len(results) != 1:
+            raise TypeError(f"with named targets a step must give one image, but this gives {len(results)}")
+        check_unmoved(targets, results[0], batch_axes)
+        return targets | {"image": results[0]}
+
+    def each_named(self, columns: Targets, keys: Any) -> Targets:
+        results = []
+        for i in range(batch_size(columns)):
+            with naming_sample(i):
+                results.append(self.named(targets_at(columns, i), keys and keys.at(i), 0))
+        return collate_targets(results) if results else accept(columns, 1)
+
+    def named_batch_from(self, targets: Targets, key: Key | None) -> Targets:
+        """Run on a batch of named targets as a user gives it, with one key for the whole."""
+        columns = as_batch(targets)
+        return self.named(columns, key and key.per_sample(batch_size(columns)), 1)
 
     def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
         """Run on one sample for a public function."""

@@ -4,10 +4,12 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ..._core.arrays import as_array, is_traced, upload
+from ..._core.arrays import as_array, is_traced, namespace, upload
+from ..._core.dtypes import NUMBERS, name_of
 from ..._core.keys import Key
 from ..primitives.control import map_samples
 from .base import Stage, Values, wrap
+from .targets import Targets
 
 
 class Op:
@@ -29,6 +31,11 @@ def as_stage(name: str, transform: Any) -> Stage:
     if (op := batch_owner(transform)) is not None:
         return _AsBatch(op._stage)
     return _Call(transform)
+
+
+def not_random(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return `function` as it is. MindSpore uses the mark for its cache; nothing here needs one."""
+    return function
 
 
 def batch_owner(transform: Any) -> Op | None:
@@ -55,15 +62,21 @@ def map_traced(stage: Stage, inputs: Values, keys: Key | None) -> Values:
 
 
 class _Call(Stage):
-    """A user's function. It gets a key if it demands one, as our random functions do."""
+    """A user's function. It gets a key if it demands one, as our random functions do.
+
+    Of named targets it gets the image, or all of them if it takes `**targets`.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self.random = _demands_key(function)
+        parameters = _parameters(function)
+        self.random = any(
+            p.name == "key" and p.kind is p.KEYWORD_ONLY and p.default is p.empty for p in parameters
+        )
+        self._takes_targets = any(p.kind is p.VAR_KEYWORD for p in parameters)
 
     def one(self, inputs: Values, key: Any) -> Values:
-        options = {"key": key.to_array()} if self.random else {}
-        result = self._function(*map(as_input, inputs), **options)
+        result = self._function(*map(as_input, inputs), **self._options(key))
         if result is None:
             raise TypeError("the function returned None; it must return its result")
         return tuple(map(as_input, wrap(result)))
@@ -72,6 +85,50 @@ class _Call(Stage):
         # Outside a trace it is really called for each sample, since it may have random state of its own.
         traced = any(map(is_traced, (*inputs, *(keys or ()))))
         return map_traced(self, inputs, keys) if traced else self.each(inputs, keys)
+
+    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        if not self._takes_targets:
+            return super().on_targets(targets, key, batch_axes)
+        if batch_axes and any(map(is_traced, (*targets.values(), *(key or ())))):
+            flat = Flattened(self, targets, traced=True)
+            return flat.named_from(map_traced(flat, flat.inputs, key))
+        if batch_axes:
+            return self.each_named(targets, key)
+        result = self._function(**targets, **self._options(key))
+        if not isinstance(result, dict):
+            raise TypeError(f"a function that takes **targets must return a dict of them, got {result!r:.80}")
+        return result
+
+    def _options(self, key: Any) -> dict[str, Any]:
+        return {"key": key.to_array()} if self.random else {}
+
+
+class Flattened(Stage):
+    """A stage on named targets, seen as one on a tuple. Under a trace that holds only the numeric arrays."""
+
+    def __init__(self, stage: Stage, targets: Targets, *, traced: bool) -> None:
+        self._stage = stage
+        self._targets = targets
+        self._names = [name for name, value in targets.items() if not traced or _is_numeric(value)]
+        self.random = stage.random
+        self.inputs = tuple(targets[name] for name in self._names)
+
+    def named_from(self, values: Values) -> Targets:
+        return self._targets | dict(zip(self._names, values, strict=True))
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return self._run(inputs, key, 0)
+
+    def batch(self, inputs: Values, keys: Any) -> Values:
+        return self._run(inputs, keys, 1)
+
+    def _run(self, inputs: Values, key: Any, batch_axes: int) -> Values:
+        result = self._stage.named(dict(zip(self._names, inputs, strict=True)), key, batch_axes)
+        if result.keys() != set(self._names):
+            raise ValueError(
+                f"a step that runs for some samples must keep the targets {self._names}, got {[*result]}"
+            )
+        return tuple(result[name] for name in self._names)
 
 
 class _AsBatch(Stage):
@@ -84,10 +141,16 @@ class _AsBatch(Stage):
     def one(self, inputs: Values, key: Any) -> Values:
         return self._inner.batch_from(inputs, key)
 
+    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        return self.each_named(targets, key) if batch_axes else self._inner.named_batch_from(targets, key)
 
-def _demands_key(function: Callable[..., Any]) -> bool:
+
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     try:
-        key = inspect.signature(function).parameters.get("key")
+        return list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):  # Some built-in functions have no signature.
-        return False
-    return key is not None and key.kind is key.KEYWORD_ONLY and key.default is key.empty
+        return []
+
+
+def _is_numeric(value: Any) -> bool:
+    return namespace(value) is not None and name_of(value.dtype) in NUMBERS

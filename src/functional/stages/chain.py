@@ -1,11 +1,14 @@
 """Run stages in order, with neighbouring image stages fused."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from ..._core.errors import locate
 from .base import Elementwise, Stage, Values
 from .images import ImageStage, Part
+from .targets import Targets, is_ragged
+
+T = TypeVar("T")
 
 
 class Link(NamedTuple):
@@ -23,16 +26,23 @@ class Chain(Stage):
         self._fused = _fuse(links)
 
     def one(self, inputs: Values, key: Any) -> Values:
-        return self._run(inputs, key, batched=False)
+        return self._run(inputs, key, lambda stage, values, own_key: stage.one(values, own_key))
 
     def batch(self, inputs: Values, keys: Any) -> Values:
-        return self._run(inputs, keys, batched=True)
+        return self._run(inputs, keys, lambda stage, values, own_keys: stage.batch(values, own_keys))
 
-    def _run(self, values: Values, key: Any, *, batched: bool) -> Values:
+    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        if batch_axes and is_ragged(targets):
+            return self.each_named(targets, key)
+        return self._run(
+            targets, key, lambda stage, values, own_key: stage.named(values, own_key, batch_axes)
+        )
+
+    def _run(self, values: T, key: Any, call: Callable[[Stage, T, Any], T]) -> T:
         for stage, place, stream in self._fused:
             own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
             try:
-                values = stage.batch(values, own_key) if batched else stage.one(values, own_key)
+                values = call(stage, values, own_key)
             except Exception as error:
                 locate(error, place)
                 raise

@@ -12,8 +12,9 @@ from ..._core.dtypes import name_of
 from ..._core.keys import Key
 from ..primitives.control import switch
 from .base import Stage, Values
-from .callables import map_traced
+from .callables import Flattened, map_traced
 from .samples import Column, are_alike, collate, sample_at, sample_count
+from .targets import Targets
 
 
 class Choice(Stage):
@@ -42,13 +43,23 @@ class Choice(Stage):
         if len(groups) <= 1:
             return self._branches[groups[0][0] if groups else 0].batch(inputs, keys)
         results = [
-            self._branches[index].batch(tuple(take(x, members, 0) for x in inputs), keys.at(members))
+            self._branches[index].batch(tuple(_select(x, members) for x in inputs), keys.at(members))
             for index, members in groups
         ]
         if len(set(map(len, results))) > 1:
             raise ValueError(f"in a batch, the branches of {self._name} must give the same number of outputs")
         order = np.argsort(np.concatenate([members for _, members in groups]))
         return tuple(_interleave(parts, order) for parts in zip(*results, strict=True))
+
+    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        if type(key.high) is int:
+            return self._branches[self._pick(key)].named(targets, key, 0)
+        traced = is_traced(key.high)
+        if traced:
+            targets |= {name: as_array(targets[name]) for name in targets.keys() & {"image", "mask", "masks"}}
+        branches = [Flattened(branch, targets, traced=traced) for branch in self._branches]
+        choice, inputs = Choice(self._name, self._pick, branches), branches[0].inputs
+        return branches[0].named_from(choice.stacked(inputs, key) if batch_axes else choice.one(inputs, key))
 
     def _trace(self, branch: Stage, inputs: Values, key: Key, seen: list[str]) -> Values:
         outputs = tuple(map(as_array, branch.one(inputs, key)))
@@ -59,6 +70,10 @@ class Choice(Stage):
                 f"{seen[0]} and another gives {seen[-1]}. Make them agree, or call it outside jit"
             )
         return outputs
+
+
+def _select(column: Column, members: Any) -> Column:
+    return [column[i] for i in members] if isinstance(column, list) else take(column, members, 0)
 
 
 def _interleave(parts: Sequence[Column], order: Any) -> Column:

@@ -7,12 +7,14 @@ import numpy as np
 
 from ..._core.arrays import is_traced
 from ..._core.errors import DecodeError, locate
-from ..._core.geometry import image_size
+from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
 from .base import Stage, Values, naming_sample, sample_of
+from .followers import Followers
 from .plan import Plan
 from .samples import Column, collate, sample_count
 from .steps import Image, Step
+from .targets import Targets, image_of
 
 # Maps an image and a key to the steps to take. A generator sees the effect of each step that it has yielded.
 Lowering: TypeAlias = Callable[[Image, Any], Iterable[Step]]
@@ -24,8 +26,10 @@ class Part(NamedTuple):
     Attributes:
         lower: Gives its steps.
         random: Whether `lower` needs a key.
+        geometric: Whether it may move pixels, and so moves masks, boxes and points.
         keeps_pil: Whether a PIL image comes back as one, as it does from MindSpore's transform.
         one_size: Whether inputs must have the same size for the shared draw to line them up.
+        ragged: Whether the result's size depends on the draw.
         decode: Opens the encoded input. Only the first part of a stage can have it.
         place: Its position in a container, for error messages.
         stream: What a container folds into the key.
@@ -33,8 +37,10 @@ class Part(NamedTuple):
 
     lower: Lowering
     random: bool = False
+    geometric: bool = False
     keeps_pil: bool = False
     one_size: bool = False
+    ragged: bool = False
     decode: Callable[[Any], Plan] | None = None
     place: str | None = None
     stream: int | None = None
@@ -46,6 +52,7 @@ class ImageStage(Stage):
     def __init__(self, *parts: Part) -> None:
         self.parts = parts
         self.random = any(part.random for part in parts)
+        self._by_sample = any(part.decode or part.ragged for part in parts)
 
     @classmethod
     def of(cls, lower: Lowering, **traits: Any) -> "ImageStage":
@@ -55,7 +62,7 @@ class ImageStage(Stage):
         return tuple([self._result(plan) for plan in self._plan(inputs, key, 0)])
 
     def stacked(self, inputs: Values, keys: Any) -> Values:
-        if self.parts[0].decode or any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs):
+        if self._by_sample or any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs):
             return self.each(inputs, keys)
         return tuple([self._result(plan) for plan in self._plan(inputs, keys, 1)])
 
@@ -72,7 +79,16 @@ class ImageStage(Stage):
                     writer.append(self._result(plan, out), out)
         return tuple(writer.column() for writer in writers)
 
-    def _plan(self, inputs: Values, key: Key | None, batch_axes: int) -> list[Plan]:
+    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
+        if batch_axes and self._by_sample:
+            return self.each_named(targets, key)
+        followers = Followers(targets, batch_axes)
+        [plan] = self._plan((image_of(targets),), key, batch_axes, followers)
+        return followers.result() | {"image": self._result(plan)}
+
+    def _plan(
+        self, inputs: Values, key: Key | None, batch_axes: int, followers: Followers | None = None
+    ) -> list[Plan]:
         part = first = self.parts[0]
         try:
             plans = [first.decode(x) if first.decode else Plan(x, batch_axes) for x in inputs]
@@ -81,12 +97,7 @@ class ImageStage(Stage):
                 if part.one_size and len(plans) > 1:
                     _check_one_size(plans)
                 for plan in plans:
-                    if part.random and key and type(key.high) is not int and is_traced(key.high):
-                        plan.join_trace(key.high)
-                    for step in part.lower(plan, own_key):
-                        plan.add(step)
-                    if not part.keeps_pil:
-                        plan.pil = None
+                    _add(part, plan, own_key, followers if part.geometric else None)
         except Exception as error:
             locate(error, (first if isinstance(error, DecodeError) else part).place)
             raise
@@ -98,6 +109,21 @@ class ImageStage(Stage):
         except Exception as error:
             locate(error, self.parts[0 if isinstance(error, DecodeError) else -1].place)
             raise
+
+
+def _add(part: Part, plan: Plan, key: Key | None, followers: Followers | None) -> None:
+    if followers:
+        followers.start(image_size(plan.shape))
+    if part.random and key and type(key.high) is not int and is_traced(key.high):
+        plan.join_trace(key.high)
+        if followers:
+            followers.join_trace(key.high)
+    for step in part.lower(plan, key):
+        plan.add(step)
+        if followers and isinstance(step, Geometry):
+            followers.follow(step)
+    if not part.keeps_pil:
+        plan.pil = None
 
 
 class _BatchWriter:
@@ -132,4 +158,4 @@ class _BatchWriter:
 def _check_one_size(plans: list[Plan]) -> None:
     sizes = [image_size(plan.shape) for plan in plans]
     if len(set(sizes)) > 1:
-        raise ValueError(f"inputs that share a random crop must have the same size, got {sizes}")
+        raise ValueError(f"inputs that share a random draw must have the same size, got {sizes}")

@@ -12,10 +12,11 @@ from ..._core.arrays import Array, Shape, as_array, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
-from ..._core.geometry import Padding, Window, image_channels, image_size
+from ..._core.geometry import NEAREST_FILTERS, Padding, Warp, Window, image_channels, image_size
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
+from ..primitives.warp import warp
 from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
 from .steps import ChannelsLast, Lookup, Replace, Step
@@ -52,6 +53,11 @@ class Plan:
         self._source = image[..., None] if len(self.shape) == 2 else image
 
     def add(self, step: Step) -> None:
+        if isinstance(step, Window | Warp) and step.interpolation not in (None, *NEAREST_FILTERS):
+            if self.pil and self.pil.holds_labels:
+                step = step._replace(interpolation=Inter.NEAREST)
+            elif self.dtype == "bool":
+                raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
         if isinstance(step, Window):
             self._add_window(step)
         elif isinstance(step, Finish):
@@ -59,6 +65,9 @@ class Plan:
         elif isinstance(step, Padding):
             self._resize_to(step.size)
             self._source, self._is_own = pad(self._settle(), step), True
+        elif isinstance(step, Warp):
+            self._resize_to(step.size)
+            self._source, self._is_own = warp(self._settle(), step), True
         elif isinstance(step, Lookup):
             self._add_table(step.table)
         elif isinstance(step, Replace):
@@ -90,11 +99,6 @@ class Plan:
         return isinstance(self._source, np.ndarray | Jpeg)
 
     def _add_window(self, window: Window) -> None:
-        if window.interpolation not in (None, Inter.NEAREST):
-            if self.pil and self.pil.holds_labels:
-                window = window._replace(interpolation=Inter.NEAREST)
-            elif self.dtype == "bool":
-                raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
         # A copy commutes with pointwise work. Interpolation does not, as it rounds to the dtype.
         pointwise = self._finish != _NO_FINISH or self._table is not None
         blocked = self._finish.channels_first if window.interpolation is None else pointwise

@@ -1,7 +1,6 @@
 """Cut a box out of an image."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from ..._core import checks, draws
 from ..._core.arrays import Array
@@ -10,8 +9,10 @@ from ..._core.draws import Drawn
 from ..._core.enums import Border
 from ..._core.geometry import Padding, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..._core.notes import note
 from ..stages import Image, ImageStage, Stage, Step
-from .fills import FillValue, check_fill, fill_for
+from .fills import FillValue
+from .padding import check_sides, prepare_border
 
 
 def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
@@ -31,7 +32,7 @@ def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
 def prepare_crop(coordinates: Sequence[int], size: Size) -> Stage:
     top, left = checks.sequence("coordinates", coordinates, checks.integer, (2,))
     box = checks.size("size", size)
-    return ImageStage.of(lambda image, key: [crop_inside(image, top, left, box)])
+    return ImageStage.of(lambda image, key: [crop_inside(image, top, left, box)], geometric=True)
 
 
 def crop_inside(image: Image, top: int, left: int, box: tuple[int, int]) -> Window:
@@ -68,7 +69,7 @@ def prepare_center_crop(size: Size) -> Stage:
         rows, columns = box[0] - inner[0], box[1] - inner[1]
         return [window, Padding(inner, (columns + 1) // 2, (rows + 1) // 2, columns // 2, rows // 2)]
 
-    return ImageStage.of(lower, keeps_pil=True)
+    return ImageStage.of(lower, geometric=True, keeps_pil=True)
 
 
 def random_crop(
@@ -79,6 +80,7 @@ def random_crop(
     fill_value: FillValue = 0,
     padding_mode: Border = Border.CONSTANT,
     *,
+    mask_fill: float = 0,
     key: KeyLike,
 ) -> Array:
     """Cut out a box at a uniformly drawn position.
@@ -90,11 +92,14 @@ def random_crop(
         pad_if_needed: If the image is still too small, add the shortfall on both sides rather than fail.
         fill_value: For `Border.CONSTANT`: one value, or one per channel. A grey image takes the first.
         padding_mode: What the padding holds.
+        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
 
     >>> F.random_crop(np.zeros((32, 32, 3), np.uint8), 32, padding=4, key=0).shape
     (32, 32, 3)
     """
-    return prepare_random_crop(size, padding, pad_if_needed, fill_value, padding_mode)(image, key=key)
+    return prepare_random_crop(size, padding, pad_if_needed, fill_value, padding_mode, mask_fill)(
+        image, key=key
+    )
 
 
 def prepare_random_crop(
@@ -103,41 +108,30 @@ def prepare_random_crop(
     pad_if_needed: bool,
     fill_value: FillValue,
     padding_mode: Border,
+    mask_fill: float = 0,
 ) -> Stage:
     box = checks.size("size", size)
-    sides = _sides(0 if padding is None else padding)
+    sides = check_sides(0 if padding is None else padding)
     checks.flag("pad_if_needed", pad_if_needed)
-    fill = check_fill("fill_value", fill_value)
-    checks.member("padding_mode", padding_mode, Border)
+    border = prepare_border(fill_value, padding_mode, mask_fill)
 
-    def lower(image: Image, key: Key) -> list[Step]:
-        steps: list[Step] = []
+    def lower(image: Image, key: Key) -> Iterator[Step]:
+        yield from border(image, sides)
         area = image_size(image.shape)
-        if any(sides):
-            steps.append(border := Padding(area, *sides, padding_mode, fill_for(image, fill)))
-            area = border.size
         rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
-        if rows or columns:
-            if not pad_if_needed:
-                raise ValueError(
-                    f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
-                )
-            steps.append(
-                border := Padding(area, columns, rows, columns, rows, padding_mode, fill_for(image, fill))
+        if (rows or columns) and not pad_if_needed:
+            raise ValueError(
+                f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
             )
-            area = border.size
-        return [*steps, Window.crop(*draw_corner(key, area, box), box)]
+        yield from border(image, (columns, rows, columns, rows))
+        top, left = draw_corner(key, image_size(image.shape), box)
+        note("RandomCrop", top=top, left=left)
+        yield Window.crop(top, left, box)
 
-    return ImageStage.of(lower, random=True, keeps_pil=True, one_size=True)
+    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True, one_size=True)
 
 
 def draw_corner(key: Key, area: tuple[int, int], box: tuple[Drawn, Drawn]) -> tuple[Drawn, Drawn]:
     """A uniform (top, left) that keeps `box` inside `area`. It uses slot 0."""
     down, across = draws.words(key)
     return draws.below(down, area[0] - box[0] + 1), draws.below(across, area[1] - box[1] + 1)
-
-
-def _sides(padding: Any) -> tuple[int, int, int, int]:
-    widths = checks.one_or_more("padding", padding, checks.integer, (2, 4))
-    left, top, right, bottom = widths * (4 // len(widths))
-    return left, top, right, bottom

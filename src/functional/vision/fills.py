@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from ..._core import checks
-from ..._core.dtypes import INTEGERS
+from ..._core.dtypes import stored_as
 from ..._core.geometry import image_channels
 from ..stages import Image
 
@@ -22,11 +22,5 @@ def fill_for(image: Image, fill: tuple[float, ...], name: str = "fill_value") ->
         fill = fill[:1]
     if len(fill) not in (1, channels):
         raise ValueError(f"{name} holds {len(fill)} values, but the image has {channels} channels")
-    if image.dtype == "bool":
-        return tuple(map(bool, fill))
-    if image.dtype not in INTEGERS:
-        return fill
-    low, high = INTEGERS[image.dtype]
-    if not all(low <= value <= high and value.is_integer() for value in fill):
-        raise ValueError(f"{name} {fill} cannot be stored in an image of {image.dtype}")
-    return tuple(map(int, fill))
+    complaint = f"{name} {fill} cannot be stored in an image of {image.dtype}"
+    return tuple(stored_as(image.dtype, value, complaint) for value in fill)

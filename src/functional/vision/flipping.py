@@ -4,7 +4,8 @@ from ..._core import checks, draws
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
 from ..._core.geometry import Span, Window, image_size
-from ..._core.keys import KeyLike
+from ..._core.keys import Key, KeyLike
+from ..._core.notes import note
 from ..stages import Image, ImageStage, Stage, Step
 
 
@@ -47,17 +48,22 @@ def random_vertical_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> Ar
 
 
 def prepare_flip(*, vertical: bool) -> Stage:
-    return ImageStage.of(lambda image, key: _flip(image, 1, vertical))
+    return ImageStage.of(lambda image, key: flip_steps(image, 1, vertical), geometric=True)
 
 
 def prepare_random_flip(prob: float, *, vertical: bool) -> Stage:
     prob = checks.probability("prob", prob)
-    return ImageStage.of(
-        lambda image, key: _flip(image, draws.coin(key, prob), vertical), random=True, keeps_pil=True
-    )
+    name = "RandomVerticalFlip" if vertical else "RandomHorizontalFlip"
+
+    def lower(image: Image, key: Key) -> list[Step]:
+        flipped = draws.coin(key, prob)
+        note(name, applied=flipped == 1)
+        return flip_steps(image, flipped, vertical)
+
+    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True)
 
 
-def _flip(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:
+def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:
     if type(flipped) is int and not flipped:
         return []
     height, width = image_size(image.shape)

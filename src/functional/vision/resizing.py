@@ -12,9 +12,11 @@ from ..._core.arrays import Array
 from ..._core.checks import Size
 from ..._core.draws import Drawn
 from ..._core.enums import Inter
-from ..._core.geometry import Window, image_size
+from ..._core.geometry import Antialiased, Filter, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..._core.notes import note
 from ..stages import Image, ImageStage, Stage, Step
+from ..stages.choice import Choice
 from .cropping import crop_inside, draw_corner
 
 DEFAULT_SCALE = (0.08, 1.0)
@@ -22,24 +24,51 @@ DEFAULT_RATIO = (3 / 4, 4 / 3)
 # Keep a drawn side finite in float32, and the attempts of a batch small in memory.
 _MOST_EXTREME = 1e6
 _MOST_ATTEMPTS = 10_000
+_ANTIALIASED: dict[Inter, Filter] = {Inter.BILINEAR: Antialiased.BILINEAR, Inter.BICUBIC: Inter.PILCUBIC}
 
 
-def resize(image: Array, size: Size, interpolation: Inter = Inter.BILINEAR) -> Array:
+def resize(
+    image: Array, size: Size, interpolation: Inter = Inter.BILINEAR, *, antialias: bool = False
+) -> Array:
     """Resize an image. Integer results are rounded and clipped to the dtype.
 
     Args:
         size: (height, width), or one int for the shorter side; the longer is then rounded down.
         interpolation: See `Inter`.
+        antialias: Widen `BILINEAR` and `BICUBIC` when shrinking, so that every pixel counts, as Pillow does.
 
     >>> F.resize(np.zeros((375, 500, 3), np.uint8), 256).shape
     (256, 341, 3)
     """
-    return prepare_resize(size, interpolation)(image)
+    return prepare_resize(size, interpolation, antialias)(image)
 
 
-def prepare_resize(size: Size, interpolation: Inter) -> Stage:
-    resizing = _resizing(size, interpolation)
-    return ImageStage.of(lambda image, key: resizing(image_size(image.shape)), keeps_pil=True)
+def prepare_resize(size: Size, interpolation: Inter, antialias: bool = False) -> Stage:
+    resizing = _resizing(size, interpolation, antialias)
+    return ImageStage.of(lambda image, key: resizing(image_size(image.shape)), geometric=True, keeps_pil=True)
+
+
+def random_resize(image: Array, size: Size, *, key: KeyLike) -> Array:
+    """`resize` with `NEAREST`, `BILINEAR`, `BICUBIC` or `AREA`, each as likely as any other.
+
+    >>> F.random_resize(np.zeros((375, 500, 3), np.uint8), (224, 224), key=0).shape
+    (224, 224, 3)
+    """
+    return prepare_random_resize(size)(image, key=key)
+
+
+def prepare_random_resize(size: Size) -> Stage:
+    def branch(interpolation: Inter) -> Stage:
+        resizing = _resizing(size, interpolation, antialias=False)
+
+        def lower(image: Image, key: None) -> list[Step]:
+            note("RandomResize", interpolation=interpolation)
+            return resizing(image_size(image.shape))
+
+        return ImageStage.of(lower, geometric=True)
+
+    branches = [branch(mode) for mode in (Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC, Inter.AREA)]
+    return Choice("RandomResize", lambda key: draws.one_of(key, len(branches)), branches)
 
 
 def resized_crop(
@@ -50,31 +79,42 @@ def resized_crop(
     width: int,
     size: Size,
     interpolation: Inter = Inter.BILINEAR,
+    *,
+    antialias: bool = False,
 ) -> Array:
     """Cut out a box, which must lie inside the image, and resize it as `resize` does.
 
     >>> F.resized_crop(np.zeros((100, 100), np.uint8), 10, 20, 30, 60, size=15).shape
     (15, 30)
     """
-    return prepare_resized_crop(top, left, height, width, size, interpolation)(image)
+    return prepare_resized_crop(top, left, height, width, size, interpolation, antialias)(image)
 
 
 def prepare_resized_crop(
-    top: int, left: int, height: int, width: int, size: Size, interpolation: Inter
+    top: int, left: int, height: int, width: int, size: Size, interpolation: Inter, antialias: bool
 ) -> Stage:
     corner = checks.integer("top", top), checks.integer("left", left)
     box = checks.count("height", height), checks.count("width", width)
-    resizing = _resizing(size, interpolation)(box)
-    return ImageStage.of(lambda image, key: [crop_inside(image, *corner, box), *resizing])
+    resizing = _resizing(size, interpolation, antialias)(box)
+    return ImageStage.of(lambda image, key: [crop_inside(image, *corner, box), *resizing], geometric=True)
 
 
-def _resizing(size: Size, interpolation: Inter) -> Callable[[tuple[int, int]], list[Step]]:
-    fixed, keeps_aspect = checks.size("size", size), checks.is_integer(size)
+def _filter(interpolation: Inter, antialias: bool) -> Filter:
     checks.member("interpolation", interpolation, Inter)
+    return (
+        _ANTIALIASED.get(interpolation, interpolation)
+        if checks.flag("antialias", antialias)
+        else interpolation
+    )
+
+
+def _resizing(size: Size, interpolation: Inter, antialias: bool) -> Callable[[tuple[int, int]], list[Step]]:
+    fixed, keeps_aspect = checks.size("size", size), checks.is_integer(size)
+    kernel = _filter(interpolation, antialias)
 
     def steps(old: tuple[int, int]) -> list[Step]:
         new = (fixed[0] * old[0] // min(old), fixed[1] * old[1] // min(old)) if keeps_aspect else fixed
-        return [] if new == old else [Window.resize(0, 0, old, new, interpolation)]
+        return [] if new == old else [Window.resize(0, 0, old, new, kernel)]
 
     return steps
 
@@ -87,6 +127,7 @@ def random_resized_crop(
     interpolation: Inter = Inter.BILINEAR,
     max_attempts: int = 10,
     *,
+    antialias: bool = False,
     key: KeyLike,
 ) -> Array:
     """Cut out a box of random area, shape and position, and resize it.
@@ -97,21 +138,29 @@ def random_resized_crop(
         ratio: The range of its width over its height, drawn log-uniformly.
         interpolation: See `Inter`.
         max_attempts: If this many boxes do not fit, take the largest centred one with an allowed ratio.
+        antialias: As in `resize`.
 
     >>> F.random_resized_crop(np.zeros((375, 500, 3), np.uint8), 224, key=0).shape
     (224, 224, 3)
     """
-    return prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts)(image, key=key)
+    return prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts, antialias)(
+        image, key=key
+    )
 
 
 def prepare_random_resized_crop(
-    size: Size, scale: Sequence[float], ratio: Sequence[float], interpolation: Inter, max_attempts: int
+    size: Size,
+    scale: Sequence[float],
+    ratio: Sequence[float],
+    interpolation: Inter,
+    max_attempts: int,
+    antialias: bool = False,
 ) -> ImageStage:
     output = checks.size("size", size)
     scales = checks.interval("scale", scale, 0, _MOST_EXTREME)
     checks.positive("scale[1]", scales[1])
     ratios = checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME)
-    checks.member("interpolation", interpolation, Inter)
+    kernel = _filter(interpolation, antialias)
     slots = range(1, 1 + checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS))
     root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
 
@@ -131,9 +180,10 @@ def prepare_random_resized_crop(
         top, left = draw_corner(key, area, (height, width))
         top = draws.where(found, top, (area[0] - largest[0] + 1) // 2)
         left = draws.where(found, left, (area[1] - largest[1] + 1) // 2)
-        return [Window.resize(top, left, (height, width), output, interpolation)]
+        note("RandomResizedCrop", top=top, left=left, height=height, width=width)
+        return [Window.resize(top, left, (height, width), output, kernel)]
 
-    return ImageStage.of(lower, random=True, keeps_pil=True, one_size=True)
+    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True, one_size=True)
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,7 @@
 """Cut a box out of an image."""
 
 from collections.abc import Sequence
+from dataclasses import field
 
 from ..._core.checks import Size
 from ..._core.enums import Border
@@ -30,8 +31,9 @@ class RandomCrop(RandomTransform, function=cropping.random_crop):
     pad_if_needed: bool = False
     fill_value: float | Sequence[float] = 0
     padding_mode: Border = Border.CONSTANT
+    mask_fill: float = field(default=0, kw_only=True)
 
     def _prepare(self) -> Stage:
         return cropping.prepare_random_crop(
-            self.size, self.padding, self.pad_if_needed, self.fill_value, self.padding_mode
+            self.size, self.padding, self.pad_if_needed, self.fill_value, self.padding_mode, self.mask_fill
         )

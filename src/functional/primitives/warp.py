@@ -1,0 +1,91 @@
+"""Move an image's pixels by an affine or perspective map."""
+
+import operator
+from functools import reduce
+
+from ..._core.arrays import Array, beside, device_of, namespace
+from ..._core.dispatch import primitive
+from ..._core.dtypes import cast, name_of, native_dtype, saturate, working_float
+from ..._core.enums import Inter
+from ..._core.geometry import Padding, Warp
+from .pad import pad
+from .resample import gather
+from .taps import keys_cubic
+
+# Added before rounding to the nearest pixel, so that a position half-way between two goes the same way
+# in every precision.
+TIE_BREAK = 2**-10
+_MARGIN = 3.0  # This far outside, every tap is fill.
+
+
+@primitive
+def warp(images: Array, geometry: Warp) -> Array:
+    """Apply `geometry` to `images` of shape (..., H, W, C); return a new contiguous array.
+
+    The fill values fit the images' dtype, and stand in for every tap outside. Arrays in the homography hold
+    one value for each entry of the first axis.
+    """
+    xp, dtype = namespace(images), name_of(images.dtype)
+    *leading, height, width, channels = images.shape
+    work = working_float(dtype) if geometry.interpolation is not Inter.NEAREST else "float32"
+    x, y = _source_positions(images, geometry, work)
+    framed = pad(images, Padding((height, width), 1, 1, 1, 1, fill=geometry.fill))
+    flat = xp.reshape(framed, (*leading, (height + 2) * (width + 2), channels))
+    index_dtype = "int32" if flat.shape[-2] < 2**31 else "int64"
+
+    def pixels_at(row: Array, column: Array) -> Array:
+        rows, columns = (
+            cast(_clamp(row, -1.0, height), index_dtype),
+            cast(_clamp(column, -1.0, width), index_dtype),
+        )
+        return gather(flat, (rows + 1) * (width + 2) + columns + 1, -2)
+
+    def weighted(row: Array, column: Array, weight: Array) -> Array:
+        pixels = cast(pixels_at(row, column), work)
+        weight = xp.reshape(weight, (*x.shape[:-1], *[1] * (flat.ndim - 1 - x.ndim), x.shape[-1], 1))
+        if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
+            pixels = xp.where(weight == 0, 0.0, pixels)
+        return pixels * weight
+
+    if geometry.interpolation is Inter.NEAREST:
+        moved = pixels_at(xp.floor(y + (0.5 + TIE_BREAK)), xp.floor(x + (0.5 + TIE_BREAK)))
+    else:
+        down, across = _taps(y, geometry.interpolation), _taps(x, geometry.interpolation)
+        terms = (weighted(row, column, p * q) for row, p in down for column, q in across)
+        moved = saturate(reduce(operator.add, terms), dtype)
+    return xp.reshape(moved, (*leading, *geometry.size, channels))
+
+
+def _source_positions(images: Array, geometry: Warp, work: str) -> tuple[Array, Array]:
+    """Where each output pixel lies in the input, with shape (pixels,) or (samples, pixels)."""
+    xp, dtype = namespace(images), native_dtype(images, work)
+    matrix = beside(geometry.backward.to_array(), images, dtype)[..., None, None]
+    rows, columns = (xp.arange(length, dtype=dtype, device=device_of(images)) for length in geometry.size)
+
+    def coordinate(k: int) -> Array:
+        grid = matrix[..., k, 0, :, :] * columns + (
+            matrix[..., k, 1, :, :] * rows[:, None] + matrix[..., k, 2, :, :]
+        )
+        return xp.reshape(grid, (*grid.shape[:-2], geometry.size[0] * geometry.size[1]))
+
+    x, y = coordinate(0), coordinate(1)
+    if not geometry.backward.is_affine:
+        depth = coordinate(2)
+        x, y = xp.where(depth == 0, -_MARGIN, x), xp.where(depth == 0, -_MARGIN, y)
+        depth = xp.where(depth == 0, 1.0, depth)
+        x, y = x / depth, y / depth
+    return _clamp(x, -_MARGIN, images.shape[-2] + _MARGIN), _clamp(y, -_MARGIN, images.shape[-3] + _MARGIN)
+
+
+def _taps(position: Array, interpolation: Inter) -> list[tuple[Array, Array]]:
+    xp = namespace(position)
+    before = xp.floor(position)
+    fraction = position - before
+    if interpolation is Inter.BILINEAR:
+        return [(before, 1 - fraction), (before + 1, fraction)]
+    return [(before + k, keys_cubic(xp, xp.abs(fraction - k), -0.75)) for k in range(-1, 3)]
+
+
+def _clamp(values: Array, low: float, high: float) -> Array:
+    xp = namespace(values)
+    return xp.minimum(xp.maximum(values, low), float(high))

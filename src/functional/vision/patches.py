@@ -1,0 +1,116 @@
+"""Cut an image into several."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ..._core import checks
+from ..._core.arrays import Array
+from ..._core.checks import Size
+from ..._core.enums import Border, SliceMode
+from ..._core.geometry import Window, image_size
+from ..stages import Image, ImageStage, Stage, Step
+from ..stages.fan import Fan
+from .cropping import crop_inside
+from .fills import FillValue
+from .flipping import flip_steps
+from .padding import prepare_border
+
+# How far down and across each crop lies, in halves of the room that it leaves.
+_FIVE_PLACES = ((0, 0), (0, 2), (2, 0), (2, 2), (1, 1))
+
+
+def five_crop(image: Array, size: Size) -> tuple[Array, ...]:
+    """Five crops: the top left, top right, bottom left and bottom right corners, and the middle.
+
+    Args:
+        size: (height, width), or one int for a square.
+
+    >>> [int(crop[0, 0]) for crop in F.five_crop(np.arange(9).reshape(3, 3), 1)]
+    [0, 2, 6, 8, 4]
+    """
+    return tuple(prepare_five_crop(size)(image))
+
+
+def prepare_five_crop(size: Size) -> Stage:
+    crops = _five(size, None)
+    return Fan(None, lambda: crops)
+
+
+def ten_crop(image: Array, size: Size, use_vertical_flip: bool = False) -> tuple[Array, ...]:
+    """`five_crop` of the image, and then of its mirror image.
+
+    Args:
+        use_vertical_flip: Mirror from top to bottom rather than from left to right.
+
+    >>> [int(crop[0, 0]) for crop in F.ten_crop(np.arange(9).reshape(3, 3), 1)]
+    [0, 2, 6, 8, 4, 2, 0, 8, 6, 4]
+    """
+    return tuple(prepare_ten_crop(size, use_vertical_flip)(image))
+
+
+def prepare_ten_crop(size: Size, use_vertical_flip: bool) -> Stage:
+    crops = _five(size, None) + _five(size, checks.flag("use_vertical_flip", use_vertical_flip))
+    return Fan(None, lambda: crops)
+
+
+def _five(size: Size, vertical_flip: bool | None) -> list[Stage]:
+    box = checks.size("size", size)
+
+    def lower(down: int, across: int, image: Image, key: None) -> list[Step]:
+        height, width = image_size(image.shape)
+        top, left = max(height - box[0], 0) * down // 2, max(width - box[1], 0) * across // 2
+        flip = [] if vertical_flip is None else flip_steps(image, 1, vertical_flip)
+        return [*flip, crop_inside(image, top, left, box)]
+
+    return [ImageStage.of(partial(lower, *place), geometric=True, keeps_pil=True) for place in _FIVE_PLACES]
+
+
+def slice_patches(
+    image: Array,
+    num_height: int = 1,
+    num_width: int = 1,
+    slice_mode: SliceMode = SliceMode.PAD,
+    fill_value: FillValue = 0,
+    *,
+    mask_fill: float = 0,
+) -> tuple[Array, ...] | Array:
+    """Cut an image into a grid of equal patches, and give them row by row. A single patch is not in a tuple.
+
+    Args:
+        num_height: The number of rows of patches.
+        num_width: The number of columns.
+        slice_mode: Whether to pad, or to drop pixels, at the bottom and right until the sides divide evenly.
+        fill_value: What the padding holds: one value, or one per channel.
+        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+
+    >>> F.slice_patches(np.array([[1, 2, 3]]), 1, 2)
+    (array([[1, 2]]), array([[3, 0]]))
+    """
+    return prepare_slice_patches(num_height, num_width, slice_mode, fill_value, mask_fill)(image)
+
+
+def prepare_slice_patches(
+    num_height: int, num_width: int, slice_mode: SliceMode, fill_value: FillValue, mask_fill: float
+) -> Stage:
+    rows, columns = checks.count("num_height", num_height), checks.count("num_width", num_width)
+    pads = checks.member("slice_mode", slice_mode, SliceMode) is SliceMode.PAD
+    border = prepare_border(fill_value, Border.CONSTANT, mask_fill)
+
+    def make_even(image: Image, key: None) -> list[Step]:
+        height, width = image_size(image.shape)
+        if rows > height or columns > width:
+            raise ValueError(
+                f"an image of size {(height, width)} is too small for num_height={rows}, num_width={columns}"
+            )
+        return border(image, (0, 0, -width % columns, -height % rows)) if pads else []
+
+    def cut(row: int, column: int, image: Image, key: None) -> list[Step]:
+        height, width = image_size(image.shape)
+        box = height // rows, width // columns
+        return [Window.crop(row * box[0], column * box[1], box)]
+
+    def patches() -> Iterator[Stage]:
+        for index in range(rows * columns):
+            yield ImageStage.of(partial(cut, *divmod(index, columns)), geometric=True)
+
+    return Fan(ImageStage.of(make_even, geometric=True), patches)

@@ -1,0 +1,75 @@
+"""Transform the inside of an image's boxes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core import checks, draws
+from ..._core.arrays import Array, as_array, is_traced, to_host
+from ..._core.geometry import image_size
+from ..._core.keys import Key, KeyLike
+from ..._core.notes import note
+from ..primitives.paste import paste
+from ..stages import ImageStage, Stage
+from ..stages.base import Values
+from ..stages.callables import as_stage
+from .cropping import crop
+from .resizing import resize
+from .with_bbox import Pair, PairStage
+
+
+def bounding_box_augment(
+    image: Array, boxes: Array, transform: Callable[..., Any], ratio: float = 0.3, *, key: KeyLike
+) -> Pair:
+    """Transform the inside of each box in turn, with probability `ratio`. It cannot run under `jit`.
+
+    Args:
+        boxes: Rows that begin with x, y, width and height, which are rounded down. They come back unchanged.
+        transform: An op or a function. A result of another size is resized bilinearly to fit the box.
+
+    >>> F.bounding_box_augment(np.array([[1, 2, 3]]), [[1, 0, 2, 1]], ops.HorizontalFlip(), 1.0, key=0)[0]
+    array([[1, 3, 2]])
+    """
+    return prepare_bounding_box_augment(transform, ratio).pair(image, boxes, key)
+
+
+def prepare_bounding_box_augment(transform: Callable[..., Any], ratio: float) -> PairStage:
+    return _InsideBoxes(as_stage("transform", transform), checks.probability("ratio", ratio))
+
+
+class _InsideBoxes(PairStage):
+    random = True
+
+    def __init__(self, stage: Stage, ratio: float) -> None:
+        self._stage = stage
+        self._ratio = ratio
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        image, boxes = self.unpack(inputs, 0)
+        if is_traced(boxes) or is_traced(key.high):
+            raise TypeError("the regions of BoundingBoxAugment vary in size, so it cannot run under jit")
+        rows = to_host(boxes)[:, :4]
+        if not np.isfinite(rows).all():
+            raise ValueError("boxes must be finite")
+        chosen = [i for i in range(len(rows)) if draws.coin(key, self._ratio, i)]
+        note("BoundingBoxAugment", boxes=chosen)
+        image = ImageStage.of(lambda image, key: [])(image)  # A checked copy, which `paste` may write to.
+        height, width = image_size(image.shape)
+        for i in chosen:
+            x, y, across, down = map(int, rows[i])
+            top, left = max(y, 0), max(x, 0)
+            box = min(y + down, height) - top, min(x + across, width) - left
+            if min(box) > 0:
+                image = paste(image, self._repaint(crop(image, (top, left), box), key.fold_in(i)), top, left)
+        return image, boxes
+
+    def _repaint(self, region: Array, key: Key) -> Array:
+        results = self._stage.one((region,), key if self._stage.random else None)
+        patch = resize(as_array(results[0]), image_size(region.shape))
+        if len(results) > 1 or (patch.shape, patch.dtype) != (region.shape, region.dtype):
+            raise ValueError(
+                f"transform must give one image with the dtype and channels of its input, but {region.dtype} "
+                f"{tuple(region.shape)} became {patch.dtype} {tuple(patch.shape)}"
+            )
+        return patch

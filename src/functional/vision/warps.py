@@ -1,0 +1,82 @@
+"""What rotations, affine maps and perspectives share. Here pixel centres are at whole numbers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..._core import checks, draws
+from ..._core.draws import Drawn
+from ..._core.enums import Inter
+from ..._core.geometry import Warp, image_size
+from ..._core.homography import Homography
+from ..stages import Image
+from .fills import FillValue, check_fill, fill_for
+
+_FILTERS = {
+    Inter.NEAREST: Inter.NEAREST,
+    Inter.NEAREST_EXACT: Inter.NEAREST,
+    Inter.BILINEAR: Inter.BILINEAR,
+    Inter.AREA: Inter.BILINEAR,
+    Inter.BICUBIC: Inter.BICUBIC,
+}
+
+
+class Brush(NamedTuple):
+    """How a warp paints its pixels."""
+
+    interpolation: Inter
+    fill: tuple[float, ...]
+    mask_fill: float
+
+    @classmethod
+    def checked(cls, name: str, interpolation: Inter, fill_value: FillValue, mask_fill: float) -> "Brush":
+        if checks.member(name, interpolation, Inter) not in _FILTERS:
+            allowed = ", ".join(map(checks.spelled, _FILTERS))
+            raise ValueError(
+                f"{name} must be one of {allowed} in a warp, got {checks.spelled(interpolation)}"
+            )
+        fill = check_fill("fill_value", fill_value)
+        return cls(_FILTERS[interpolation], fill, checks.number("mask_fill", mask_fill))
+
+    def warp(self, image: Image, forward: Homography, size: tuple[int, int] | None = None) -> Warp:
+        size = size or image_size(image.shape)
+        return Warp(forward.inverse(), size, self.interpolation, fill_for(image, self.fill), self.mask_fill)
+
+
+def centre_of(image: Image) -> tuple[float, float]:
+    height, width = image_size(image.shape)
+    return (width - 1) / 2, (height - 1) / 2
+
+
+def affine_map(
+    image: Image, degrees: Drawn, shift: tuple[Drawn, Drawn], scale: Drawn, shear: tuple[Drawn, Drawn]
+) -> Homography:
+    """Shear, scale and turn clockwise about the centre; then shift by a number of pixels."""
+    linear = Homography.shear(*shear).then(Homography.turn(degrees, scale))
+    return linear.about(*centre_of(image)).then(Homography.shift(*shift))
+
+
+def draw_within(word: Drawn, bounds: tuple[float, float]) -> Drawn:
+    """A uniform value. Equal bounds give a plain number, which `jit` and `batch` can treat as fixed."""
+    low, high = bounds
+    return low if low == high else low + (high - low) * draws.widened(draws.unit(word))
+
+
+def check_ranges(
+    name: str, value: object, check: Callable[[str, object], float], lengths: tuple[int, ...]
+) -> list[tuple[float, float]]:
+    """(min, max), or two such ranges in a row."""
+    ends = checks.sequence(name, value, check, lengths)
+    ranges = list(zip(ends[::2], ends[1::2], strict=True))
+    if any(low > high for low, high in ranges):
+        raise ValueError(f"{name} must give each range as min, max with min <= max, got {value!r}")
+    return ranges
+
+
+def check_angles(
+    name: str, value: object, check: Callable[[str, object], float], lengths: tuple[int, ...] = (2,)
+) -> list[tuple[float, float]]:
+    """As `check_ranges`, where one number `a` means (-a, a)."""
+    if checks.is_sequence(value):
+        return check_ranges(name, value, check, lengths)
+    most = checks.number(name, check(name, value), low=0)
+    return [(-most, most)]
