@@ -123,8 +123,8 @@ class Window(NamedTuple):
         (x_scale, x_shift), (y_scale, y_shift) = self.columns.scale_and_shift(), self.rows.scale_and_shift()
         return Homography(x_scale, 0, x_shift, 0, y_scale, y_shift)
 
-    def for_labels(self, dtype: str, name: str) -> "Window":
-        """The same move for the mask `name`, whose values must not be blended."""
+    def for_labels(self, dtype: str) -> "Window":
+        """The same move for a mask, whose values must not be blended."""
         exact = self.interpolation in (None, *NEAREST_FILTERS)
         return self if exact else self._replace(interpolation=Inter.NEAREST_EXACT)
 
@@ -165,8 +165,8 @@ class Padding(NamedTuple):
     def homography(self) -> Homography:
         return Homography.shift(self.left, self.top)
 
-    def for_labels(self, dtype: str, name: str) -> "Padding":
-        return self._replace(fill=_label_fill(self.mask_fill, dtype, name))
+    def for_labels(self, dtype: str) -> "Padding":
+        return self._replace(fill=_label_fill(self.mask_fill, dtype))
 
 
 class Warp(NamedTuple):
@@ -186,8 +186,8 @@ class Warp(NamedTuple):
     def homography(self) -> Homography:
         return self.backward.inverse().about(0.5, 0.5)
 
-    def for_labels(self, dtype: str, name: str) -> "Warp":
-        return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype, name))
+    def for_labels(self, dtype: str) -> "Warp":
+        return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype))
 
 
 Geometry: TypeAlias = Window | Padding | Warp
@@ -201,5 +201,5 @@ def _before_copy(axis: Axis, copy: Axis) -> Axis:
     return Axis(axis.source, axis.resized, axis.kept.select(copy.source))
 
 
-def _label_fill(fill: float, dtype: str, name: str) -> tuple[float, ...]:
-    return (stored_as(dtype, fill, f"mask_fill {fill} cannot be stored in {name} of {dtype}"),)
+def _label_fill(fill: float, dtype: str) -> tuple[float, ...]:
+    return (stored_as(dtype, fill, f"mask_fill {fill} cannot be stored in a mask of {dtype}"),)

@@ -8,12 +8,13 @@ FAST = ["resample"]
 RAMP = np.uint8([[0, 0, 0, 255, 0, 0, 0, 255]])
 PNG = encoded(PHOTO, "PNG")
 WHOLE = (1.0, 1.0), (29 / 19, 29 / 19)
-ARRAY_FILTERS = [mode for mode in Inter if mode is not Inter.ANTIALIAS]  # MindSpore's needs a PIL image.
+# MindSpore lacks NEAREST_EXACT, and its ANTIALIAS needs a PIL image.
+ARRAY_FILTERS = [mode for mode in Inter if mode not in (Inter.ANTIALIAS, Inter.NEAREST_EXACT)]
 IMAGENET = [ops.RandomResizedCrop(12), ops.RandomHorizontalFlip(), ops.Normalize(MEAN, STD), ops.HWC2CHW()]
 
 
 def level(interpolation):
-    return 0 if interpolation is Inter.NEAREST else 1
+    return 0 if interpolation in (Inter.NEAREST, Inter.NEAREST_EXACT) else 1
 
 
 CASES = [

@@ -1,5 +1,6 @@
 """One row of the table that drives the tests of every op."""
 
+import copy
 import dataclasses
 import hashlib
 import inspect
@@ -61,7 +62,8 @@ class Case:
         return function(*given, *arguments.pop("slices", ()), **arguments, **options), inputs
 
     def from_mindspore(self):
-        inputs = [np.frombuffer(x, np.uint8) if isinstance(x, bytes) else x for x in self.inputs]
+        # Copies, since some of its transforms write to their input.
+        inputs = [np.frombuffer(x, np.uint8) if isinstance(x, bytes) else copy.copy(x) for x in self.inputs]
         if self.pil:
             inputs = map(Image.fromarray, inputs)
         return counterpart(self.op)(*inputs)
@@ -101,6 +103,7 @@ def assert_close(got, want, atol=0, dtype=None):
         return
     assert got.dtype == (dtype or want.dtype)
     if atol:
-        np.testing.assert_allclose(got.astype(complex), want.astype(complex), rtol=0, atol=atol)
+        wide = complex if want.dtype.kind == "c" else float
+        np.testing.assert_allclose(got.astype(wide), want.astype(wide), rtol=0, atol=atol)
     else:
         np.testing.assert_array_equal(got, want.astype(got.dtype))

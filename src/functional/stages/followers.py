@@ -4,7 +4,7 @@ from typing import Any
 
 from ..._core.arrays import as_array, is_traced, namespace, upload
 from ..._core.coordinates import chain_matrices, clip_boxes, move_boxes, move_points
-from ..._core.geometry import Geometry
+from ..._core.geometry import Geometry, Window
 from .pil import is_pil
 from .plan import Plan
 from .targets import FOLLOWERS, Targets, has_area
@@ -42,7 +42,13 @@ class Followers:
 
     def follow(self, geometry: Geometry) -> None:
         for name, plan in (self._masks or {}).items():
-            plan.add(geometry.for_labels(plan.dtype, name))
+            # An object's own mask never covers the fill.
+            filled = (
+                geometry._replace(mask_fill=0)
+                if name == "masks" and not isinstance(geometry, Window)
+                else geometry
+            )
+            plan.add(filled.for_labels(plan.dtype))
         moves = {"boxes": move_boxes, "keypoints": move_points, "matrix": chain_matrices}
         if names := self._targets.keys() & moves:
             homography = geometry.homography

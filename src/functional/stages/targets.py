@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._core.arrays import Array, Shape, as_array, namespace
 from ..._core.dtypes import REALS, cast, name_of
+from ..._core.geometry import image_size
 from .pil import is_pil
 from .samples import Column, as_columns, collate, sample_at
 
@@ -48,6 +49,9 @@ def accept(targets: Targets, batch_axes: int) -> Targets:
         matrix = targets["matrix"] = as_coordinates("matrix", targets["matrix"], 3, batch_axes)
         if tuple(matrix.shape[batch_axes:]) != (3, 3):
             raise ValueError(f"matrix must have shape {samples}3, 3), got {tuple(matrix.shape)}")
+    targets |= {
+        name: as_array(targets[name]) for name in ("mask", "masks") if type(targets.get(name)) is list
+    }
     labels = targets.get("labels")
     if isinstance(labels, list) and all(isinstance(label, int | float | np.number) for label in labels):
         targets["labels"] = np.asarray(labels, None if labels else int)
@@ -121,16 +125,16 @@ def check_unmoved(targets: Targets, result: Any, batch_axes: int) -> None:
     """Refuse a change in the image's size by a step that cannot move the other targets."""
     followers = [name for name in FOLLOWERS if name in targets]
     before, after = _possible_sizes(targets["image"], batch_axes), _possible_sizes(result, batch_axes)
-    if followers and before and after and before.isdisjoint(after):
+    if followers and before and after and before[0] not in after and before[1] != after[0]:
         raise ValueError(
             f"this step changed the size of the image, but cannot move {' or '.join(followers)} with it. "
             "Use a geometric op, or a function that takes **targets and returns them"
         )
 
 
-def _possible_sizes(image: Any, batch_axes: int) -> set[Shape]:
+def _possible_sizes(image: Any, batch_axes: int) -> list[Shape]:
     """(H, W) with the channels last, and with them first."""
     if is_pil(image):
-        return {(image.height, image.width)}
+        return [(image.height, image.width)] * 2
     shape = tuple(getattr(image, "shape", ())[batch_axes:])
-    return {shape[-2:], shape[-3:-1] if len(shape) > 2 else shape} if len(shape) >= 2 else set()
+    return [image_size(shape), shape[-2:]] if len(shape) >= 2 else []

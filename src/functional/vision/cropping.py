@@ -92,7 +92,7 @@ def random_crop(
         pad_if_needed: If the image is still too small, add the shortfall on both sides rather than fail.
         fill_value: For `Border.CONSTANT`: one value, or one per channel. A grey image takes the first.
         padding_mode: What the padding holds.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> F.random_crop(np.zeros((32, 32, 3), np.uint8), 32, padding=4, key=0).shape
     (32, 32, 3)

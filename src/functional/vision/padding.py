@@ -28,7 +28,7 @@ def pad(
         padding: One width for all sides, (left and right, top and bottom), or (left, top, right, bottom).
         fill_value: For `Border.CONSTANT`: one value, or one per channel. A grey image takes the first.
         padding_mode: What the border holds.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> F.pad(np.array([[1, 2]]), (1, 0, 0, 1), fill_value=9)
     array([[9, 1, 2],

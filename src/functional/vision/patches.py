@@ -81,7 +81,7 @@ def slice_patches(
         num_width: The number of columns.
         slice_mode: Whether to pad, or to drop pixels, at the bottom and right until the sides divide evenly.
         fill_value: What the padding holds: one value, or one per channel.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> F.slice_patches(np.array([[1, 2, 3]]), 1, 2)
     (array([[1, 2]]), array([[3, 0]]))

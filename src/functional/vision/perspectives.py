@@ -36,7 +36,7 @@ def perspective(
         end_points: Likewise.
         interpolation: See `Inter`.
         fill_value: What lies outside the image: one value, or one per channel.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> square = [(0, 0), (1, 0), (1, 1), (0, 1)]
     >>> F.perspective(np.array([[1, 2], [3, 4]]), square, square[1:] + square[:1])

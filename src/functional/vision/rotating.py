@@ -32,7 +32,7 @@ def rotate(
         expand: Enlarge the result so that it holds the whole of an image that turns about its middle.
         center: The (x, y) to turn about, with pixel centres at whole numbers. By default it is the middle.
         fill_value: What lies outside the image: one value, or one per channel.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> F.rotate(np.array([[1, 2, 3], [4, 5, 6]]), 90, expand=True)
     array([[3, 6],

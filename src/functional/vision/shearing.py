@@ -37,7 +37,7 @@ def affine(
         shear: In degrees: one angle along x, or (along x, along y).
         resample: See `Inter`.
         fill_value: What lies outside the image: one value, or one per channel.
-        mask_fill: What `fill_value` is to the image, for the targets `mask` and `masks`.
+        mask_fill: What `fill_value` is to the image, for the target `mask`.
 
     >>> F.affine(np.array([[1, 2, 3, 4]]), 0, (0.25, 0), 1, 0)
     array([[0, 1, 2, 3]])
