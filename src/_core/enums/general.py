@@ -69,8 +69,15 @@ class ImageBatchFormat(IntEnum):
 
 
 class ImageReadMode(IntEnum):
-    """The channels that `read_image` gives."""
+    """What `read_image` and `Decode` make of a file's pixels.
+
+    - `UNCHANGED`: (H, W, C), with the file's grey or colour, alpha and depth. A palette is looked up.
+    - `GRAYSCALE`: (H, W, 1) uint8 luma.
+    - `COLOR`: (H, W, 3) uint8 RGB.
+    - `MASK`: (H, W) labels, which are the indices of a palette image or the values of a grey one.
+    """
 
     UNCHANGED = 0
     GRAYSCALE = 1
     COLOR = 2
+    MASK = 3

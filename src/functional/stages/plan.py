@@ -81,6 +81,9 @@ class Plan:
         self._check_holds_colours()
         return self._settle()
 
+    def owns_pixels(self) -> bool:
+        return self._is_own
+
     def join_trace(self, traced: Array) -> None:
         """Let a constant image be combined with values that are traced."""
         if self.is_on_host:

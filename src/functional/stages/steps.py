@@ -22,6 +22,9 @@ class Image(Protocol):
     def pixels(self) -> Array:
         """Run the steps so far, and give the result as (*batch, ..., H, W, C). It must not be written to."""
 
+    def owns_pixels(self) -> bool:
+        """Whether what `pixels` has just given is a new array, which a step that replaces it may reuse."""
+
 
 class Lookup(NamedTuple):
     """Map the values of a uint8 image through a table, laid out as for the primitive `lookup`."""
