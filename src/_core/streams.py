@@ -3,6 +3,8 @@
 import os
 import sys
 import threading
+from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 from weakref import WeakSet
 
@@ -11,6 +13,11 @@ from .keys import CHILD_PROCESS, GLOBAL_SEED, Key
 
 _State: TypeAlias = tuple[Key, int, int]  # The key, and how many calls and children it has served.
 _streams: WeakSet["Stream"] = WeakSet()
+_given_seed: int | None = None
+
+# A dataset sets this while it works on a sample. Ops that a user's function calls then draw for that
+# sample, and not in the order in which the threads arrive.
+SAMPLE_KEYS: ContextVar[Callable[["Stream"], Key] | None] = ContextVar("sample_keys", default=None)
 
 
 class Stream:
@@ -28,7 +35,19 @@ class Stream:
         self.restart(key)
         _streams.add(self)
 
+    @property
+    def key(self) -> Key:
+        return self._state[0]
+
     def next_key(self) -> Key:
+        sample_keys = SAMPLE_KEYS.get()
+        if sample_keys is not None and sample_keys is not self._seeded_for:
+            return sample_keys(self)
+        key, position = self.advance()
+        return key.nth(position)
+
+    def advance(self) -> tuple[Key, int]:
+        """The key, and the position that this call takes."""
         with self._lock:
             key, position, children = self._state
             if self._made_again_by_child and not _is_child_starting():
@@ -36,11 +55,12 @@ class Stream:
                     key = key.derive(CHILD_PROCESS, number)
                 self._made_again_by_child = False
             self._state = key, position + 1, children
-        return key.nth(position)
+        return key, position
 
     def restart(self, key: Key) -> None:
         with self._lock:
             self._state = key, 0, 0
+            self._seeded_for = SAMPLE_KEYS.get()  # A seed given for one sample is taken at its word.
             # A spawned child runs its parent's module-level code again, seeds and all.
             self._made_again_by_child = _is_child_starting()
 
@@ -98,5 +118,12 @@ def set_seed(seed: int) -> None:
     >>> runs[0] == runs[1]
     True
     """
+    global _given_seed
+    _given_seed = checks.seed("seed", seed)
     # Its own domain keeps this stream apart from that of an op given the same number as `seed=`.
-    GLOBAL_STREAM.restart(Key.from_seed(checks.seed("seed", seed)).derive(GLOBAL_SEED, 0))
+    GLOBAL_STREAM.restart(Key.from_seed(_given_seed).derive(GLOBAL_SEED, 0))
+
+
+def given_seed() -> int | None:
+    """What `set_seed` was last given."""
+    return _given_seed
