@@ -1,0 +1,1 @@
+"""The loops of the text transforms that a compiler can speed up."""

@@ -1,0 +1,63 @@
+"""Rewrite each string of an array."""
+
+from ..._core import checks
+from ..._core.arrays import Array
+from ..._core.enums import NormalizeForm
+from ..stages import Stage
+from .normal_forms import fold_apart, normalize
+from .patterns import UserPattern
+from .strings import Text, rewriting
+
+
+def case_fold(text: Text) -> Array:
+    """Fold case for caseless matching, by Unicode's NFKC_Casefold.
+
+    Beyond `str.casefold`, it applies NFKC and deletes invisible characters such as the soft hyphen.
+
+    >>> F.case_fold(["Straße", "ﬁ②"]).tolist()
+    ['strasse', 'fi2']
+    """
+    return prepare_case_fold()(text)
+
+
+def prepare_case_fold() -> Stage:
+    return rewriting(lambda text: text.lower() if text.isascii() else normalize("NFC", fold_apart(text)))
+
+
+def normalize_utf8(text: Text, normalize_form: NormalizeForm = NormalizeForm.NFKC) -> Array:
+    """Bring each string into a Unicode normalisation form.
+
+    >>> F.normalize_utf8("x²").item()
+    'x2'
+    """
+    return prepare_normalize_utf8(normalize_form)(text)
+
+
+def prepare_normalize_utf8(normalize_form: NormalizeForm) -> Stage:
+    form = checks.member("normalize_form", normalize_form, NormalizeForm).name
+    return rewriting(str if form == "NONE" else lambda text: normalize(form, text))
+
+
+def regex_replace(
+    text: Text, pattern: str, replace: str, replace_all: bool = True, *, timeout: float = 5.0
+) -> Array:
+    r"""Replace the matches of a regular expression, in ICU's syntax, in each string.
+
+    Args:
+        replace: `$1` or `${name}` stands for a group, and `$0` for the match. A backslash makes the next
+            character literal, so `\1` is just "1".
+        replace_all: If False, only the first match is replaced.
+        timeout: The seconds allowed for a string, or for each million characters of a longer one. Past
+            them it raises `TimeoutError`.
+
+    >>> F.regex_replace("12.5 km", r"(\d+)\.(\d+)", "$1,$2").item()
+    '12,5 km'
+    """
+    return prepare_regex_replace(pattern, replace, replace_all, timeout)(text)
+
+
+def prepare_regex_replace(pattern: str, replace: str, replace_all: bool, timeout: float) -> Stage:
+    finder = UserPattern("pattern", pattern, timeout)
+    template = finder.template("replace", replace)
+    count = 0 if checks.flag("replace_all", replace_all) else 1
+    return rewriting(lambda text: finder.replace(text, template, count))

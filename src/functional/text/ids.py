@@ -1,0 +1,127 @@
+"""From tokens to ids."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..._core import checks, limits
+from ..._core.arrays import Array
+from ..._core.dtypes import FLOATS, INTEGERS, DTypeLike, parse_dtype
+from ..stages import Stage
+from .strings import OnElements, OnSample, Text, string_vector
+from .vocab import Vocab, check_vocab
+
+HOST_NUMBERS = frozenset({*INTEGERS, *FLOATS}) - {"bfloat16"}
+
+
+def lookup(
+    tokens: Text, vocab: Vocab, unknown_token: str | None = None, data_type: DTypeLike = "int32"
+) -> Array:
+    """The id of each token, in a NumPy array of the same shape.
+
+    Args:
+        unknown_token: The token in `vocab` whose id stands for absent ones. Without it they are an error.
+        data_type: It must hold every id that is looked up exactly.
+
+    >>> F.lookup(["b", "z"], F.Vocab.from_list(["<unk>", "a", "b"]), "<unk>")
+    array([2, 0], dtype=int32)
+    """
+    return prepare_lookup(vocab, unknown_token, data_type)(tokens)
+
+
+def prepare_lookup(vocab: Vocab, unknown_token: str | None, data_type: DTypeLike) -> Stage:
+    find = _id_finder(vocab, unknown_token)
+    name = parse_dtype("data_type", data_type, HOST_NUMBERS | {"bool"})
+    highest = 1 if name == "bool" else INTEGERS[name][1] if name in INTEGERS else 2 << np.finfo(name).nmant
+    all_fit, dtype = vocab._highest_id <= highest, np.dtype(name)
+
+    def look_up(tokens: list[str], shape: tuple[int, ...]) -> Array:
+        ids = find(tokens)
+        if not all_fit and ids.max(initial=0) > highest:
+            raise ValueError(
+                f"the id of {tokens[ids.argmax()]!r}, {ids.max()}, does not fit data_type {name}"
+            )
+        return ids.astype(dtype, copy=False).reshape(shape)
+
+    return OnElements(look_up)
+
+
+def to_padded_ids(
+    tokens: Text,
+    vocab: Vocab,
+    length: int,
+    *,
+    start_token: str | None = "[CLS]",
+    end_token: str | None = "[SEP]",
+    pad_token: str = "[PAD]",
+    unknown_token: str | None = "[UNK]",
+) -> tuple[Array, Array]:
+    """A vector of tokens as `length` ids and their attention mask, which is 0 for padding. Both are int32.
+
+    Tokens that do not fit are cut from the end, but `end_token` stays. `['']`, which tokenizers give for
+    empty text, counts as no tokens.
+
+    Args:
+        start_token: Comes first, unless it is None.
+        end_token: Comes last before the padding, unless it is None.
+        unknown_token: Stands for tokens that `vocab` lacks. With None they are an error.
+
+    >>> vocab = F.Vocab.from_list(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "home"])
+    >>> F.to_padded_ids(["home"], vocab, 4)
+    (array([2, 4, 3, 0], dtype=int32), array([1, 1, 1, 0], dtype=int32))
+    """
+    ids, mask = prepare_to_padded_ids(vocab, length, start_token, end_token, pad_token, unknown_token)(tokens)
+    return ids, mask
+
+
+def prepare_to_padded_ids(
+    vocab: Vocab,
+    length: int,
+    start_token: str | None,
+    end_token: str | None,
+    pad_token: str,
+    unknown_token: str | None,
+) -> Stage:
+    find = _id_finder(vocab, unknown_token)
+    padding = _id_of("pad_token", pad_token, vocab)
+    ends = {"start_token": start_token, "end_token": end_token}
+    for name, token in ends.items():
+        if token is not None:
+            _id_of(name, token, vocab)
+    before, after = ([] if token is None else [token] for token in ends.values())
+    room = checks.integer("length", length, max(len(before + after), 1)) - len(before + after)
+
+    def pad(x: Text) -> tuple[Array, Array]:
+        limits.check_output((2, length), 4)
+        tokens = string_vector(x)
+        kept = before + ([] if tokens == [""] else tokens[:room]) + after
+        ids, mask = np.full(length, padding, np.int32), np.zeros(length, np.int32)
+        ids[: len(kept)], mask[: len(kept)] = find(kept), 1
+        return ids, mask
+
+    return OnSample(pad)
+
+
+def _id_finder(vocab: Vocab, unknown_token: str | None) -> Callable[[list[str]], Array]:
+    ids = check_vocab(vocab)._ids
+    if unknown_token is not None:
+        unknown = itertools.repeat(_id_of("unknown_token", unknown_token, vocab))
+        return lambda tokens: np.fromiter(map(ids.get, tokens, unknown), np.int32, len(tokens))
+
+    def find_all(tokens: list[str]) -> Array:
+        try:
+            return np.fromiter(map(ids.__getitem__, tokens), np.int32, len(tokens))
+        except KeyError as absent:
+            raise ValueError(
+                f"the token {absent!s:.80} is not in the vocabulary; pass unknown_token= to stand for it"
+            ) from None
+
+    return find_all
+
+
+def _id_of(name: str, token: Any, vocab: Vocab) -> int:
+    if checks.text(name, token) not in vocab:
+        raise ValueError(f"{name} must be a token of the vocabulary, got {token!r}")
+    return vocab._ids[token]

@@ -1,0 +1,1 @@
+"""Chinese word segmentation by the method, and by default with the data, of Sun Junyi's jieba."""

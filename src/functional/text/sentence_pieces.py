@@ -1,0 +1,180 @@
+"""Train and apply SentencePiece models (Kudo and Richardson, 2018), through the `sentencepiece` package."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from ..._core import checks
+from ..._core.arrays import Array
+from ..._core.enums import SentencePieceModel, SPieceTokenizerOutType
+from ..._core.extras import require
+from ..._core.files import PathLike, as_path, replacing
+from ..._core.lines import read_lines
+from ..stages import Stage
+from .file_cache import read_once
+from .saved import saved_fields
+from .strings import OnSample, Text, one_string, string_array
+from .vocab import strings_in
+
+_SET_BY_ARGUMENTS = {"input", "model_prefix", "vocab_size", "character_coverage", "model_type"}
+
+
+class SentencePieceVocab:
+    """A SentencePiece model, from `from_file` or `from_dataset`, which train one, or from `load_model`.
+
+    The trainers take:
+
+    - `vocab_size`: the number of pieces.
+    - `character_coverage`: the share of the text's characters that get pieces. 0.9995 suits Chinese and
+      Japanese, and 1.0 small alphabets.
+    - `params`: further options of SentencePiece's trainer, such as `{"byte_fallback": "true"}`.
+
+    >>> _ = Path("corpus.txt").write_text("low lower lowest\\nnew newer newest")
+    >>> F.SentencePieceVocab.from_file(["corpus.txt"], 16, 1.0, ap.SentencePieceModel.BPE, {})
+    <SentencePieceVocab of 16 pieces>
+    """
+
+    def __init__(self, model: bytes) -> None:
+        self._model = model
+        self._processor = _processor(model)
+
+    @classmethod
+    def from_file(
+        cls,
+        file_path: PathLike | Sequence[PathLike],
+        vocab_size: int,
+        character_coverage: float,
+        model_type: SentencePieceModel,
+        params: Mapping[str, Any] | None = None,
+        *,
+        encoding: str | None = None,
+    ) -> Self:
+        """Train on text files that hold a sentence in each line."""
+        paths = checks.one_or_more("file_path", file_path, as_path)
+        sentences = (line for path in paths for _, line in read_lines(path, encoding))
+        return cls(_train(sentences, vocab_size, character_coverage, model_type, params))
+
+    @classmethod
+    def from_dataset(
+        cls,
+        dataset: Any,
+        col_names: str | Sequence[str],
+        vocab_size: int,
+        character_coverage: float,
+        model_type: SentencePieceModel,
+        params: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """Train on the sentences in the named columns of a dataset."""
+        sentences = strings_in(dataset, "col_names", col_names)
+        return cls(_train(sentences, vocab_size, character_coverage, model_type, params))
+
+    @classmethod
+    def save_model(cls, vocab: "SentencePieceVocab", path: PathLike, filename: str) -> None:
+        """Write an ordinary SentencePiece model file into the folder `path`."""
+        if not isinstance(vocab, SentencePieceVocab):
+            raise TypeError(f"vocab must be a SentencePieceVocab, got {vocab!r:.80}")
+        with replacing(as_path("path", path) / as_path("filename", filename)) as file:
+            file.write(vocab._model)
+
+    @classmethod
+    def load_model(cls, file_path: PathLike) -> Self:
+        """Read a SentencePiece model file."""
+        path = as_path("file_path", file_path)
+        try:
+            return cls(path.read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+
+    def __len__(self) -> int:
+        return int(self._processor.get_piece_size())
+
+    def __repr__(self) -> str:
+        return f"<SentencePieceVocab of {len(self):,} pieces>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._model,)
+
+    def _saved(self) -> dict[str, Any]:
+        return {"model": self._model}
+
+    @classmethod
+    def _restored(cls, state: dict[str, Any]) -> Self:
+        return cls(*saved_fields(cls, state, "model"))
+
+
+def _processor(model: bytes) -> Any:
+    if not isinstance(model, bytes):
+        raise TypeError(f"model must be the bytes of a SentencePiece model file, got {model!r:.80}")
+    processor = require("sentencepiece", "text").SentencePieceProcessor()
+    try:
+        processor.load_from_serialized_proto(model)
+    except (RuntimeError, OSError, ValueError) as error:
+        raise ValueError(f"this is not a SentencePiece model ({str(error).strip()})") from None
+    return processor
+
+
+def _train(
+    sentences: Iterator[str], vocab_size: int, coverage: float, kind: SentencePieceModel, params: Any
+) -> bytes:
+    options = {
+        "vocab_size": checks.count("vocab_size", vocab_size),
+        "character_coverage": checks.number("character_coverage", coverage, 0.98, 1),
+        "model_type": checks.member("model_type", kind, SentencePieceModel).name.lower(),
+        "minloglevel": 2,
+    }
+    if not isinstance(params, Mapping | None):
+        raise TypeError(f"params must be a dict of trainer options, got {params!r:.80}")
+    for name, value in (params or {}).items():
+        option = checks.text("each key of params", name).removeprefix("--")
+        if option in _SET_BY_ARGUMENTS:
+            raise ValueError(f"params must not hold {option}, which the other arguments settle")
+        options[option] = value
+    failures: list[BaseException] = []
+
+    def guarded() -> Iterator[str]:  # The trainer would turn an error into text, or lose it.
+        try:
+            yield from filter(None, sentences)
+        except Exception as error:
+            failures.append(error)
+            raise
+
+    model = io.BytesIO()
+    trainer = require("sentencepiece", "text").SentencePieceTrainer
+    try:
+        trainer.train(sentence_iterator=guarded(), model_writer=model, **options)
+    except (RuntimeError, OSError) as error:
+        failures.append(ValueError(f"SentencePiece could not train a model: {error}"))
+    if failures:
+        raise failures[0]
+    return model.getvalue()
+
+
+def sentence_piece_tokenizer(
+    text: Text, mode: SentencePieceVocab | PathLike, out_type: SPieceTokenizerOutType
+) -> Array:
+    """Split one string with a SentencePiece model, into pieces or their int32 ids. Empty text gives none.
+
+    Args:
+        mode: The model, or the path of its file.
+
+    >>> _ = Path("corpus.txt").write_text("low lower lowest\\nnew newer newest")
+    >>> model = F.SentencePieceVocab.from_file(["corpus.txt"], 6, 1.0, ap.SentencePieceModel.WORD, {})
+    >>> F.sentence_piece_tokenizer("new low", model, ap.SPieceTokenizerOutType.STRING).tolist()
+    ['▁new', '▁low']
+    """
+    return prepare_sentence_piece_tokenizer(as_model(mode), out_type)(text)
+
+
+def as_model(mode: Any) -> SentencePieceVocab:
+    if isinstance(mode, SentencePieceVocab):
+        return mode
+    return read_once(SentencePieceVocab.load_model, as_path("mode", mode))
+
+
+def prepare_sentence_piece_tokenizer(model: SentencePieceVocab, out_type: SPieceTokenizerOutType) -> Stage:
+    encode = model._processor.encode
+    if checks.member("out_type", out_type, SPieceTokenizerOutType) is SPieceTokenizerOutType.INT:
+        return OnSample(lambda x: np.array(encode(one_string(x)), np.int32))
+    return OnSample(lambda x: string_array(encode(one_string(x), out_type=str)))

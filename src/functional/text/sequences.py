@@ -1,0 +1,193 @@
+"""Cut, extend and regroup sequences. All but `ngram` also take numbers, on any backend."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._core import checks, limits
+from ..._core.arrays import Array, as_array, fresh_copy, namespace, take
+from ..._core.dtypes import INTEGERS, dtype_name, filled, item_size, name_of
+from ..stages import PerSample, Stage
+from ..stages.base import Values
+from .strings import STRING, OnSample, Text, flat_items, flat_strings, string_array, string_vector
+
+
+class _OnSequences(PerSample):
+    """Takes arrays of rank 1 or more. Python strings reach it without passing through a fixed width."""
+
+    def _run(self, batch_axes: int, inputs: Values) -> Values:
+        arrays = tuple(map(_as_sequence, inputs))
+        for x in arrays:
+            if x.ndim == batch_axes:
+                raise ValueError("expected a sequence, of rank 1 or more, got a scalar; tokenize text first")
+        return super()._run(batch_axes, arrays)
+
+
+def _as_sequence(x: Any) -> Array:
+    if isinstance(x, list | tuple) and any(isinstance(item, str) for item in flat_items(x)[0][:1]):
+        return string_array(*flat_strings(x))
+    return as_array(x)
+
+
+def _check_vector(batch_axes: int, x: Array) -> int:
+    if x.ndim != batch_axes + 1:
+        raise ValueError(f"expected a vector, of rank 1, got shape {tuple(x.shape[batch_axes:])}")
+    return int(x.shape[-1])
+
+
+def _first(count: int, x: Array) -> Array:
+    if type(x) is np.ndarray:
+        return x[..., :count].copy()
+    return fresh_copy(x[..., : min(count, x.shape[-1])])
+
+
+def truncate(x: Array, max_seq_len: int) -> Array:
+    """Keep at most the first `max_seq_len` entries of the last axis.
+
+    >>> F.truncate(np.array([4, 5, 6]), 2)
+    array([4, 5])
+    """
+    return prepare_truncate(max_seq_len)(x)
+
+
+def prepare_truncate(max_seq_len: int) -> Stage:
+    count = checks.integer("max_seq_len", max_seq_len)
+    return _OnSequences(lambda batch_axes, x: _first(count, x))
+
+
+def truncate_sequence_pair(first: Array, second: Array, max_length: int) -> tuple[Array, Array]:
+    """Shorten two vectors to `max_length` in all, from the end of the longer one, or the second on a tie.
+
+    >>> F.truncate_sequence_pair(np.array([1, 2, 3]), np.array([4, 5]), 3)
+    (array([1, 2]), array([4]))
+    """
+    first, second = prepare_truncate_sequence_pair(max_length)(first, second)
+    return first, second
+
+
+def prepare_truncate_sequence_pair(max_length: int) -> Stage:
+    total = checks.integer("max_length", max_length)
+
+    def shorten(batch_axes: int, first: Array, second: Array) -> tuple[Array, Array]:
+        lengths = _check_vector(batch_axes, first), _check_vector(batch_axes, second)
+        of_second = min(lengths[1], max(total // 2, total - lengths[0]))
+        return _first(total - of_second, first), _first(of_second, second)
+
+    return _OnSequences(shorten, arity=2)
+
+
+def add_token(x: Array, token: str | int, begin: bool = True) -> Array:
+    """Put `token` at the start, or the end, of a vector or of each row of a matrix.
+
+    Args:
+        token: A string for strings, or an id for integers.
+
+    >>> F.add_token(["a", "b"], "[CLS]").tolist(), F.add_token(np.array([7]), 102, begin=False)
+    (['[CLS]', 'a', 'b'], array([  7, 102]))
+    """
+    return prepare_add_token(token, begin)(x)
+
+
+def prepare_add_token(token: str | int, begin: bool) -> Stage:
+    if not (isinstance(token, str) or checks.is_integer(token)):
+        raise TypeError(f"token must be a string or an int, got {token!r:.80}")
+    first = checks.flag("begin", begin)
+
+    def add_string(batch_axes: int, x: Array) -> Array:
+        if not (isinstance(x, np.ndarray) and (x.size == 0 or dtype_name(x) == "str")):
+            raise TypeError(f"token {token!r} goes with strings, got an array of {name_of(x.dtype)}")
+        result = np.empty((*x.shape[:-1], x.shape[-1] + 1), STRING)
+        result[..., 0 if first else -1] = np.array(token, STRING)
+        result[..., slice(1, None) if first else slice(-1)] = x
+        return result
+
+    def add_id(batch_axes: int, x: Array) -> Array:
+        name = name_of(x.dtype)
+        if name not in INTEGERS:
+            raise TypeError(f"token {token} goes with integers, got an array of {name}")
+        value = checks.integer(f"token, for an array of {name},", token, *INTEGERS[name])
+        column = filled((*x.shape[:-1], 1), value, x, name, "token")
+        return namespace(x).concat([column, x] if first else [x, column], axis=-1)
+
+    return _OnSequences(add_string if isinstance(token, str) else add_id)
+
+
+def sliding_window(x: Array, width: int, axis: int = 0) -> Array:
+    """Every run of `width` neighbours in a vector, one to a row. Too short a vector gives shape (0,).
+
+    Args:
+        axis: 0 or -1, which mean the same for a vector.
+
+    >>> F.sliding_window(np.array([1, 2, 3]), 2)
+    array([[1, 2],
+           [2, 3]])
+    """
+    return prepare_sliding_window(width, axis)(x)
+
+
+def prepare_sliding_window(width: int, axis: int) -> Stage:
+    checks.count("width", width)
+    checks.integer("axis", axis, -1, 0)
+
+    def slide(batch_axes: int, x: Array) -> Array:
+        count = _check_vector(batch_axes, x) - width + 1
+        if count < 1:
+            return _first(0, x)
+        shape = (*x.shape[:-1], count, width)
+        limits.check_output(shape, max(8, x.itemsize if type(x) is np.ndarray else item_size(dtype_name(x))))
+        positions = np.arange(count)[:, None] + np.arange(width)
+        return namespace(x).reshape(take(x, positions.ravel(), batch_axes), shape)
+
+    return _OnSequences(slide)
+
+
+def ngram(
+    tokens: Text,
+    n: int | Sequence[int],
+    left_pad: tuple[str, int] = ("", 0),
+    right_pad: tuple[str, int] = ("", 0),
+    separator: str = " ",
+) -> Array:
+    """Join every `n` neighbours in a vector of strings. An `n` for which it is too short gives one ''.
+
+    Args:
+        n: With a list, the results for each follow one another.
+        left_pad: A token, and how many times to put it before the vector, which is at most `n - 1`.
+        right_pad: Likewise, after it.
+
+    >>> F.ngram(["a", "b", "c"], 2, left_pad=("_", 1)).tolist()
+    ['_ a', 'a b', 'b c']
+    """
+    return prepare_ngram(n, left_pad, right_pad, separator)(tokens)
+
+
+def prepare_ngram(
+    n: int | Sequence[int], left_pad: tuple[str, int], right_pad: tuple[str, int], separator: str
+) -> Stage:
+    sizes = checks.one_or_more("n", n, checks.count)
+    (left, before), (right, after) = _check_pad("left_pad", left_pad), _check_pad("right_pad", right_pad)
+    join = checks.text("separator", separator).join
+
+    def grams_of(x: Text) -> Array:
+        tokens = string_vector(x)
+        grams: list[str] = []
+        for size in sizes:
+            lead, trail = min(before, size - 1), min(after, size - 1)
+            count = lead + len(tokens) + trail - size + 1
+            if count < 1:
+                grams.append("")
+                continue
+            limits.check_output((count, size), 8)
+            padded = [left] * lead + tokens + [right] * trail
+            grams += map(join, zip(*(padded[i : i + count] for i in range(size)), strict=True))
+        return string_array(grams)
+
+    return OnSample(grams_of)
+
+
+def _check_pad(name: str, value: Any) -> tuple[str, int]:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        kind = ValueError if isinstance(value, str | list | tuple) else TypeError
+        raise kind(f"{name} must be (token, width), got {value!r:.80}")
+    return checks.text(f"{name}[0]", value[0]), checks.integer(f"{name}[1]", value[1])
