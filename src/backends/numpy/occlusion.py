@@ -1,0 +1,71 @@
+"""Paste boxes and blend samples, in one compiled call for a whole batch.
+
+Blended integer pixels lie within one level of the portable result.
+"""
+
+import math
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ..registry import register
+
+_BLENDED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
+
+
+@cache
+def _loops() -> Any:
+    return import_module(".occlusion_loops", __package__)
+
+
+@register("fill_boxes", "numpy", requires=["numba"], extra="cpu")
+def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, overwrite: bool) -> Array:
+    if source.shape[-2:] != images.shape[-2:] or source.dtype != images.dtype:
+        return NotImplemented
+    out = _writable(images, overwrite)
+    if picks is None:
+        picks = np.arange(len(images)) if len(source) > 1 else np.zeros(len(images), np.intp)
+    _loops().fill_boxes(
+        _byte_rows(out), boxes, _read_only(_byte_rows(np.ascontiguousarray(source))), picks, images.shape[3]
+    )
+    return out
+
+
+@register("fill_boxes_with_noise", "numpy", requires=["numba"], extra="cpu")
+def fill_boxes_with_noise(images: Array, boxes: Array, keys: Array, levels: Array, overwrite: bool) -> Array:
+    if levels.dtype != images.dtype:
+        return NotImplemented
+    out = _writable(images, overwrite)
+    bits = f"u{out.itemsize}"  # Values are only copied, so one loop serves all dtypes of a size.
+    _loops().fill_boxes_with_noise(out.view(bits), boxes, keys, levels.view(bits))
+    return out
+
+
+@register("mix_samples", "numpy", requires=["numba"], extra="cpu")
+def mix_samples(samples: Array, source: Array, picks: Array, weights: Array) -> Array:
+    if samples.dtype not in _BLENDED_DTYPES or source.dtype != samples.dtype:
+        return NotImplemented
+    out = np.empty(samples.shape, samples.dtype)
+    length = math.prod(samples.shape[1:])
+    first, second = (_read_only(np.ascontiguousarray(x).reshape(len(x), length)) for x in (samples, source))
+    loop = _loops().mix_bytes if out.dtype == np.uint8 else _loops().mix_samples
+    half = 0.5 if out.dtype.kind == "u" else 0.0
+    loop(first, second, picks, weights.copy(), np.float32(half), out.reshape(first.shape))
+    return out
+
+
+def _writable(images: Array, overwrite: bool) -> Array:
+    return images if overwrite and images.flags.carray else images.copy()
+
+
+def _byte_rows(images: Array) -> Array:
+    samples, planes, height, width, channels = images.shape
+    return images.reshape(samples, planes, height, width * channels).view(np.uint8)
+
+
+def _read_only(view: Array) -> Array:
+    view.setflags(write=False)  # Or Numba would compile once for each kind.
+    return view

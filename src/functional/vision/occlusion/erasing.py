@@ -1,0 +1,179 @@
+"""Paint over boxes of an image."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...._core import checks, draws
+from ...._core.arrays import Array, Shape
+from ...._core.draws import Drawn
+from ...._core.keys import Key, KeyLike
+from ...._core.notes import note
+from ...stages import Image, ImageStage, Stage, Step
+from ..cropping import draw_corner
+from ..fills import FillValue, check_fill
+from .boxes import clipped_boxes, plane_shape
+from .painting import filling, paint, scrambling
+
+DEFAULT_SCALE = (0.02, 0.33)
+DEFAULT_RATIO = (0.3, 3.3)
+# Keep a drawn side finite in float32, a corner within int32, and the draws of a batch small in memory.
+_MOST_EXTREME = 1e6
+_LONGEST_SIDE = 2**24
+_MOST_DRAWS = 10_000
+_COIN_SLOT, _FIRST_ATTEMPT_SLOT = 1, 2
+
+ErasingValue: TypeAlias = FillValue | Literal["random"]
+
+
+def erase(
+    image: Array, top: int, left: int, height: int, width: int, value: FillValue = 0.0, inplace: bool = False
+) -> Array:
+    """Fill a box with `value`. The box is clipped at the image's edge.
+
+    Args:
+        value: One number, or one for each channel, in the image's own units.
+        inplace: Write to the input too, unless it is read-only, as all JAX arrays are.
+
+    >>> F.erase(np.ones((2, 3), np.uint8), top=0, left=1, height=1, width=5, value=9)
+    array([[1, 9, 9],
+           [1, 1, 1]], dtype=uint8)
+    """
+    return prepare_erase(top, left, height, width, value, inplace)(image)
+
+
+def prepare_erase(top: int, left: int, height: int, width: int, value: FillValue, inplace: bool) -> Stage:
+    top, left = checks.integer("top", top), checks.integer("left", left)
+    edges = top, left, top + checks.count("height", height), left + checks.count("width", width)
+    fill = check_fill("value", value)
+    checks.flag("inplace", inplace)
+
+    def lower(image: Image, key: None) -> list[Step]:
+        box = clipped_boxes(*edges, plane_shape(image.shape, True)[1:3])
+        boxes = np.tile(box, (*image.batch, 1)) if image.batch else box
+        return paint(image, boxes[..., None, :], filling(image, fill, True), True, inplace)
+
+    return ImageStage.of(lower)
+
+
+def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True, *, key: KeyLike) -> Array:
+    """Set squares at random places to 0 (DeVries and Taylor, 2017).
+
+    A square's top left corner is uniform from `-length` to the image's side, so the square may hang over
+    the edge or miss the image.
+
+    Args:
+        length: The side of each square, in pixels.
+        is_hwc: False for images of shape (..., C, H, W).
+
+    >>> F.cut_out(np.ones((3, 4), np.uint8), 2, key=3)
+    array([[1, 1, 1, 1],
+           [1, 1, 0, 0],
+           [1, 1, 0, 0]], dtype=uint8)
+    """
+    return prepare_cut_out(length, num_patches, is_hwc)(image, key=key)
+
+
+def prepare_cut_out(length: int, num_patches: int, is_hwc: bool) -> Stage:
+    length = checks.integer("length", length, 1, _LONGEST_SIDE)
+    slots = np.arange(checks.integer("num_patches", num_patches, 1, _MOST_DRAWS), dtype=np.uint32)
+    checks.flag("is_hwc", is_hwc)
+
+    def lower(image: Image, key: Key) -> list[Step]:
+        size = plane_shape(image.shape, is_hwc)[1:3]
+        words = draws.words(key if type(key.high) is int else key.at((..., None)), slots)
+        top, left = (draws.below(word, n + length + 1) - length for word, n in zip(words, size, strict=True))
+        note("CutOut", top=top, left=left)
+        boxes = clipped_boxes(top, left, top + length, left + length, size)
+        return paint(image, boxes, filling(image, (0.0,), is_hwc), is_hwc, False)
+
+    return ImageStage.of(lower, random=True, one_size=is_hwc)
+
+
+def random_erasing(
+    image: Array,
+    prob: float = 0.5,
+    scale: Sequence[float] = DEFAULT_SCALE,
+    ratio: Sequence[float] = DEFAULT_RATIO,
+    value: ErasingValue = 0,
+    inplace: bool = False,
+    max_attempts: int = 10,
+    *,
+    is_hwc: bool = False,
+    key: KeyLike,
+) -> Array:
+    """With probability `prob`, fill a box of random area, shape and position (Zhong et al., 2020).
+
+    It takes channels first, as `ToTensor` gives them, unless `is_hwc` is set.
+
+    Args:
+        scale: The range of the box's share of the image's area, drawn uniformly.
+        ratio: The range of its width over its height, drawn uniformly.
+        value: One number, one for each channel, or "random" for noise. The noise is standard normal in a
+            float image, and uniform from 0 to the dtype's maximum in any other.
+        inplace: Write to the input too, unless it is read-only, as all JAX arrays are.
+        max_attempts: If none of this many boxes is smaller than the image on both axes, erase nothing.
+        is_hwc: True for images of shape (..., H, W, C).
+
+    >>> F.random_erasing(np.ones((1, 3, 5), np.uint8), prob=1.0, value=7, key=0)
+    array([[[1, 1, 1, 1, 1],
+            [1, 1, 1, 1, 1],
+            [1, 7, 7, 1, 1]]], dtype=uint8)
+    """
+    return prepare_random_erasing(prob, scale, ratio, value, inplace, max_attempts, is_hwc)(image, key=key)
+
+
+def prepare_random_erasing(
+    prob: float,
+    scale: Sequence[float],
+    ratio: Sequence[float],
+    value: ErasingValue,
+    inplace: bool,
+    max_attempts: int,
+    is_hwc: bool,
+) -> Stage:
+    prob = checks.probability("prob", prob)
+    scales = checks.interval("scale", scale, 0, _MOST_EXTREME)
+    checks.positive("scale[1]", scales[1])
+    tables = _box_tables(scales, checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME))
+    if isinstance(value, str) and value != "random":
+        raise ValueError(f"value must be a number, one number for each channel, or 'random', got {value!r}")
+    fill = None if isinstance(value, str) else check_fill("value", value)
+    checks.flag("inplace", inplace)
+    checks.flag("is_hwc", is_hwc)
+    attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_DRAWS)
+    slots = range(_FIRST_ATTEMPT_SLOT, _FIRST_ATTEMPT_SLOT + attempts)
+
+    def lower(image: Image, key: Key) -> list[Step]:
+        size = plane_shape(image.shape, is_hwc)[1:3]
+        applied = draws.coin(key, prob, _COIN_SLOT)
+        height, width = (applied * side for side in _draw_sides(key, slots, tables, size))
+        top, left = draw_corner(key, size, (height, width))
+        note("RandomErasing", top=top, left=left, height=height, width=width)
+        boxes = clipped_boxes(top, left, top + height, left + width, size)[..., None, :]
+        painter = scrambling(image, key) if fill is None else filling(image, fill, is_hwc)
+        return paint(image, boxes, painter, is_hwc, inplace)
+
+    return ImageStage.of(lower, random=True, one_size=is_hwc)
+
+
+def _draw_sides(key: Key, slots: range, tables: tuple[Array, ...], size: Shape) -> tuple[Drawn, ...]:
+    root_scale, root_ratio, inverse_ratio = tables
+    side = np.float32(math.sqrt(size[0] * size[1]))
+
+    def attempt(for_scale: Drawn, for_ratio: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
+        width = draws.rounded(draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side)
+        height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
+        return (height < size[0]) & (width < size[1]), (height, width)
+
+    return draws.first_accepted(key, slots, attempt, (0, 0))[1]
+
+
+@lru_cache(maxsize=64)
+def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple[NDArray[np.float32], ...]:
+    scales, ratios = (low + (high - low) * draws.quantiles() for low, high in (scale, ratio))
+    return tuple(table.astype(np.float32) for table in (np.sqrt(scales), np.sqrt(ratios), 1 / ratios))

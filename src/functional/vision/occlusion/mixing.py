@@ -1,0 +1,201 @@
+"""Mix the images of a batch with one another, and their labels to match."""
+
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...._core import checks, draws
+from ...._core.arrays import Array, fresh_copy, is_traced, namespace
+from ...._core.draws import Drawn
+from ...._core.dtypes import name_of
+from ...._core.enums import ImageBatchFormat
+from ...._core.keys import Key, KeyLike
+from ...._core.notes import note
+from ...primitives.occlusion import fill_boxes, mix_samples
+from ...stages import Stage
+from ...stages.base import Values
+from .batches import Mixing
+from .beta import beta_quantiles
+from .boxes import clipped_boxes, plane_shape
+
+
+def mix_up_batch(images: Array, labels: Array, alpha: float = 1.0, *, key: KeyLike) -> Any:
+    """Blend each image of a batch, and its label, with a random partner (Zhang et al., 2018).
+
+    One weight, drawn from Beta(alpha, alpha), serves the whole batch. The partners are a random permutation,
+    so an image may meet itself. Images keep their dtype and may have any layout; labels become float32.
+
+    Args:
+        labels: One-hot or soft labels, of shape (N, classes) or (N, ..., classes).
+        alpha: The smaller it is, the nearer the weights lie to 0 and 1.
+
+    >>> images, labels = F.mix_up_batch(np.uint8([[[0]], [[200]]]), np.eye(2), key=0)
+    >>> print(images.ravel(), *labels.round(2))
+    [137  63] [0.31 0.69] [0.69 0.31]
+    """
+    return prepare_mix_up_batch(alpha)(images, labels, key=key)
+
+
+def prepare_mix_up_batch(alpha: float) -> Stage:
+    table = _weight_table(alpha)
+
+    def mix(images: Array, labels: Array, key: Key) -> Values:
+        for_weight, for_order = draws.words(key, _slots(images))
+        partners = _permutation(for_order)
+        weights = namespace(partners).repeat(draws.pick(for_weight[:1], table), len(partners))
+        note("MixUpBatch", weight=weights, partner=partners)
+        return _blended((images, labels), (images, labels), partners, weights)
+
+    return Mixing("MixUpBatch", mix)
+
+
+def mix_up(
+    images: Array, labels: Array, batch_size: int, alpha: float, is_single: bool = True, *, key: KeyLike
+) -> Any:
+    """Blend each image of a batch, and its label, with the next one, and the last with the first.
+
+    Each image draws a weight of its own from Beta(alpha, alpha). Otherwise it is like `mix_up_batch`.
+
+    Args:
+        batch_size: The most images that a batch may hold.
+        is_single: If False, the partners are the results of the previous call, and the first call mixes
+            nothing. Only the class can remember those, and only outside `jit`.
+
+    >>> images, labels = F.mix_up(np.uint8([[[0]], [[200]]]), np.eye(2), 2, alpha=1.0, key=0)
+    >>> print(images.ravel(), *labels.round(2))
+    [137 115] [0.31 0.69] [0.42 0.58]
+    """
+    stage = prepare_mix_up(batch_size, alpha, is_single)
+    if not is_single:
+        raise ValueError("is_single=False needs the previous batch, which only ops.MixUp can remember")
+    return stage(images, labels, key=key)
+
+
+def prepare_mix_up(batch_size: int, alpha: float, is_single: bool) -> Stage:
+    checks.count("batch_size", batch_size)
+    table = _weight_table(alpha)
+    memory = None if checks.flag("is_single", is_single) else _PreviousBatch()
+
+    def mix(images: Array, labels: Array, key: Key) -> Values:
+        count = images.shape[0]
+        if count > batch_size:
+            raise ValueError(f"batch_size is {batch_size}, but the batch holds {count} images")
+        weights = draws.pick(draws.words(key, _slots(images))[0], table)
+        if memory:
+            return memory.mix((images, labels), weights)
+        partners = np.arange(1, count + 1) % max(count, 1)
+        note("MixUp", weight=weights, partner=partners)
+        return _blended((images, labels), (images, labels), partners, weights)
+
+    return Mixing("MixUp", mix)
+
+
+class _PreviousBatch:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._previous: Values | None = None
+
+    def mix(self, batch: Values, weights: Drawn) -> Values:
+        if any(map(is_traced, (*batch, weights))):
+            raise TypeError("MixUp with is_single=False remembers a batch, so it cannot be traced by JAX")
+        with self._lock:
+            previous = self._previous or batch
+            if _described(previous) != _described(batch):
+                raise ValueError(
+                    f"cannot mix samples of {_described(batch)} with the previous {_described(previous)}"
+                )
+            if self._previous is None:
+                weights = np.ones_like(weights)
+            partners = np.arange(len(weights)) % max(previous[0].shape[0], 1)
+            note("MixUp", weight=weights, partner=partners)
+            mixed = _blended(batch, previous, partners, weights)
+            if len(weights):
+                self._previous = tuple(map(fresh_copy, mixed))  # The caller may write to the results.
+        return mixed
+
+
+def _described(batch: Values) -> str:
+    return " and ".join(f"{name_of(x.dtype)} {tuple(x.shape[1:])}" for x in batch)
+
+
+def cut_mix_batch(
+    images: Array,
+    labels: Array,
+    image_batch_format: ImageBatchFormat,
+    alpha: float = 1.0,
+    prob: float = 1.0,
+    *,
+    key: KeyLike,
+) -> Any:
+    """Paste into each image of a batch a box from a random partner (Yun et al., 2019).
+
+    Each image draws a weight w from Beta(alpha, alpha), and a box with sqrt(1 - w) times its own sides about
+    a uniform centre. The box is clipped, and the float32 labels are mixed by the area that is left. The
+    partners are a random permutation, so an image may meet itself.
+
+    Args:
+        labels: One-hot or soft labels, of shape (N, classes) or (N, ..., classes).
+        image_batch_format: Whether the channels come last or before the rows.
+        prob: The probability that an image gets a box.
+
+    >>> images = np.uint8([np.zeros((4, 4)), np.ones((4, 4))])
+    >>> images, labels = F.cut_mix_batch(images, np.eye(2), ap.ImageBatchFormat.NHWC, key=6)
+    >>> print(*images[0], labels[0])
+    [0 0 0 0] [0 0 0 0] [0 0 1 1] [0 0 1 1] [0.75 0.25]
+    """
+    return prepare_cut_mix_batch(image_batch_format, alpha, prob)(images, labels, key=key)
+
+
+def prepare_cut_mix_batch(image_batch_format: ImageBatchFormat, alpha: float, prob: float) -> Stage:
+    is_hwc = (
+        checks.member("image_batch_format", image_batch_format, ImageBatchFormat) is ImageBatchFormat.NHWC
+    )
+    half_sides = (np.sqrt(1 - beta_quantiles(checks.positive("alpha", alpha))) / 2).astype(np.float32)
+    prob = checks.probability("prob", prob)
+
+    def mix(images: Array, labels: Array, key: Key) -> Values:
+        xp, shape, slots = namespace(images), plane_shape(images.shape[1:], is_hwc), _slots(images)
+        height, width = shape[1:3]
+        keys = key.fold_in(slots)
+        for_side, for_order = draws.words(keys)
+        down, across = draws.words(keys, 1)
+        y, x = draws.below(down, height), draws.below(across, width)
+        half_side, applied = draws.pick(for_side, half_sides), draws.coin(keys, prob, 2)
+        rows, columns = (applied * draws.to_int(half_side * side) for side in (height, width))
+        boxes = clipped_boxes(y - rows, x - columns, y + rows, x + columns, (height, width))
+        sides = (boxes[:, 2:] - boxes[:, :2]).astype(np.float32)
+        weights, partners = 1 - sides[:, 0] * sides[:, 1] * (1 / (height * width)), _permutation(for_order)
+        note(
+            "CutMixBatch",
+            weight=weights,
+            partner=partners,
+            top=boxes[:, 0],
+            left=boxes[:, 1],
+            bottom=boxes[:, 2],
+            right=boxes[:, 3],
+        )
+        planes = xp.reshape(images, (len(slots), *shape))
+        pasted = xp.reshape(fill_boxes(planes, boxes[:, None], planes, partners, False), images.shape)
+        return pasted, mix_samples(labels, labels, partners, weights)
+
+    return Mixing("CutMixBatch", mix)
+
+
+def _weight_table(alpha: float) -> NDArray[np.float32]:
+    return beta_quantiles(checks.positive("alpha", alpha)).astype(np.float32)
+
+
+def _slots(images: Array) -> NDArray[np.uint32]:
+    return np.arange(images.shape[0], dtype=np.uint32)
+
+
+def _permutation(words: Drawn) -> Drawn:
+    return namespace(words).argsort(words, stable=True)
+
+
+def _blended(batch: Values, sources: Values, partners: Drawn, weights: Drawn) -> Values:
+    if name_of(batch[0].dtype) == "bool":
+        raise TypeError("bool images cannot be blended; cast them first")
+    return tuple(mix_samples(x, source, partners, weights) for x, source in zip(batch, sources, strict=True))

@@ -1,0 +1,81 @@
+"""Fill boxes with a colour or with noise, without a copy of the image where none is needed."""
+
+import math
+from collections.abc import Callable
+from functools import cache, lru_cache
+from types import SimpleNamespace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...._core import draws
+from ...._core.arrays import Array, Shape, namespace
+from ...._core.dtypes import INTEGERS
+from ...._core.keys import Key
+from ...primitives.occlusion import fill_boxes, fill_boxes_with_noise
+from ...stages import Image, Replace, Step
+from ..fills import fill_for
+from .boxes import plane_shape
+
+# Takes (N, P, H, W, C) images, their boxes, and whether it may overwrite the images.
+Painter: TypeAlias = Callable[[Array, Array, bool], Array]
+
+
+def paint(image: Image, boxes: Array, painter: Painter, is_hwc: bool, inplace: bool) -> list[Step]:
+    """The steps that paint over `boxes`, of shape (*batch, K, 4)."""
+    pixels = image.pixels()
+    xp = namespace(pixels)
+    inplace = inplace and _is_writable(pixels)
+    planes = xp.reshape(pixels, (math.prod(image.batch), *plane_shape(image.shape, is_hwc)))
+    painted = painter(planes, boxes if image.batch else boxes[None], inplace or image.owns_pixels())
+    result = xp.reshape(painted, pixels.shape)
+    if not inplace:
+        return [Replace(result)]
+    pixels[...] = result  # NumPy skips this if a kernel has already worked in place.
+    return [Replace(pixels)]
+
+
+def _is_writable(x: Array) -> bool:
+    if isinstance(x, np.ndarray):
+        return x.flags.writeable
+    import array_api_compat
+
+    return bool(array_api_compat.is_writeable_array(x))
+
+
+def filling(image: Image, fill: tuple[float, ...], is_hwc: bool) -> Painter:
+    rows = _filled_rows(fill, image.shape, image.dtype, is_hwc)
+    return lambda planes, boxes, overwrite: fill_boxes(planes, boxes, rows, None, overwrite)
+
+
+@lru_cache(maxsize=64)
+def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool) -> NDArray[Any]:
+    """A row of the fill for each plane, as (1, P, 1, W, C)."""
+    planes, _, width, channels = plane_shape(shape, is_hwc)
+    planar = not is_hwc and len(shape) > 2
+    pixel: Any = SimpleNamespace(shape=(1, 1, shape[-3] if planar else channels), dtype=dtype)
+    values = np.array(fill_for(pixel, fill, "value"), _host_dtype(dtype))
+    rows = np.empty((1, planes, 1, width, channels), values.dtype)
+    rows[...] = np.resize(values, planes)[:, None, None, None] if planar else values
+    return rows
+
+
+def scrambling(image: Image, key: Key) -> Painter:
+    keys, levels = key.fold_in(0).to_array().reshape(-1, 2), _noise_levels(image.dtype)
+    return lambda planes, boxes, overwrite: fill_boxes_with_noise(planes, boxes, keys, levels, overwrite)
+
+
+@cache
+def _noise_levels(dtype: str) -> NDArray[Any]:
+    if dtype == "bool":
+        return draws.quantiles() > 0.5
+    if dtype in INTEGERS:
+        return (draws.quantiles() * float(INTEGERS[dtype][1] + 1)).astype(dtype)
+    from statistics import NormalDist
+
+    return np.array(list(map(NormalDist().inv_cdf, draws.quantiles())), _host_dtype(dtype))
+
+
+def _host_dtype(dtype: str) -> str:
+    return "float32" if dtype == "bfloat16" else dtype
