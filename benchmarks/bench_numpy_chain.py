@@ -58,7 +58,7 @@ def main():
         "MindSpore": over(files, transforms.Compose(chain.mindspore(decode=True))),
         "torchvision": over([torch.from_numpy(x) for x in files], lambda x: torchvision(decode_jpeg(x))),
     }
-    compare("NumPy, from JPEG bytes", encoded, items=len(files) * REPEATS, target=1.25)
+    compare("NumPy, from JPEG bytes", encoded, items=len(files) * REPEATS, target=1.4)
 
     labels = np.array([1, 2, 3])
     masks = {

@@ -4,21 +4,29 @@ import io
 import struct
 import warnings
 import zlib
+from pathlib import Path
 
+import cv2
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from harness.backends import NUMPY, PORTABLE
 from harness.images import GREY, PHOTO, PHOTOS, encoded
-from PIL import Image
+from PIL import Image, ImageFile
 
 import arrayprep as ap
 from arrayprep import functional as F, ops
+from arrayprep.backends.numpy import libjpeg
 from arrayprep.functional.primitives.codecs import decode_jpeg
 from arrayprep.functional.primitives.jpeg_header import read_jpeg_header
 
 JPEG = (PHOTOS / "everyday" / "cat.jpg").read_bytes()
 NOISE = np.random.default_rng(0).integers(0, 256, (53, 37, 3), np.uint8)
+
+needs_shared_libjpeg = pytest.mark.skipif(
+    not any(Path(Image.__file__).parents[1].glob("pillow.libs/libjpeg*.so*")),
+    reason="not Pillow's Linux wheel",
+)
 
 
 @pytest.fixture(params=[NUMPY, PORTABLE], ids=["kernels", "portable"], autouse=True)
@@ -52,9 +60,52 @@ def test_a_crop_of_a_jpeg_equals_that_of_the_full_decode(image, options):
         np.testing.assert_array_equal(steps(data), full[rows - 1 :: -1])
 
 
-def test_the_kernel_stops_below_the_rows_that_are_needed(mode):
-    data = np.frombuffer(JPEG, np.uint8)
-    assert len(decode_jpeg(data, read_jpeg_header(data.data), 40)) == (42 if mode is NUMPY else 333)
+@pytest.mark.parametrize("restarts", [0, 3])
+@pytest.mark.parametrize("chroma", ["444", "422", "420", "440", "411", "grey"])
+def test_any_box_of_a_jpeg_equals_that_of_the_full_decode(chroma, restarts):
+    rng = np.random.default_rng(0)
+    sampling = getattr(cv2, f"IMWRITE_JPEG_SAMPLING_FACTOR_{chroma.replace('grey', '444')}")
+    options = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, sampling, cv2.IMWRITE_JPEG_RST_INTERVAL, restarts]
+    for image in (NOISE, NOISE.swapaxes(0, 1), NOISE[:9, :5]):
+        data = cv2.imencode(".jpg", image[..., 0] if chroma == "grey" else image, options)[1].ravel()
+        full = by_pillow(data)
+        for key in range(40):
+            (top, bottom), (left, right) = (sorted(rng.choice(n + 1, 2, False)) for n in full.shape[:2])
+            steps = [ops.RandomHorizontalFlip(key % 2), ops.Crop((top, left), (bottom - top, right - left))]
+            np.testing.assert_array_equal(ops.Compose([ops.Decode(), *steps])(data), ops.Compose(steps)(full))
+
+
+def region(data, rows=range(20, 40), columns=range(100, 150)):
+    data = np.frombuffer(data, np.uint8)
+    return decode_jpeg(data, read_jpeg_header(data.data), rows, columns, False)
+
+
+@needs_shared_libjpeg
+def test_the_kernel_decodes_little_more_than_the_box(mode):
+    pixels, *corner = region(JPEG)
+    assert (pixels.shape, corner) == (((20, 56, 3), [20, 96]) if mode is NUMPY else ((333, 500, 3), [0, 0]))
+
+
+@pytest.mark.parametrize("library", [None, "mismatched"])
+def test_without_a_library_that_crops_the_kernel_stops_below_the_box(mode, monkeypatch, library):
+    found = libjpeg.find_library()
+    monkeypatch.setattr(libjpeg, "find_library", lambda: library and found and found._replace(struct_size=8))
+    np.testing.assert_array_equal(region(JPEG).pixels[:40], by_pillow(JPEG)[:40])
+    assert len(region(JPEG).pixels) == (42 if mode is NUMPY else 333)
+
+
+@needs_shared_libjpeg
+@pytest.mark.parametrize("options", [{}, {"restart_marker_blocks": 2}], ids=str)
+def test_libjpeg_neither_exits_nor_prints_on_damage(capfd, options):
+    rng, whole = np.random.default_rng(0), np.frombuffer(encoded(NOISE, "JPEG", **options), np.uint8)
+    outcomes = set()
+    for _ in range(1000):
+        data = whole.copy()
+        data[rng.integers(len(data), size=2)] = 0xFF, rng.integers(256)
+        found = libjpeg.decode_region(data, range(20, 50), range(18, 30))
+        outcomes.add(found and len(found.pixels))
+    assert outcomes == {None, 30}
+    assert capfd.readouterr() == ("", "")
 
 
 def test_colour_spaces_and_depths():
@@ -92,7 +143,9 @@ def test_stray_bytes_do_no_harm(data):
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP"])
 @pytest.mark.parametrize("share", [0, 0.02, 0.5, 0.9])
-def test_a_truncated_file_is_an_error_even_if_the_crop_is_above_the_cut(kind, share):
+@pytest.mark.parametrize("lenient", [False, True])
+def test_a_truncated_file_is_an_error_even_if_the_crop_is_above_the_cut(kind, share, lenient, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", lenient)
     data = encoded(NOISE, kind)
     with (
         pytest.raises(ValueError, match=r"step 0 \(Decode\): cannot decode"),
@@ -104,8 +157,13 @@ def test_a_truncated_file_is_an_error_even_if_the_crop_is_above_the_cut(kind, sh
 def test_the_kernel_notices_a_jpeg_that_lost_its_middle(mode):
     if mode is PORTABLE:
         pytest.skip("Pillow does not pass on libjpeg's warnings")
-    with pytest.raises(ValueError, match="damaged"):
-        F.decode(JPEG[: len(JPEG) // 2] + JPEG[-2:])
+    data = JPEG[: len(JPEG) // 2] + JPEG[-2:]
+    for steps in ([], [ops.Crop((300, 9), 8)], [ops.Crop((9, 9), 300)]):
+        with pytest.raises(ValueError, match="damaged"):
+            ops.Compose([ops.Decode(), *steps])(data)
+    np.testing.assert_array_equal(
+        ops.Compose([ops.Decode(), ops.Crop((0, 0), 8)])(data), by_pillow(JPEG)[:8, :8]
+    )
 
 
 def test_damage_anywhere_gives_an_image_or_a_value_error():

@@ -3,15 +3,17 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import limits
 from ..._core.dispatch import primitive
+from ..._core.enums import ImageReadMode
 from ..._core.errors import DecodeError
 from .jpeg_header import JpegHeader
+from .read_modes import pixels_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,49 +21,88 @@ if TYPE_CHECKING:
 # Pillow knows more, but some of those run outside programs or see little testing against hostile files.
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
 _ORIENTATION_TAG = 0x0112
+# For each EXIF orientation but the upright one: whether to transpose, and then the steps down and across.
+_TURNS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+class Region(NamedTuple):
+    """Part of an image, and where its top left pixel lies in the whole."""
+
+    pixels: NDArray[np.uint8]
+    top: int = 0
+    left: int = 0
 
 
 @primitive
-def decode_jpeg(data: NDArray[np.uint8], header: JpegHeader, rows: int) -> NDArray[np.uint8]:
-    """At least the top `rows` rows of a JPEG, as (rows, W, 3) RGB."""
-    return decode_image(data)
+def decode_jpeg(
+    data: NDArray[np.uint8], header: JpegHeader, rows: range, columns: range, grey: bool
+) -> Region:
+    """At least the given rows and columns of a JPEG, as (H, W, 3) RGB or as (H, W, 1) luma."""
+    return Region(decode_image(data, ImageReadMode.GRAYSCALE if grey else ImageReadMode.COLOR))
 
 
-def decode_image(data: NDArray[np.uint8], *, upright: bool = False) -> NDArray[np.uint8]:
-    """The first frame of an image in any supported format, as (H, W, 3) RGB."""
-    from PIL import ImageOps
-
+def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
+    """The first frame of an image in any supported format."""
+    file = _File(data.data)
     with _reporting_damage():
-        image = _open(data)
+        image = _open(file)
     limits.check_pixels(image.height, image.width)
     with _reporting_damage():
+        if mode is ImageReadMode.GRAYSCALE:
+            image.draft("L", None)  # A JPEG holds its luma as a plane of its own.
+        file.has_known_length = image.format != "PPM"
         image.load()
-        if upright:
-            ImageOps.exif_transpose(image, in_place=True)
-    return _to_rgb(image)
+        return pixels_of(image, mode, data)
 
 
-def is_stored_upright(data: NDArray[np.uint8]) -> bool:
+def orientation_of(data: NDArray[np.uint8]) -> int:
+    """The EXIF orientation that `decode_image` leaves to be applied, or 1 if there is none."""
     with _reporting_damage():
-        return bool(_open(data).getexif().get(_ORIENTATION_TAG, 1) == 1)
+        image = _open(io.BytesIO(data.data))
+    # Pillow turns a TIFF itself. To look for EXIF after a PNG's pixels it would decode them.
+    if image.format == "TIFF" or (image.format == "PNG" and b"eXIf" not in data.tobytes()):
+        return 1
+    limits.check_pixels(image.height, image.width)
+    with _reporting_damage():
+        orientation = image.getexif().get(_ORIENTATION_TAG)
+    return int(orientation) if orientation in _TURNS else 1
 
 
-def _open(data: NDArray[np.uint8]) -> "Image":
+def turned_upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
+    transposed, down, across = _TURNS[orientation]
+    return (pixels.swapaxes(0, 1) if transposed else pixels)[::down, ::across].copy()
+
+
+class _File(io.BytesIO):
+    """Notices truncation even in a program that has set Pillow's global `LOAD_TRUNCATED_IMAGES`."""
+
+    has_known_length = False
+
+    def read(self, size: int | None = -1) -> bytes:
+        chunk = super().read(size)
+        if size and not chunk and self.has_known_length and _pillow_pads_truncated_images():
+            raise OSError("the data ends too soon")
+        return chunk
+
+
+def _pillow_pads_truncated_images() -> bool:
+    from PIL import ImageFile
+
+    return ImageFile.LOAD_TRUNCATED_IMAGES
+
+
+def _open(file: io.BytesIO) -> "Image":
     from PIL import Image
 
-    return Image.open(io.BytesIO(data.data), formats=_FORMATS)
-
-
-def _to_rgb(image: "Image") -> NDArray[np.uint8]:
-    if image.mode.startswith("I;16") or (image.mode == "I" and image.format == "PPM"):
-        # Pillow's own conversion would clip 16-bit grey at 255.
-        return np.repeat((np.asarray(image) >> 8).astype(np.uint8)[..., None], 3, axis=-1)
-    if image.mode in ("I", "F"):
-        raise DecodeError(
-            "cannot decode the image to uint8: its signed or 32-bit samples have no fixed range"
-        )
-    image.info.pop("transparency", None)  # Alpha is dropped anyway, and Pillow would warn of that.
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    return Image.open(file, formats=_FORMATS)
 
 
 @contextmanager
@@ -70,6 +111,8 @@ def _reporting_damage() -> Iterator[None]:
 
     try:
         yield
+    except DecodeError:
+        raise
     except UnidentifiedImageError:
         raise DecodeError(
             f"cannot decode the data: it is not an image in {', '.join(_FORMATS)} format"

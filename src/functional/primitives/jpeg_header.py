@@ -12,7 +12,8 @@ class JpegHeader(NamedTuple):
     width: int
     components: int
     height_offset: int  # Where the two bytes of the height are stored.
-    single_pass: bool  # One unbroken scan holds all components, from the top row to the bottom one.
+    single_pass: bool  # One scan holds all components, from the top row to the bottom one.
+    has_restarts: bool
     has_metadata: bool  # EXIF or XMP, which may hold an orientation.
 
 
@@ -29,9 +30,16 @@ def read_jpeg_header(data: memoryview) -> JpegHeader | None:
             frame = position
         elif marker == _START_OF_SCAN and frame is not None:
             height, width, components = _short(data, frame + 5), _short(data, frame + 7), data[frame + 9]
-            interleaved = data[frame + 1] in _SEQUENTIAL and data[position + 4] == components
-            single_pass = interleaved and _RESTART_INTERVAL not in seen
-            header = JpegHeader(height, width, components, frame + 5, single_pass, _METADATA in seen)
+            single_pass = data[frame + 1] in _SEQUENTIAL and data[position + 4] == components
+            header = JpegHeader(
+                height,
+                width,
+                components,
+                frame + 5,
+                single_pass,
+                _RESTART_INTERVAL in seen,
+                _METADATA in seen,
+            )
             return header if height and width else None
         seen.add(marker)
         position += 2 + _short(data, position + 2)

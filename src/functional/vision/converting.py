@@ -1,10 +1,11 @@
-"""Hand an image over to Pillow."""
+"""Hand an image over to Pillow, or to NumPy."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..._core.arrays import Array, as_array
+from ..._core.arrays import Array, as_array, is_traced
 from ..._core.dtypes import dtype_name
 from ..stages import Stage
 from ..stages.base import Values
@@ -48,3 +49,39 @@ def _from_array(x: Array) -> "Image":
     if dtype_name(x) not in allowed:
         raise TypeError(f"Pillow holds an image of shape {x.shape} as {' or '.join(allowed)}, got {x.dtype}")
     return Image.fromarray(x.copy())
+
+
+def to_numpy(image: Array) -> NDArray[Any]:
+    """A PIL image, or an array of any library on any device, as a new NumPy array. One of NumPy's is kept.
+
+    A PIL image gives its pixels as they are stored: for one with a palette, the indices.
+
+    >>> F.to_numpy(F.to_pil(np.zeros((4, 6, 3), np.uint8))).shape
+    (4, 6, 3)
+    """
+    converted: NDArray[Any] = prepare_to_numpy()(image)
+    return converted
+
+
+def prepare_to_numpy() -> Stage:
+    return _ToNumpy()
+
+
+class _ToNumpy(Stage):
+    def one(self, inputs: Values, key: None) -> Values:
+        return tuple(np.array(x) if is_pil(x) else _on_host(as_array(x)) for x in inputs)
+
+    def stacked(self, inputs: Values, keys: None) -> Values:
+        holds_objects = any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs)
+        return self.each(inputs, keys) if holds_objects else self.one(inputs, keys)
+
+
+def _on_host(x: Array) -> NDArray[Any]:
+    if is_traced(x):
+        raise TypeError("NumPy arrays live on the host, outside jit: convert the compiled function's result")
+    if isinstance(x, np.ndarray):
+        return x
+    # The standard's way off a device is newer than the arrays that can do without it.
+    return (
+        np.asarray(x).copy() if hasattr(x, "addressable_shards") else np.from_dlpack(x, device="cpu").copy()
+    )

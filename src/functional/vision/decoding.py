@@ -10,17 +10,26 @@ from numpy.typing import NDArray
 from ..._core import checks, limits
 from ..._core.arrays import Array, namespace
 from ..._core.checks import Size
-from ..._core.enums import Inter
+from ..._core.enums import ImageReadMode, Inter
+from ..._core.errors import DecodeError
+from ..._core.geometry import image_channels
 from ..._core.keys import KeyLike
-from ..primitives.codecs import decode_image, is_stored_upright
+from ..primitives.codecs import decode_image, orientation_of, turned_upright
 from ..primitives.jpeg_header import read_jpeg_header
 from ..stages import ImageStage, Stage
-from ..stages.pil import PilFormat
-from ..stages.plan import Jpeg, Plan
+from ..stages.lazy_jpeg import Jpeg
+from ..stages.pil import plain_format
+from ..stages.plan import Plan
 from .resizing import DEFAULT_RATIO, DEFAULT_SCALE, prepare_random_resized_crop
 
 
-def decode(data: bytes | Array, to_pil: bool = False, *, exif_transpose: bool = False) -> Array:
+def decode(
+    data: bytes | Array,
+    to_pil: bool = False,
+    *,
+    mode: ImageReadMode = ImageReadMode.COLOR,
+    exif_transpose: bool = False,
+) -> Array:
     """Decode JPEG, PNG, WebP, BMP, GIF, TIFF or PPM data to an (H, W, 3) uint8 RGB image, on the host.
 
     Grey, palette and CMYK images are converted, alpha is dropped, 16-bit samples keep their high byte, and
@@ -30,17 +39,23 @@ def decode(data: bytes | Array, to_pil: bool = False, *, exif_transpose: bool = 
     Args:
         data: The file's contents, as bytes or a uint8 NumPy vector.
         to_pil: Return a PIL image.
+        mode: Another `ImageReadMode` gives grey, the file's own channels and depth, or a mask.
         exif_transpose: Turn the image as its EXIF orientation says. Leave this off if boxes or masks
             were drawn on the image as it is stored.
 
     >>> F.decode(b"P5 2 1 255 " + bytes([0, 200])).tolist()
     [[[0, 0, 0], [200, 200, 200]]]
     """
-    return prepare_decode(to_pil, exif_transpose)(data)
+    return prepare_decode(to_pil, exif_transpose, mode)(data)
 
 
-def prepare_decode(to_pil: bool, exif_transpose: bool) -> Stage:
-    opener = partial(_open, checks.flag("to_pil", to_pil), checks.flag("exif_transpose", exif_transpose))
+def prepare_decode(to_pil: bool, exif_transpose: bool, mode: ImageReadMode = ImageReadMode.COLOR) -> Stage:
+    opener = partial(
+        _open,
+        checks.flag("to_pil", to_pil),
+        checks.flag("exif_transpose", exif_transpose),
+        checks.member("mode", mode, ImageReadMode),
+    )
     return ImageStage.of(lambda image, key: [], decode=opener, keeps_pil=True)
 
 
@@ -54,7 +69,7 @@ def random_crop_decode_resize(
     *,
     key: KeyLike,
 ) -> Array:
-    """`decode` and then `random_resized_crop`. The rows of a JPEG below the crop are not decoded.
+    """`decode` and then `random_resized_crop`. Most of the work on a JPEG outside the crop is skipped.
 
     A `Compose` of those two steps is just as fast.
 
@@ -68,32 +83,42 @@ def prepare_random_crop_decode_resize(
     size: Size, scale: Sequence[float], ratio: Sequence[float], interpolation: Inter, max_attempts: int
 ) -> Stage:
     [crop] = prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts).parts
-    return ImageStage(crop._replace(decode=partial(_open, False, False)))
+    return ImageStage(crop._replace(decode=partial(_open, False, False, ImageReadMode.COLOR)))
 
 
-def _open(to_pil: bool, upright: bool, encoded: Any) -> Plan:
-    data = _as_bytes(encoded)
+def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Plan:
+    data = as_bytes(encoded, "an encoded image")
     header = read_jpeg_header(data.data)
-    if header is None or (upright and header.has_metadata and not is_stored_upright(data)):
-        plan = Plan(decode_image(data, upright=upright))
+    orientation = orientation_of(data) if upright and (header is None or header.has_metadata) else 1
+    image: Any
+    if header is None or mode is ImageReadMode.MASK:
+        image = decode_image(data, mode)
     else:
         limits.check_pixels(header.height, header.width)
-        plan = Plan(Jpeg(data, header))
-    plan.pil = PilFormat("RGB") if to_pil else None
+        grey = mode is ImageReadMode.GRAYSCALE or (mode is ImageReadMode.UNCHANGED and header.components == 1)
+        image = Jpeg(data, header)
+        if grey or orientation != 1:
+            image = image.decode(grey=grey)
+    plan = Plan(image if orientation == 1 else turned_upright(image, orientation))
+    if to_pil:
+        plan.pil = plain_format(image_channels(plan.shape), plan.dtype)
+        if plan.pil is None:
+            raise DecodeError(f"cannot decode to a PIL image: Pillow has no mode for {plan.dtype} colours")
     return plan
 
 
-def _as_bytes(encoded: Any) -> NDArray[np.uint8]:
-    if isinstance(encoded, bytes | bytearray | memoryview):
-        return np.frombuffer(encoded, np.uint8)
-    if isinstance(encoded, np.ndarray):
-        if encoded.ndim == 1 and encoded.dtype == np.uint8:
-            return np.ascontiguousarray(encoded)
-        if encoded.ndim == 0 and encoded.dtype.kind == "S":
-            return np.frombuffer(encoded.tobytes(), np.uint8)
-        found = f"{encoded.dtype} with {encoded.ndim} dimension(s)"
-    elif namespace(encoded) is not None:
-        raise TypeError("decoding runs on the host, outside jit: pass bytes or a NumPy array")
+def as_bytes(contents: Any, what: str) -> NDArray[np.uint8]:
+    """The contents of a file, in any of the forms that users hold them, as a contiguous vector."""
+    if isinstance(contents, bytes | bytearray | memoryview):
+        return np.frombuffer(contents, np.uint8)
+    if isinstance(contents, np.ndarray):
+        if contents.ndim == 1 and contents.dtype == np.uint8:
+            return np.ascontiguousarray(contents)
+        if contents.ndim == 0 and contents.dtype.kind == "S":
+            return np.frombuffer(contents.tobytes(), np.uint8)
+        found = f"{contents.dtype} with {contents.ndim} dimension(s)"
+    elif namespace(contents) is not None:
+        raise TypeError(f"{what} must be on the host, outside jit: pass bytes or a NumPy array")
     else:
-        found = f"{encoded!r:.80}; to decode a file, pass Path(name).read_bytes()"
-    raise TypeError(f"expected an encoded image, as bytes or a uint8 array of one dimension, got {found}")
+        found = f"{contents!r:.80}; for the contents of a file, pass Path(name).read_bytes()"
+    raise TypeError(f"expected {what} as bytes or a uint8 array of one dimension, got {found}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import field
 
 from ..._core.checks import Size
-from ..._core.enums import Inter
+from ..._core.enums import ImageReadMode, Inter
 from ...functional.stages import Stage
 from ...functional.vision import decoding
 from ...functional.vision.resizing import DEFAULT_RATIO, DEFAULT_SCALE
@@ -13,10 +13,11 @@ from ..base import RandomTransform, Transform
 
 class Decode(Transform, function=decoding.decode):
     to_pil: bool = False
+    mode: ImageReadMode = field(default=ImageReadMode.COLOR, kw_only=True)
     exif_transpose: bool = field(default=False, kw_only=True)
 
     def _prepare(self) -> Stage:
-        return decoding.prepare_decode(self.to_pil, self.exif_transpose)
+        return decoding.prepare_decode(self.to_pil, self.exif_transpose, self.mode)
 
 
 class RandomCropDecodeResize(RandomTransform, function=decoding.random_crop_decode_resize):

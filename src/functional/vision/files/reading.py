@@ -1,0 +1,50 @@
+"""Read files."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...._core import checks
+from ...._core.enums import ImageReadMode
+from ...._core.errors import DecodeError, locate
+from ...._core.files import PathLike, as_path
+from ..decoding import decode
+
+
+def read_file(filename: PathLike) -> NDArray[np.uint8]:
+    """The bytes of a file, as a uint8 vector.
+
+    >>> _ = Path("note.txt").write_text("abc")
+    >>> F.read_file("note.txt")
+    array([97, 98, 99], dtype=uint8)
+    """
+    with as_path("filename", filename).open("rb", buffering=0) as file:
+        return np.frombuffer(bytearray(file.read()), np.uint8)
+
+
+def read_image(
+    filename: PathLike, mode: ImageReadMode = ImageReadMode.UNCHANGED, *, exif_transpose: bool | None = None
+) -> NDArray[Any]:
+    """Read and `decode` an image file. An error names the file.
+
+    Args:
+        mode: See `ImageReadMode`.
+        exif_transpose: Whether to turn the image as its EXIF orientation says. By default `COLOR` and
+            `GRAYSCALE` do, and the other modes do not.
+
+    >>> F.write_png("dots.png", np.uint16([[0, 32896, 65535]]))
+    >>> F.read_image("dots.png").tolist()
+    [[[0], [32896], [65535]]]
+    >>> F.read_image("dots.png", ap.ImageReadMode.GRAYSCALE).tolist()
+    [[[0], [128], [255]]]
+    """
+    checks.member("mode", mode, ImageReadMode)
+    if exif_transpose is None:
+        exif_transpose = mode in (ImageReadMode.COLOR, ImageReadMode.GRAYSCALE)
+    try:
+        image: NDArray[Any] = decode(read_file(filename), mode=mode, exif_transpose=exif_transpose)
+    except DecodeError as error:
+        locate(error, str(filename))
+        raise
+    return image
