@@ -3,7 +3,7 @@ from harness.case import RECORDED, Case
 from harness.images import CLIP, FLOATS, GREY, PHOTO
 from PIL import Image
 
-from arrayprep import Border, Inter, SliceMode, ops
+from arrayprep import AutoAugmentPolicy, Border, Inter, SliceMode, ops
 
 WARP = ["warp"]
 MASK_FILL = ["mask_fill"]  # test_targets.py shows its effect.
@@ -117,4 +117,18 @@ CONTAINERS = [
         GREY[:5, :5],
     ),
 ]
-CASES = [*RESIZES, *BORDERS, *WARPS, *WITH_BOXES, *CONTAINERS]
+# test_policies.py holds them to the plain ops. One is compiled here, since each holds eleven branches.
+SMALL, LEVELS = PHOTO[4:10, 8:16], np.float32(PHOTO[4:10, 8:16, 0])
+POLICY = {"inert": MASK_FILL, "skip": ["jax", "jit"]}
+POLICIES = [
+    Case(ops.RandAugment(3, 8, 12, Inter.BILINEAR, 99, max_value=255), LEVELS, atol=0.01, **POLICY),
+    Case(
+        ops.AutoAugment(AutoAugmentPolicy.SVHN, Inter.BILINEAR, 99, max_value=255),
+        LEVELS,
+        atol=0.01,
+        **POLICY,
+    ),
+    Case(ops.TrivialAugmentWide(5, Inter.BILINEAR, 99, max_value=255), LEVELS, atol=0.01, **POLICY),
+    Case(ops.TrivialAugmentWide(), SMALL, atol=1),
+]
+CASES = [*POLICIES, *RESIZES, *BORDERS, *WARPS, *WITH_BOXES, *CONTAINERS]

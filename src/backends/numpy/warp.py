@@ -4,6 +4,7 @@ OpenCV 4 rounds positions to 1/32 of a pixel, which can cost several levels at a
 within one level of the portable result.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from ...functional.primitives.warp import TIE_BREAK
 from ..registry import register
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
-_MOST_CHANNELS = 4
 _LONGEST_SIDE = 2**15 - 2  # OpenCV holds positions as int16.
 _FARTHEST = 2**20  # Its fixed-point sums overflow not far beyond this.
 
@@ -29,7 +29,7 @@ def warp(images: Array, geometry: Warp) -> Array:
     fill[:] = geometry.fill
     if geometry.interpolation is Inter.NEAREST:
         # Pixels are only copied, so any dtype will do as one that OpenCV knows.
-        word = np.uint8 if images.itemsize == 1 else np.uint16
+        word = np.uint8 if images.itemsize in (1, 4) else np.uint16
         nudged = geometry.backward.then(Homography.shift(TIE_BREAK, TIE_BREAK))
         moved = _warp(np.ascontiguousarray(images).view(word), nudged, geometry, fill.view(word))
         return moved if moved is NotImplemented else moved.view(images.dtype)
@@ -57,12 +57,12 @@ def _warp(images: Array, backward: Homography, geometry: Warp, fill: Array) -> A
     flags = filters[geometry.interpolation] | cv2.WARP_INVERSE_MAP
     *leading, _, _, channels = images.shape
     out = np.empty((*leading, *geometry.size, channels), images.dtype)
-    for first in range(0, channels, _MOST_CHANNELS):
-        group = slice(first, first + _MOST_CHANNELS)
+    groups = _channel_groups(channels)
+    for group in groups:
         border = fill[group].tolist()
         for frame in np.ndindex(*leading):
             matrix = matrices[frame[0]] if matrices.ndim == 3 else matrices
-            whole = out[frame] if channels <= _MOST_CHANNELS else None
+            whole = out[frame] if len(groups) == 1 else None
             moved = function(
                 images[frame][..., group],
                 matrix[:rows],
@@ -75,3 +75,9 @@ def _warp(images: Array, backward: Homography, geometry: Warp, fill: Array) -> A
             if whole is None:
                 out[frame][..., group] = moved.reshape(*geometry.size, -1)
     return out
+
+
+def _channel_groups(channels: int) -> list[slice]:
+    """OpenCV takes four channels at most, and is less exact with two."""
+    starts = [*range(0, channels, 4), *([channels - 1] if channels % 4 == 2 else [])]
+    return [slice(start, stop) for start, stop in pairwise([*starts, channels])]

@@ -13,6 +13,7 @@ from .occlusion import *
 from .padding import pad, pad_to_size
 from .patches import five_crop, slice_patches, ten_crop
 from .perspectives import perspective, random_perspective
+from .policies import auto_augment, rand_augment, trivial_augment_wide
 from .regions import bounding_box_augment
 from .resizing import random_resize, random_resized_crop, resize, resized_crop
 from .rotating import random_rotation, rotate
@@ -28,6 +29,7 @@ from .with_bbox import (
 
 __all__ = [
     "affine",
+    "auto_augment",
     "bounding_box_augment",
     "boxes_to_original",
     "center_crop",
@@ -43,6 +45,7 @@ __all__ = [
     "pad_to_size",
     "perspective",
     "points_to_original",
+    "rand_augment",
     "random_affine",
     "random_crop",
     "random_crop_decode_resize",
@@ -66,6 +69,7 @@ __all__ = [
     "ten_crop",
     "to_pil",
     "to_tensor",
+    "trivial_augment_wide",
     "vertical_flip",
 ]
 __all__ += color.__all__

@@ -1,6 +1,6 @@
 """The image ops, as `mindspore.dataset.vision` groups them."""
 
-from ..._core.enums import Border, Inter, SliceMode
+from ..._core.enums import AutoAugmentPolicy, Border, Inter, SliceMode
 from ...functional.stages.callables import not_random
 from ..casting import ConvertImageDtype, ToType
 from ..containers import RandomSelectSubpolicy, UniformAugment
@@ -17,6 +17,7 @@ from .occlusion import *
 from .padding import Pad, PadToSize
 from .patches import FiveCrop, SlicePatches, TenCrop
 from .perspectives import Perspective, RandomPerspective
+from .policies import AutoAugment, RandAugment, TrivialAugmentWide
 from .regions import BoundingBoxAugment
 from .resizing import RandomResize, RandomResizedCrop, Resize, ResizedCrop
 from .rotating import RandomRotation, Rotate
@@ -33,6 +34,8 @@ from .with_bbox import (
 __all__ = [
     "HWC2CHW",
     "Affine",
+    "AutoAugment",
+    "AutoAugmentPolicy",
     "Border",
     "BoundingBoxAugment",
     "CenterCrop",
@@ -47,6 +50,7 @@ __all__ = [
     "Pad",
     "PadToSize",
     "Perspective",
+    "RandAugment",
     "RandomAffine",
     "RandomCrop",
     "RandomCropDecodeResize",
@@ -73,6 +77,7 @@ __all__ = [
     "ToPIL",
     "ToTensor",
     "ToType",
+    "TrivialAugmentWide",
     "UniformAugment",
     "VerticalFlip",
     "not_random",
