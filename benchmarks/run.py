@@ -8,7 +8,7 @@ from pathlib import Path
 
 # Every script here that starts with `bench_` is a benchmark. It gets one core unless it is listed.
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
-CORES = {"folder": 2}
+CORES = {"dataset_memory": 2, "engine": 2, "folder": 2}
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
