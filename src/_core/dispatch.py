@@ -47,6 +47,8 @@ class Primitive(Generic[P, R]):
         self.optional = optional
         self.kernels: dict[str, list[Kernel]] = {}
         self._usable: dict[type, list[Callable[..., Any]]] = {}
+        if PRIMITIVES.setdefault(body.__name__, self).body.__module__ != body.__module__:
+            raise ValueError(f"there is already a primitive named {body.__name__}")
         PRIMITIVES[body.__name__] = self
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
