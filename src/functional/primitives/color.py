@@ -82,7 +82,7 @@ def adjust(images: Array, kind: int, factors: Array) -> Array:
     elif kind == SATURATION:
         x = blend(x, luma(channels_of(x)), factor)
     else:
-        x = _turn_hue(x, factor)
+        x = namespace(x).concat(turn_hue(channels_of(x), factor), axis=-1)
     return saturate(x, name_of(images.dtype))
 
 
@@ -122,12 +122,12 @@ def from_hue_parts(value: Array, chroma: Array, arc: Array) -> list[Array]:
     return [value - xp.minimum(xp.maximum(distance - chroma, 0.0), chroma) for distance in distances]
 
 
-def _turn_hue(x: Array, turns: Array) -> Array:
-    xp = namespace(x)
-    value, chroma, arc = hue_parts(*channels_of(x))
+def turn_hue(planes: Sequence[Array], turns: Array) -> list[Array]:
+    xp = namespace(turns)
+    value, chroma, arc = hue_parts(*planes)
     arc, circle = arc + 6 * turns * chroma, 6 * chroma
     arc = xp.where(arc < 0, arc + circle, xp.where(arc > circle, arc - circle, arc))
-    return xp.concat(from_hue_parts(value, chroma, arc), axis=-1)
+    return from_hue_parts(value, chroma, arc)
 
 
 def full_scale(dtype: str) -> int:

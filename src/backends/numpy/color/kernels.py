@@ -27,7 +27,7 @@ def _loops(module: str) -> Any:
 
 
 def _frozen(x: Array, *shape: int) -> Array:
-    view = np.ascontiguousarray(x).reshape(shape or x.shape)
+    view = np.ascontiguousarray(x).reshape(shape)
     view.setflags(write=False)  # Or Numba would compile once for each kind.
     return view
 
@@ -42,9 +42,7 @@ def _frames(images: Array) -> Array:
 def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
     if out is None or not out.flags.c_contiguous:
         out = np.empty(images.shape, np.uint8)
-    if out.size:
-        tables = _frozen(table, -1, table.shape[-2], LEVELS)
-        _loops("tables").look_up(_frozen(images, len(tables), -1), tables, out.reshape(len(tables), -1))
+    _loops("tables").look_up(_frozen(images, -1), _frozen(table, -1), table.shape[-2], out.ravel())
     return out
 
 
@@ -74,7 +72,9 @@ def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: 
         return NotImplemented
     frames = _frozen(images, -1, images.shape[-3] * images.shape[-2] * 3)
     out = np.empty(frames.shape, images.dtype)
-    _loops("adjusting").adjust(frames, np.array(kinds), factors.astype(np.float32), _frozen(order), out)
+    _loops("adjusting").adjust(
+        frames, np.array(kinds), factors.astype(np.float32), order.astype(np.int32), out
+    )
     return out.reshape(images.shape)
 
 
@@ -89,14 +89,22 @@ def convert_color(images: Array, mode: ConvertMode) -> Array:
     return cv2.cvtColor(images.reshape(-1, width, channels), mode).reshape(*images.shape[:-1], count)
 
 
+@register("convert_color", "numpy", requires=["numba"], extra="cpu")
+def rgb_to_grey(images: Array, mode: ConvertMode) -> Array:
+    if mode is not ConvertMode.COLOR_RGB2GRAY or images.dtype not in _DTYPES or images.shape[-1] != 3:
+        return NotImplemented
+    out = np.empty((*images.shape[:-1], 1), images.dtype)
+    _loops("adjusting").to_grey(_frozen(images, -1), out.reshape(-1))
+    return out
+
+
 @register("sharpen", "numpy", requires=["numba"], extra="cpu")
 def sharpen(images: Array, factors: Array) -> Array:
     if images.dtype not in _DTYPES or min(images.shape[-3:-1]) < 3:
         return NotImplemented
     frames = _frames(images)
     out = np.empty(frames.shape, images.dtype)
-    sums = np.empty(frames.shape[2], np.int16 if images.dtype == np.uint8 else np.float32)
-    _loops("filters").sharpen(frames, images.shape[-1], factors.astype(np.float32), sums, out)
+    _loops("sharpening").sharpen(frames, images.shape[-1], factors.astype(np.float32), out)
     return out.reshape(images.shape)
 
 
@@ -109,7 +117,7 @@ def blur(images: Array, down: Array, across: Array) -> Array:
     fixed = images.dtype == np.uint8 and max(len(down), len(across)) <= _MOST_FIXED_POINT_TAPS
     rows, down = _taps(height, down.tobytes(), fixed)
     columns, across = _taps(width, across.tobytes(), fixed)
-    _loops("filters").blur(frames, images.shape[-1], rows, down, columns, across, out)
+    _loops("blurring").blur(frames, images.shape[-1], rows, down, columns, across, out)
     return out.reshape(images.shape)
 
 

@@ -1,34 +1,43 @@
 """Let one compiled loop serve several dtypes."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numba
 import numpy as np
 from numba.extending import overload
 
-from ...._core.arrays import Array
-
-# Adding this leaves the nearest whole number, ties to even, in the low bits of a float32.
-_ROUNDER = np.float32(2**23)
 _ZERO = np.float32(0)
 
 
-def stored(value: Any, like: Array) -> Any:
+def by_type(choose: Callable[..., Any]) -> Any:
+    """Declare a function for compiled code. `choose` gets the types of its arguments and gives its body."""
+
+    @wraps(choose)
+    def declared(*arguments: Any) -> Any:
+        raise TypeError(f"{choose.__name__} runs only in compiled code")
+
+    overload(declared, strict=False, jit_options={"fastmath": {"contract"}})(choose)
+    return declared
+
+
+@by_type
+def stored(value: Any, like: Any) -> Any:
     """A float32 as the array `like` holds it: rounded and clipped, if that is of integers."""
-    raise TypeError("this runs only in compiled code")
-
-
-def _stored(value: Any, like: Any) -> Any:
     if isinstance(like.dtype, numba.types.Float):
         return lambda value, like: value
-    top, kind = np.float32(like.dtype.maxval), np.dtype(like.dtype.name).type
+    top = np.float32(like.dtype.maxval)
 
     def rounded(value: Any, like: Any) -> Any:
         value = value if value > _ZERO else _ZERO
-        value = value if value < top else top
-        return kind(np.float32(value + _ROUNDER).view(np.uint32))
+        return np.int32(np.rint(value if value < top else top))
 
     return rounded
 
 
-overload(stored, strict=False)(_stored)
+@by_type
+def widened(value: Any, like: Any) -> Any:
+    """A value in the type for sums of a few pixels of `like`: int16 for bytes, and otherwise float32."""
+    kind = np.int16 if like.dtype == numba.uint8 else np.float32
+    return lambda value, like: kind(value)

@@ -10,15 +10,19 @@ from numba.extending import intrinsic
 
 from ...._core.arrays import Array
 from ..loops import compiled
+from .vectors import arrays, call, constant, load, prefetch, store
 
 _LANES = 64
+_BYTE = ir.IntType(8)
+_PERMUTE = "llvm.x86.avx512.vpermi2var.qi.512"
 _ROWS_THAT_FIT_UINT16 = 257
 
 
 def _look_up_vectors(typing_context: Any, source: Any, table: Any, channels: Any, out: Any) -> Any:
     """Look up 64 bytes at a time, for a constant number of channels, and return how many were done.
 
-    AVX-512 VBMI indexes 128 bytes of registers in one instruction. Without it, none are done.
+    AVX-512 VBMI indexes 128 bytes of registers in one instruction. Without it, or for
+    another dtype, none are done.
     """
     if not isinstance(channels, numba.types.IntegerLiteral):
         return None
@@ -26,35 +30,29 @@ def _look_up_vectors(typing_context: Any, source: Any, table: Any, channels: Any
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         number = context.get_value_type(numba.intp)
-        if "+avx512vbmi" not in context.codegen().magic_tuple()[2].split(","):
+        features = context.codegen().magic_tuple()[2].split(",")
+        if "+avx512vbmi" not in features or signature.args[0].dtype != numba.uint8:
             return number(0)
-        vector = ir.VectorType(ir.IntType(8), _LANES)
-        permute = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), "llvm.x86.avx512.vpermi2var.qi.512"
-        )
-        source, table, out = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1, 3)
-        )
-
-        def address(array: Any, offset: Any) -> Any:
-            return builder.bitcast(builder.gep(array.data, [offset]), vector.as_pointer())
-
-        def load(array: Any, offset: Any) -> Any:
-            return builder.load(address(array, offset), align=1)
-
-        quarters = [[load(table, number((4 * c + q) * _LANES)) for q in range(4)] for c in range(count)]
+        source, table, out = arrays(context, builder, signature, arguments, 0, 1, 3)
+        quarters = [
+            load(builder, table.data, number(i), _BYTE, _LANES) for i in range(0, 256 * count, _LANES)
+        ]
         rounds = builder.sdiv(source.nitems, number(count * _LANES))
         with cgutils.for_range(builder, rounds) as loop:
             for start in range(0, count * _LANES, _LANES):
                 offset = builder.add(builder.mul(loop.index, number(count * _LANES)), number(start))
-                values = result = load(source, offset)
-                is_upper = builder.icmp_signed("<", values, vector(None))
-                for c, (first, second, third, fourth) in enumerate(quarters):
-                    lower = builder.call(permute, [first, values, second])
-                    upper = builder.call(permute, [third, values, fourth])
-                    is_own = is_upper.type([c == 0 or (start + i) % count == c for i in range(_LANES)])
+                prefetch(builder, source.data, offset, writing=False)
+                prefetch(builder, out.data, offset, writing=True)
+                values = result = load(builder, source.data, offset, _BYTE, _LANES)
+                is_upper = builder.icmp_signed("<", values, constant(values, 0))
+                for c in range(count):
+                    lower, upper = (
+                        call(builder, _PERMUTE, values.type, quarters[q], values, quarters[q + 1])
+                        for q in (4 * c, 4 * c + 2)
+                    )
+                    is_own = is_upper.type([(start + i) % count == c for i in range(_LANES)])
                     result = builder.select(is_own, builder.select(is_upper, upper, lower), result)
-                builder.store(result, address(out, offset), align=1)
+                store(builder, result, out.data, offset)
         return builder.mul(rounds, number(count * _LANES))
 
     return numba.intp(source, table, channels, out), generate
@@ -64,11 +62,12 @@ look_up_vectors = intrinsic(prefer_literal=True)(_look_up_vectors)
 
 
 @compiled
-def look_up(samples: Array, tables: Array, out: Array) -> None:
-    """Map each row of `samples` through its own table of shape (C, 256)."""
-    channels = tables.shape[1]
-    for s in range(len(samples)):
-        source, table, target = samples[s], tables[s], out[s]
+def look_up(values: Array, entries: Array, channels: int, out: Array) -> None:
+    """All arrays are flat. `entries` holds tables of shape (channels, 256), each for an equal share."""
+    tables = entries.reshape(-1, channels, 256)
+    for s in range(len(tables)):
+        share = slice(s * len(values) // len(tables), (s + 1) * len(values) // len(tables))
+        source, table, target = values[share], tables[s], out[share]
         done = 0
         if channels == 1:
             done = look_up_vectors(source, table, 1, target)

@@ -22,9 +22,12 @@ Curve: TypeAlias = Callable[..., Array]
 Check: TypeAlias = Callable[[Image], None]
 
 TOP_LEVEL = LEVELS - 1
+# A smaller divisor counts as zero, since a gradient would divide by its square, which float32 cannot hold.
+NEGLIGIBLE = 1e-18
 _LARGEST_FACTOR = 2**24
 _RAMP = np.arange(LEVELS, dtype=np.float32)[None, :]
 _IDENTITY = _RAMP.astype(np.uint8)
+_NUMBERS = frozenset({int, float})
 _PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
 
 
@@ -96,7 +99,7 @@ def color_stage(
 
 
 def draw_applied(op: str, key: Any, prob: float) -> Drawn:
-    applied = draws.coin(key, prob)
+    applied = int(prob) if prob in (0, 1) else draws.coin(key, prob)
     note(op, applied=applied == 1)
     return applied
 
@@ -113,7 +116,7 @@ def sometimes(
             return steps(image) if applied else []
         return [_only_where(applied == 1, image, step) for step in steps(image)]
 
-    return color_stage(lower, check, random=True)
+    return color_stage(lower, check, random=0 < prob < 1)
 
 
 def _only_where(applied: Array, image: Image, step: Step) -> Step:
@@ -128,7 +131,7 @@ def _only_where(applied: Array, image: Image, step: Step) -> Step:
 
 def as_vector(value: Drawn) -> Array:
     """A drawn value as primitives take it: one entry, or one for each sample."""
-    return np.array([value]) if isinstance(value, int | float) else value.reshape(-1)
+    return np.array([value]) if type(value) in _NUMBERS else value.reshape(-1)
 
 
 def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
@@ -138,13 +141,13 @@ def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
     """
     if image.dtype != "uint8":
         x = as_float(image.pixels())
-        spread = [v if _is_number(v) else _by_channel(v, image, x)[..., None, None, :] for v in values]
+        spread = [v if type(v) in _NUMBERS else _by_channel(v, image, x)[..., None, None, :] for v in values]
         return [Replace(contiguous(saturate(curve(x, *spread), image.dtype)))]
-    if all(map(_is_number, values)):
+    if _NUMBERS.issuperset(map(type, values)):
         return [_fixed_table(curve, values)]
     ramp = beside(_RAMP, _anchor(*values))
-    spread = [v if _is_number(v) else _by_channel(v, image, ramp)[..., None] for v in values]
-    return table_steps(image, saturate(curve(ramp, *spread), "uint8"))
+    spread = [v if type(v) in _NUMBERS else _by_channel(v, image, ramp)[..., None] for v in values]
+    return table_steps(image, as_bytes(curve(ramp, *spread)))
 
 
 def table_steps(image: Image, tables: Array) -> list[Step]:
@@ -172,11 +175,14 @@ def leading_axes(image: Image) -> int:
 
 @lru_cache(maxsize=256)
 def _fixed_table(curve: Curve, values: tuple[float, ...]) -> Lookup:
-    return Lookup(saturate(curve(_RAMP, *values), "uint8"))
+    return Lookup(as_bytes(curve(_RAMP, *values)))
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float)
+def as_bytes(table: Array) -> Array:
+    """`saturate` for a table. On the host, its guards would cost as much as looking up a photo."""
+    if type(table) is not np.ndarray:
+        return saturate(table, "uint8")
+    return np.rint(np.minimum(np.maximum(table, 0.0), float(TOP_LEVEL))).astype(np.uint8)
 
 
 def _anchor(*values: Any) -> Array:

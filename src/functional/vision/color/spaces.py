@@ -12,11 +12,17 @@ from ...._core.keys import KeyLike
 from ...primitives import color
 from ...stages import Image, Replace, Stage, Step
 from .adjusting import saturation_steps
-from .lowering import check_channels, check_numbers, check_tones, color_stage, contiguous, draw_applied
+from .lowering import (
+    NEGLIGIBLE,
+    check_channels,
+    check_numbers,
+    check_tones,
+    color_stage,
+    contiguous,
+    draw_applied,
+)
 
 _FROM_GREY = (ConvertMode.COLOR_GRAY2RGB, ConvertMode.COLOR_GRAY2RGBA)
-# Below this, a chroma or a value counts as none: the square of anything less underflows in a gradient.
-_NEGLIGIBLE = 1e-18
 
 
 def convert_color(image: Array, convert_mode: ConvertMode) -> Array:
@@ -70,6 +76,8 @@ def prepare_grayscale(num_output_channels: int) -> Stage:
         check_channels(image, 1, 3, 4)
 
     def lower(image: Image, key: None) -> list[Step]:
+        if count == image_channels(image.shape) == 3:
+            return saturation_steps(image, 0.0)
         pixels, is_grey = image.pixels(), image_channels(image.shape) == 1
         grey = pixels if is_grey else color.convert_color(pixels, ConvertMode.COLOR_RGB2GRAY)
         if count == 3:
@@ -153,7 +161,7 @@ def _to_hsv(red: Array, green: Array, blue: Array) -> list[Array]:
 
 def _ratio(part: Array, whole: Array) -> Array:
     xp = namespace(part)
-    none = xp.abs(whole) < _NEGLIGIBLE
+    none = xp.abs(whole) < NEGLIGIBLE
     return xp.where(none, 0.0, part / xp.where(none, 1.0, whole))
 
 

@@ -15,6 +15,7 @@ from ...primitives.lookup import LEVELS
 from ...primitives.pixel_statistics import bin_numbers, histogram
 from ...stages import Image, Replace, Stage, Step
 from .lowering import (
+    NEGLIGIBLE,
     TOP_LEVEL,
     check_level,
     check_max_value,
@@ -104,7 +105,7 @@ def auto_contrast_steps(
 
 def _stretch(x: Array, low: Array, high: Array, white: float) -> Array:
     xp = namespace(x)
-    flat = high <= low
+    flat = high - low < NEGLIGIBLE
     stretched = (x - low) * (white / xp.where(flat, 1.0, high - low))
     return xp.where(flat, x, xp.minimum(xp.maximum(stretched, 0.0), float(white)))
 
