@@ -1,6 +1,7 @@
 """A folder of images in, batches out."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -191,7 +192,7 @@ def workers_alive():
 def test_work_ahead_is_bounded_and_leaving_a_loop_stops_it(numbered):
     seen = []
     data = ImageFolderDataset(numbered, sampler=[0] * 1000).map(
-        lambda x: seen.append(1) or x, num_parallel_workers=2
+        lambda x: seen.append(time.sleep(0.001)) or x, num_parallel_workers=2
     )
     rows = data.batch(5).create_dict_iterator()
     for _ in rows:

@@ -8,8 +8,24 @@
 (2, 3, 4, 4) [0 1]
 """
 
-from .base import Dataset
+from .base import Dataset, zip_datasets as zip
+from .batching import BatchInfo
+from .coco import CocoDataset
+from .generator import GeneratorDataset
 from .image_folder import ImageFolderDataset
+from .in_memory import NumpySlicesDataset
 from .rows import DatasetError
+from .text_file import Shuffle, TextFileDataset
 
-__all__ = ["Dataset", "DatasetError", "ImageFolderDataset"]
+__all__ = [
+    "BatchInfo",
+    "CocoDataset",
+    "Dataset",
+    "DatasetError",
+    "GeneratorDataset",
+    "ImageFolderDataset",
+    "NumpySlicesDataset",
+    "Shuffle",
+    "TextFileDataset",
+    "zip",
+]

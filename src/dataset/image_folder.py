@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from .._core import checks
-from .._core.keys import Key
-from ..functional.vision.decoding import prepare_decode
-from .base import Dataset, Settings, checked_workers
-from .rows import Epoch, Job, failure
-from .sampling import Sampler
+from .._core.files import PathLike
+from . import arguments
+from .base import Settings, Source
+from .image_files import ImageFiles
+from .packed import Strings
+from .rows import Row
+from .sampling import Indexed, Sampler
+from .seeds import seed_key
 
 _IMAGE_EXTENSIONS = (
     ".jpg",
@@ -35,7 +36,7 @@ _OTHER_PHOTO_EXTENSIONS = (".heic", ".heif", ".avif", ".jxl")
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir")
 
 
-class ImageFolderDataset(Dataset):
+class ImageFolderDataset(Source):
     """Rows of `image` (the file's bytes, as a uint8 vector) and `label` (int32).
 
     The classes are the subfolders, sorted by name and numbered from 0. Their files, at any depth, are
@@ -52,13 +53,13 @@ class ImageFolderDataset(Dataset):
         decode: Give (H, W, 3) RGB images. A `Decode` at the start of a `map` is faster before a crop.
         num_shards: Split each epoch into this many equally long parts, repeating samples if need be.
         shard_id: The part to give.
-        seed: Fixes the order and the draws of every epoch. Without it they follow `set_seed`, but for
-            the order of a sharded dataset: processes often differ in that seed, and shards must agree.
+        seed: Fixes the order and the draws of every epoch. Without it they follow `set_seed`. All
+            shards need the same seed, or none, to agree on the order.
     """
 
     def __init__(
         self,
-        dataset_dir: str | os.PathLike[str],
+        dataset_dir: PathLike,
         num_samples: int | None = None,
         num_parallel_workers: int | None = None,
         shuffle: bool | None = None,
@@ -71,49 +72,38 @@ class ImageFolderDataset(Dataset):
         *,
         seed: int | None = None,
     ) -> None:
-        if not isinstance(dataset_dir, str | os.PathLike):
-            raise TypeError(f"dataset_dir must be a path, got {dataset_dir!r}")
-        root = Path(dataset_dir).expanduser().absolute()
-        key = None if seed is None else Key.from_seed(checks.seed("seed", seed))
+        root, key = arguments.folder("dataset_dir", dataset_dir), seed_key(seed)
         endings = _endings(extensions)
         classes = _classes(root, class_indexing)
-        paths, labels = [], []
-        for name, label in classes.items():
-            found = sorted(_files(root / name, endings, ()))
-            paths += found
-            labels += [label] * len(found)
-        if not paths:
+        samples = _Samples(root, classes, endings, decode)
+        if not len(samples):
             raise ValueError(
                 f"dataset_dir {root} has no subfolder with files ending in {', '.join(endings)}. "
                 "Images belong in one subfolder for each class, such as photos/cat/1.jpg"
             )
-        order = Sampler(len(paths), num_samples, shuffle, sampler, num_shards, shard_id, key)
-        files = _Files(paths, labels, order, checks.flag("decode", decode))
-        super().__init__(files, Settings(key, checked_workers(num_parallel_workers), classes))
+        order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
+        settings = Settings(key, arguments.worker_count(num_parallel_workers), classes)
+        super().__init__(Indexed(samples, ("image", "label"), order), settings)
 
 
-class _Files:
-    columns = ("image", "label")
-
-    def __init__(self, paths: list[str], labels: list[int], sampler: Sampler, decode: bool) -> None:
-        self._paths, self._labels, self._sampler = paths, np.array(labels, np.int32), sampler
-        self._decode = prepare_decode(to_pil=False, exif_transpose=False) if decode else None
+class _Samples:
+    def __init__(self, root: Path, classes: dict[str, int], endings: tuple[str, ...], decode: bool) -> None:
+        self._images, counts = ImageFiles(root, Strings(), decode), []
+        for name in classes:
+            found = sorted(_files(root / name, name, endings, ()))
+            counts.append(len(found))
+            for path in found:
+                self._images.names.append(path)
+        self._labels = np.repeat(np.array(list(classes.values()), np.int32), counts)
 
     def __len__(self) -> int:
-        return len(self._sampler)
+        return len(self._labels)
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for index, identity in self._sampler.order(epoch):
-            origin = f"sample {index} ({self._paths[index]})"
-            yield Job(partial(self._read, index, origin), identity, origin)
+    def read(self, index: int) -> Row:
+        return self._images.read(index), np.array(self._labels[index])
 
-    def _read(self, index: int, origin: str) -> tuple[Any, ...]:
-        try:
-            with open(self._paths[index], "rb", buffering=0) as file:
-                data = np.frombuffer(bytearray(file.readall()), np.uint8)
-            return self._decode(data) if self._decode else data, np.array(self._labels[index])
-        except (OSError, ValueError) as error:
-            raise failure("reading", origin, error) from error
+    def describe(self, index: int) -> str:
+        return self._images.path(index)
 
 
 def _endings(extensions: Sequence[str] | None) -> tuple[str, ...]:
@@ -125,8 +115,6 @@ def _endings(extensions: Sequence[str] | None) -> tuple[str, ...]:
 
 
 def _classes(root: Path, class_indexing: Mapping[str, int] | None) -> dict[str, int]:
-    if not root.is_dir():
-        raise ValueError(f"dataset_dir {root} is not a folder")
     if class_indexing is None:
         names = sorted(entry.name for entry in _visible(root) if entry.is_dir())
         return {name: label for label, name in enumerate(names)}
@@ -141,15 +129,15 @@ def _classes(root: Path, class_indexing: Mapping[str, int] | None) -> dict[str, 
     return dict(sorted(class_indexing.items()))
 
 
-def _files(folder: Path, endings: tuple[str, ...], ancestors: tuple[Path, ...]) -> Iterator[str]:
+def _files(folder: Path, name: str, endings: tuple[str, ...], ancestors: tuple[Path, ...]) -> Iterator[str]:
     real = folder.resolve()
     if real in ancestors:  # A link that leads back up.
         return
     for entry in _visible(folder):
         if entry.is_dir():
-            yield from _files(Path(entry.path), endings, (*ancestors, real))
+            yield from _files(Path(entry.path), f"{name}{os.sep}{entry.name}", endings, (*ancestors, real))
         elif entry.name.lower().endswith(endings):
-            yield entry.path
+            yield f"{name}{os.sep}{entry.name}"
 
 
 def _visible(folder: Path) -> list[os.DirEntry[str]]:

@@ -1,10 +1,22 @@
 """What flows through a pipeline: jobs, each of which computes one row."""
 
-import threading
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from .._core.keys import Key
+import numpy as np
+
+from .._core.arrays import as_array
+from .seeds import Identity, Seeds
+
+if TYPE_CHECKING:
+    from .filtering import Verdicts
+    from .pool import Pool
+
+Row: TypeAlias = tuple[Any, ...]
+Names: TypeAlias = tuple[str, ...]
+
+_PLAIN_VALUES = (int, float, complex, str, bytes, list, tuple, np.generic)
 
 
 class DatasetError(RuntimeError):
@@ -12,30 +24,81 @@ class DatasetError(RuntimeError):
 
 
 class Epoch(NamedTuple):
-    """One pass over a dataset."""
+    """One pass over a dataset.
 
-    number: int
-    key: Key
-    abandoned: threading.Event
+    Attributes:
+        order: Keys the shuffles.
+        draws: Keys the transforms.
+        verdicts: Which rows each filter has dropped so far.
+        samples: If given, the identities that the source lists in place of its own order.
+        quiet: The pass only looks at the dataset, so it reports nothing.
+    """
+
+    order: Seeds
+    draws: Seeds
+    pool: "Pool"
+    verdicts: dict[str, "Verdicts"]
+    samples: Sequence[int] | None = None
+    quiet: bool = False
+
+    def branch(self, number: int) -> "Epoch":
+        """For one lap of a repeat, or one of several parents."""
+        return self._replace(order=self.order.branch(number), draws=self.draws.branch(number))
 
 
 class Job(NamedTuple):
-    """The work for one row. `identity` keys its draws, and `origin` describes it in an error."""
+    """The work for one row. `identity` keys its draws, and `origin()` describes it in an error."""
 
-    run: Callable[[], tuple[Any, ...]]
-    identity: int
-    origin: str
+    run: Callable[[], Row]
+    identity: Identity
+    origin: Callable[[], str]
 
 
-class Node(Protocol):
-    """A source, or a step over another node. Listing jobs is cheap; the work is in running them."""
+class Node(ABC):
+    """A source, or a step over other nodes. Listing jobs is cheap; the work is in running them.
 
-    @property
-    def columns(self) -> tuple[str, ...]: ...
+    Attributes:
+        size: The rows in an epoch: a number, infinity, or None if only a run can tell.
+        same_samples: Whether every epoch holds the same samples, whatever their order.
+        row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
+        depth: How many steps lie between it and its furthest source.
+    """
 
-    def __len__(self) -> int: ...
+    columns: Names
+    size: float | None
+    same_samples = False
+    row_by_row = False
+    depth = 0
+    parents: tuple["Node", ...] = ()
 
+    @abstractmethod
     def jobs(self, epoch: Epoch) -> Iterator[Job]: ...
+
+    def outline(self) -> str:
+        """Enough to tell most pipelines apart."""
+        return f"{type(self).__name__}({', '.join([*(p.outline() for p in self.parents), str(self.size)])})"
+
+
+class Step(Node):
+    """A node with parents. It starts with the columns and size of the first."""
+
+    def __init__(self, *parents: Node) -> None:
+        self.parents, self.parent = parents, parents[0]
+        self.columns, self.size = self.parent.columns, self.parent.size
+        self.depth = 1 + max(parent.depth for parent in parents)
+
+
+class RowStep(Step):
+    """A step that treats each row alone."""
+
+    def __init__(self, parent: Node) -> None:
+        super().__init__(parent)
+        self.same_samples, self.row_by_row = parent.same_samples, parent.row_by_row
+
+
+def as_cell(value: Any) -> Any:
+    """Python's numbers, strings and lists as arrays. Anything else, such as a dict, stays what it is."""
+    return as_array(value) if isinstance(value, _PLAIN_VALUES) else value
 
 
 def failure(step: str, origin: str, error: Exception) -> DatasetError:

@@ -1,13 +1,54 @@
-"""Which of a source's samples an epoch holds, and in what order."""
+"""Sources whose samples can be read by index, and which of them an epoch holds in what order."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._core import checks, draws
+from .._core import checks
 from .._core.keys import Key
-from .rows import Epoch
+from .calls import Caller
+from .rows import Epoch, Job, Names, Node, Row, failure
+from .seeds import Seeds, permutation
+
+
+class Samples(Protocol):
+    def __len__(self) -> int: ...
+
+    def read(self, index: int) -> Row: ...
+
+    def describe(self, index: int) -> str:
+        """Where the sample comes from, such as its file; or nothing."""
+
+
+class Shard:
+    """Every `num_shards`-th of `total` positions, up to `num_samples` of them."""
+
+    def __init__(
+        self, total: int, num_samples: int | None, num_shards: int | None, shard_id: int | None
+    ) -> None:
+        if (num_shards is None) != (shard_id is None):
+            raise ValueError(f"num_shards and shard_id go together, got {num_shards} and {shard_id}")
+        self._total = total
+        self._step = 1 if num_shards is None else checks.count("num_shards", num_shards)
+        self._start = 0 if shard_id is None else checks.integer("shard_id", shard_id, 0, self._step - 1)
+        self.length = -(-total // self._step)
+        if num_samples is not None:
+            self.length = min(self.length, checks.count("num_samples", num_samples))
+
+    def position(self, row: Any) -> Any:
+        # Wrapping round makes the shards equally long.
+        return (self._start + self._step * row) % self._total
+
+    def order_key(self, seeds: Seeds, seed: Key | None) -> Key:
+        # Shards in separate processes must agree on the order even without a seed, or they would overlap.
+        return seeds.key_for(seed or (seeds.common if self._step > 1 else None))
+
+    def __repr__(self) -> str:
+        return f"shard {self._start} of {self._step}"
 
 
 class Sampler:
@@ -23,36 +64,65 @@ class Sampler:
         shard_id: int | None,
         seed: Key | None,
     ) -> None:
-        if (num_shards is None) != (shard_id is None):
-            raise ValueError(f"num_shards and shard_id go together, got {num_shards} and {shard_id}")
-        self._shards = 1 if num_shards is None else checks.count("num_shards", num_shards)
-        self._shard = 0 if shard_id is None else checks.integer("shard_id", shard_id, 0, self._shards - 1)
         self._shuffle = indices is None if shuffle is None else checks.flag("shuffle", shuffle)
-        self._size = size
+        self._seed = seed
         self._identities = np.arange(size)
         if indices is not None:
             listed = list(indices) if isinstance(indices, range) else indices
             checked = checks.sequence("sampler", listed, lambda name, i: checks.integer(name, i, 0, size - 1))
             self._identities = np.fromiter(_identities(checked, size), np.int64)
-        self._length = -(-len(self._identities) // self._shards)
-        if num_samples is not None:
-            self._length = min(self._length, checks.count("num_samples", num_samples))
-        # Shards in separate processes must agree on the order even without a seed, or they would overlap.
-        self._shared_seed = Key.from_seed(0) if self._shards > 1 and seed is None else None
+        self._shard = Shard(len(self._identities), num_samples, num_shards, shard_id)
+        self.length = self._shard.length
+        self.same_samples = not self._shuffle or self.length == len(self._identities)
 
-    def __len__(self) -> int:
-        return self._length
-
-    def order(self, epoch: Epoch) -> Iterator[tuple[int, int]]:
-        """Each row's index in the source, and its identity, which differs between repeats of one sample."""
+    def order(self, seeds: Seeds) -> NDArray[np.int64]:
+        """Each row's identity: its index, plus the source's size for each earlier repeat of that index."""
         identities = self._identities
         if self._shuffle:
-            key = self._shared_seed.fold_in(epoch.number) if self._shared_seed else epoch.key
-            high, low = draws.words(key, np.arange(len(identities)))
-            identities = identities[np.argsort(high.astype(np.uint64) << 32 | low, kind="stable")]
-        # Wrapping round makes the shards equally long.
-        positions = (self._shard + self._shards * np.arange(self._length)) % len(identities)
-        return ((identity % self._size, identity) for identity in map(int, identities[positions]))
+            identities = identities[permutation(self._shard.order_key(seeds, self._seed), len(identities))]
+        positions: NDArray[np.intp] = self._shard.position(np.arange(self.length))
+        return identities[positions]
+
+    def unshuffled(self, position: int) -> int:
+        return int(self._identities[self._shard.position(position)])
+
+    def __repr__(self) -> str:
+        return f"shuffle={self._shuffle}, {self._shard}, seed {self._seed and tuple(self._seed)}"
+
+
+class Indexed(Node):
+    """`caller`, if given, makes the calls of `samples.read`."""
+
+    row_by_row = True
+
+    def __init__(
+        self, samples: Samples, columns: Names, sampler: Sampler, caller: Caller | None = None
+    ) -> None:
+        self.samples, self.sampler, self._caller = samples, sampler, caller
+        self.columns, self.size, self.same_samples = columns, sampler.length, sampler.same_samples
+        self._count = len(samples)
+
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        for identity in map(int, self.sampler.order(epoch.order) if epoch.samples is None else epoch.samples):
+            epoch.pool.check()
+            yield Job(partial(self.read, identity, epoch), (identity,), partial(self._origin, identity))
+
+    def read(self, identity: int, epoch: Epoch | None = None) -> Row:
+        index = identity % self._count
+        try:
+            if self._caller and epoch:
+                return self._caller(epoch, (identity,), index)  # type: ignore[no-any-return]
+            return self.samples.read(index)
+        except Exception as error:
+            raise failure("reading", self._origin(identity), error) from error
+
+    def outline(self) -> str:
+        return f"{self.size} of {self._count} samples, {self.sampler}"
+
+    def _origin(self, identity: int) -> str:
+        index = identity % self._count
+        place = self.samples.describe(index)
+        return f"sample {index} ({place})" if place else f"sample {index}"
 
 
 def _identities(indices: Sequence[int], size: int) -> Iterator[int]:

@@ -1,0 +1,114 @@
+"""Group consecutive rows."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count, islice
+from typing import Any, NamedTuple, TypeAlias
+
+from .._core import checks
+from ..functional.stages.base import wrap
+from .calls import Caller
+from .mapping import Layout
+from .rows import Epoch, Job, Node, Row, Step, failure
+from .stacking import PaddedStack, Padding, Stack
+
+
+class BatchInfo(NamedTuple):
+    """What a `batch_size` function and `per_batch_map` are told."""
+
+    batch: int
+    epoch: int
+
+    def get_batch_num(self) -> int:
+        """The batch's number in its epoch, from 0."""
+        return self.batch
+
+    def get_epoch_num(self) -> int:
+        """The epoch's number, from 0."""
+        return self.epoch
+
+
+BatchSize: TypeAlias = int | Callable[[BatchInfo], int]
+
+
+class Batch(Step):
+    """A whole batch is one job, so threads meet once per batch."""
+
+    def __init__(
+        self,
+        parent: Node,
+        batch_size: BatchSize,
+        drop_remainder: bool,
+        paddings: dict[str, Padding],
+        per_batch: tuple[Caller, Layout] | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._batch_size = batch_size if callable(batch_size) else checks.count("batch_size", batch_size)
+        self._drop_remainder = checks.flag("drop_remainder", drop_remainder)
+        self._paddings, self._per_batch = paddings, per_batch
+        if per_batch:
+            self.columns = per_batch[1].columns
+        if self.size is not None and self.size != math.inf:
+            if callable(batch_size):
+                self.size = None
+            else:
+                whole, rest = divmod(self.size, int(batch_size))
+                self.size = whole + bool(rest and not drop_remainder)
+
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        jobs = self.parent.jobs(epoch)
+        for number in count():
+            info, size = BatchInfo(number, epoch.order.epoch), self._batch_size
+            if callable(size):
+                size = checks.count("the result of batch_size", size(info))
+            members = list(islice(jobs, size))
+            if not members or (self._drop_remainder and len(members) < size):
+                return
+            origin = partial(_origin, number, members[0].origin)
+            run = self._run_mapped if self._per_batch else self._run
+            yield Job(partial(run, members, epoch, info), members[0].identity, origin)
+
+    def _run(self, members: list[Job], epoch: Epoch, info: BatchInfo) -> Row:
+        stacks = [self._stack(name, len(members)) for name in self.columns]
+        for job in members:
+            epoch.pool.check()
+            row = job.run()
+            try:
+                for stack, value in zip(stacks, row, strict=True):
+                    stack.append(value)
+            except (TypeError, ValueError) as error:
+                raise failure("batch", job.origin(), error) from error
+        try:
+            return tuple(stack.result() for stack in stacks)
+        except (TypeError, ValueError) as error:
+            raise failure("batch", _origin(info.batch, members[0].origin), error) from error
+
+    def _run_mapped(self, members: list[Job], epoch: Epoch, info: BatchInfo) -> Row:
+        assert self._per_batch
+        call, layout = self._per_batch
+        rows = []
+        for job in members:
+            epoch.pool.check()
+            rows.append(job.run())
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        try:
+            results = wrap(call(epoch, members[0].identity, *(columns[i] for i in layout.inputs), info))
+            return tuple(map(self._stacked, self.columns, layout.arrange(columns, results)))
+        except Exception as error:
+            raise failure("per_batch_map", _origin(info.batch, members[0].origin), error) from error
+
+    def _stacked(self, name: str, values: Any) -> Any:
+        if len(values) == 0:
+            raise ValueError(f"column {name!r} has no rows")
+        stack = self._stack(name, len(values))
+        for value in values:
+            stack.append(value)
+        return stack.result()
+
+    def _stack(self, name: str, rows: int) -> Stack | PaddedStack:
+        return PaddedStack(name, self._paddings[name]) if name in self._paddings else Stack(name, rows)
+
+
+def _origin(number: int, first: Callable[[], str]) -> str:
+    return f"batch {number}, which starts with {first()}"

@@ -1,0 +1,57 @@
+"""Call a step's function for one sample: on this thread, under a lock, or in a process."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from .._core import checks
+from .._core.keys import Key
+from .._core.streams import SAMPLE_KEYS
+from .processes import check_picklable
+from .rows import Epoch
+from .seeds import Identity, SampleKeys
+
+
+class Caller:
+    """With `workers=1`, the function need not be thread-safe, even if other steps have more."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        step: int,
+        seed: Key | None,
+        workers: int | None = None,
+        processes: bool = False,
+    ) -> None:
+        self._function, self._step, self._seed = function, step, seed
+        self._processes = checks.flag("python_multiprocessing", processes)
+        self._lock = _Lock() if workers == 1 else None
+        if processes:
+            check_picklable("a function or source", function)
+
+    def __call__(self, epoch: Epoch, identity: Identity, *arguments: Any) -> Any:
+        keys = SampleKeys(epoch.draws, self._seed, self._step, identity)
+        if self._lock is None:
+            return self._call(epoch, keys, arguments)
+        with self._lock.lock:
+            epoch.pool.check()
+            return self._call(epoch, keys, arguments)
+
+    def _call(self, epoch: Epoch, keys: SampleKeys, arguments: tuple[Any, ...]) -> Any:
+        if self._processes:
+            return epoch.pool.processes.call(self._function, keys, arguments)
+        token = SAMPLE_KEYS.set(keys)
+        try:
+            return self._function(*arguments)
+        finally:
+            SAMPLE_KEYS.reset(token)
+
+
+class _Lock:
+    """A lock that can be pickled."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Lock, ()

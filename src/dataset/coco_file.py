@@ -1,0 +1,214 @@
+"""Read a COCO annotation file into flat arrays. The format is that of Lin et al. (2014), cocodataset.org."""
+
+import json
+from array import array
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .packed import Packed, Strings
+
+# The fields that are read from each annotation. Those without a default are required.
+FIELDS = {
+    "Detection": ("bbox", "category_id", "iscrowd"),
+    "Stuff": ("segmentation", "iscrowd"),
+    "Keypoint": ("keypoints", "num_keypoints"),
+    "Panoptic": ("bbox", "category_id", "iscrowd", "area"),
+    "Captioning": ("caption",),
+}
+_TAKEN = object()
+
+
+class Annotations:
+    """Each annotation is folded into arrays as soon as it is parsed, so they never all exist as objects.
+
+    Attributes:
+        file_names: Of the images, in the file's order.
+        categories: As the file lists them.
+    """
+
+    def __init__(self, path: Path, fields: Sequence[str], panoptic: bool) -> None:
+        self._path, self._panoptic = path, panoptic
+        self._fields = {name: _KINDS.get(name, _Integers)() for name in fields}
+        self._sign = "segments_info" if panoptic else fields[0]
+        slots: dict[Any, int] = {}
+        owners = array("q")
+        content = self._parse(slots, owners)
+        try:
+            self.file_names = Strings(image["file_name"].replace("\\", "/") for image in content["images"])
+            positions = {str(image["id"]): i for i, image in enumerate(content["images"])}
+            self.categories = {
+                c["name"]: (c["id"], c.get("isthing", 0)) for c in content.get("categories", ())
+            }
+        except (KeyError, TypeError, AttributeError) as error:
+            raise self._error(
+                f"each image needs id and file_name, and each category id and name: {error!r}"
+            ) from None
+        if len(positions) < len(self.file_names):
+            raise self._error("two images have the same id")
+        for image_id in slots:
+            if image_id not in positions:
+                raise self._error(f"an annotation has the image_id {image_id}, which is not among the images")
+        self._check_categories()
+        images = np.array([positions[image_id] for image_id in slots], np.int32)[np.asarray(owners)]
+        self._order = np.argsort(images, kind="stable").astype(np.int32)
+        self._starts = np.searchsorted(images[self._order], np.arange(len(positions) + 1))
+
+    def of_image(self, index: int) -> dict[str, NDArray[Any]]:
+        """Each field, with a row for each of the image's annotations."""
+        records = self._order[self._starts[index] : self._starts[index + 1]]
+        return {name: field.take(records) for name, field in self._fields.items()}
+
+    def _parse(self, slots: dict[Any, int], owners: "array[int]") -> dict[str, Any]:
+        def take(entry: dict[str, Any]) -> Any:
+            if self._sign not in entry or "image_id" not in entry:
+                return entry
+            slot = slots.setdefault(str(entry["image_id"]), len(slots))
+            name = self._sign
+            try:
+                for record in entry[name] if self._panoptic else (entry,):
+                    owners.append(slot)
+                    for name, field in self._fields.items():
+                        field.append(record[name] if name in record else _default(name, record))
+            except (KeyError, TypeError, ValueError, OverflowError) as error:
+                problem = "is missing" if error.args == (name,) else f"is malformed ({error})"
+                raise self._error(f"{name} {problem} in the annotation {entry!r:.200}") from None
+            return _TAKEN
+
+        try:
+            content = json.loads(self._path.read_bytes(), object_hook=take)
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise self._error(f"it is not JSON: {error}") from None
+        if not isinstance(content, dict) or not content.get("images"):
+            raise self._error('it has no list of "images"')
+        for entry in content.get("annotations") or ():
+            if entry is not _TAKEN:
+                raise self._error(
+                    f"an annotation lacks image_id or {self._sign}; is the task right? {entry!r:.200}"
+                )
+        return content
+
+    def _check_categories(self) -> None:
+        if self.categories and "category_id" in self._fields:
+            used = np.unique(np.asarray(self._fields["category_id"].values)).tolist()
+            if unknown := set(used) - {int(number) for number, _ in self.categories.values()}:
+                raise self._error(f"an annotation has the category_id {min(unknown)}, which is not listed")
+
+    def _error(self, problem: str) -> ValueError:
+        return ValueError(f"annotation_file {self._path}: {problem}")
+
+
+class _Integers:
+    def __init__(self) -> None:
+        self.values = array("I")
+
+    def append(self, value: Any) -> None:
+        self.values.append(int(value))
+
+    def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
+        return np.frombuffer(self.values, np.uint32)[records, None]
+
+
+class _Boxes:
+    def __init__(self) -> None:
+        self._values = array("f")
+
+    def append(self, box: Any) -> None:
+        if len(box) != 4:
+            raise ValueError("it needs x, y, width and height")
+        self._values.extend(box)
+
+    def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
+        return np.frombuffer(self._values, np.float32).reshape(-1, 4)[records]
+
+
+class _Keypoints:
+    """Categories may differ in their number of points. Missing ones are zeros, as unlabelled ones are."""
+
+    def __init__(self) -> None:
+        self._points, self._width = Packed("f"), 0
+
+    def append(self, points: Any) -> None:
+        if len(points) % 3:
+            raise ValueError("it needs x, y and visibility for each point")
+        self._points.append(points)
+        self._width = max(self._width, len(points))
+
+    def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
+        return _padded([self._points[i] for i in records.tolist()], self._width, 0)
+
+
+class _Outlines:
+    """A row for each polygon, or one that holds the run lengths of a mask."""
+
+    def __init__(self) -> None:
+        self._rows, self._ends = Packed("f"), array("q", [0])
+
+    def append(self, segmentation: Any) -> None:
+        if isinstance(segmentation, dict):
+            counts = segmentation["counts"]
+            segmentation = [_run_lengths(counts) if isinstance(counts, str) else counts]
+        for row in segmentation:
+            self._rows.append(row)
+        self._ends.append(len(self._rows))
+
+    def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
+        rows = [self._rows[row] for i in records.tolist() for row in range(self._ends[i], self._ends[i + 1])]
+        return _padded(rows, max(map(len, rows), default=0), -1)
+
+
+class _Captions:
+    def __init__(self) -> None:
+        self._captions = Strings()
+
+    def append(self, caption: Any) -> None:
+        if not isinstance(caption, str):
+            raise TypeError("it must be a string")
+        self._captions.append(caption)
+
+    def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
+        return np.array([self._captions[i] for i in records.tolist()], str)[:, None]
+
+
+_KINDS: dict[str, Any] = {
+    "bbox": _Boxes,
+    "keypoints": _Keypoints,
+    "segmentation": _Outlines,
+    "caption": _Captions,
+}
+
+
+def _default(name: str, record: dict[str, Any]) -> Any:
+    """For the fields that labelling tools often leave out."""
+    if name == "num_keypoints":
+        return sum(visibility > 0 for visibility in record["keypoints"][2::3])
+    return {"iscrowd": 0}[name]
+
+
+def _padded(rows: list[Any], width: int, value: float) -> NDArray[np.float32]:
+    table = np.full((len(rows), width), value, np.float32)
+    for target, row in zip(table, rows, strict=True):
+        target[: len(row)] = row
+    return table
+
+
+def _run_lengths(text: str) -> list[int]:
+    """From the fourth on, a compressed count is the difference from the one two places before it."""
+    counts: list[int] = []
+    for number in _signed_numbers(text):
+        counts.append(number + counts[-2] if len(counts) > 2 else number)
+    return counts
+
+
+def _signed_numbers(text: str) -> Iterator[int]:
+    """Each character, counted from "0", holds five bits, lowest first, and a sixth that says more follow."""
+    number = bits = 0
+    for character in text.encode("ascii"):
+        more, digit = divmod(character - ord("0"), 32)
+        number, bits = number | digit << bits, bits + 5
+        if not more:
+            yield number - (1 << bits) if digit >= 16 else number
+            number = bits = 0

@@ -1,0 +1,185 @@
+"""Iterate over epochs, and save and resume the place reached."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from .._core import checks
+from .._core.keys import Key
+from .._core.streams import GLOBAL_STREAM
+from .filtering import Verdicts
+from .pool import Pool
+from .rows import Epoch, Node, Row
+from .seeds import Seeds, common_seed
+
+T = TypeVar("T")
+
+_STATE_VERSION = 1
+
+
+@dataclass
+class Progress:
+    """What a dataset remembers between iterators. `set_epoch` gives it a new one."""
+
+    next_epoch: int = 0
+    verdicts: dict[str, Verdicts] = field(default_factory=dict)
+
+
+@dataclass
+class _Place:
+    """All that fixes the rest of a run. The epoch's key is `stream.nth(draw)`."""
+
+    epoch: int
+    stream: Key
+    draw: int
+    common: Key
+    row: int = 0
+    finished: bool = False
+    verdicts: dict[str, Verdicts] = field(default_factory=dict)
+
+    def following(self) -> "_Place":
+        return _Place(self.epoch + 1, self.stream, self.draw + 1, self.common)
+
+
+class Epochs(Generic[T]):
+    """Iterates over one epoch for each `for` loop. `next` takes rows from the current epoch."""
+
+    def __init__(
+        self,
+        node: Node,
+        seed: Key | None,
+        workers: int,
+        progress: Callable[[], Progress],
+        present: Callable[[Row], T],
+        limit: int,
+    ) -> None:
+        self._node, self._seed, self._workers, self._present = node, seed, workers, present
+        self._progress, self._seen_progress = progress, progress()
+        self._limit, self._started = checks.integer("num_epochs", limit, -1), 0
+        self._place: _Place | None = None
+        self._entered = False
+        self._current: Rows[T] | None = None
+
+    def __iter__(self) -> "Rows[T]":
+        # The loop becomes the epoch's only owner, so that leaving the loop stops the workers.
+        rows, self._current = self._current or self._begin(), None
+        rows.owner = self
+        return rows
+
+    def __next__(self) -> T:
+        rows = iter(self)
+        row = next(rows)
+        self._current, rows.owner = rows, None
+        return row
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the last row given, as plain data that JSON can hold."""
+        place = self._reached()
+        if place.finished:
+            place = place.following()
+        return {
+            "version": _STATE_VERSION,
+            "pipeline": self._node.outline(),
+            "epoch": place.epoch,
+            "row": place.row,
+            "keys": [*place.stream, place.draw, *place.common],
+            "dropped": {name: verdicts.saved() for name, verdicts in list(place.verdicts.items())},
+        }
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from a saved place: the next loop gives the rest of that epoch, and later ones follow."""
+        self._place, self._entered = _parse(state, self._node.outline()), False
+        self._current, self._seen_progress = None, self._progress()
+
+    def close(self) -> None:
+        """Stop the workers of an epoch that `next` has begun."""
+        self._current = None
+
+    def _reached(self) -> _Place:
+        if self._place is None:
+            stream, draw = (self._seed, 0) if self._seed else GLOBAL_STREAM.advance()
+            self._place = _Place(self._progress().next_epoch, stream, draw, common_seed())
+            self._seen_progress = self._progress()
+        return self._place
+
+    def _begin(self) -> "Rows[T]":
+        if self._started == self._limit:
+            raise RuntimeError(f"this iterator was made with num_epochs={self._limit}, and has run that many")
+        self._started += 1
+        if self._entered and not self._seed:
+            GLOBAL_STREAM.advance()  # Each epoch uses up a draw, so that a later iterator does not repeat it.
+        place, progress = self._reached(), self._progress()
+        if self._entered:
+            place = place.following()
+        if progress is not self._seen_progress:
+            place = _Place(progress.next_epoch, place.stream, place.draw, place.common)
+        self._place, self._entered, self._seen_progress = place, True, progress
+        progress.next_epoch, progress.verdicts = place.epoch + 1, place.verdicts
+        return Rows(_rows(self._node, self._seed, self._workers, place, self._present))
+
+
+class Rows(Generic[T]):
+    """The rows of one epoch. Its workers stop when it is closed or dropped."""
+
+    def __init__(self, rows: Generator[T, None, None]) -> None:
+        self._rows = rows
+        self.owner: Any = None
+
+    def __iter__(self) -> "Rows[T]":
+        return self
+
+    def __next__(self) -> T:
+        return next(self._rows)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the last row given, as plain data that JSON can hold."""
+        return dict(self.owner.state_dict())
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Give the rest of a saved epoch instead."""
+        self.owner.load_state_dict(state)
+        self.close()
+        self._rows = iter(self.owner)._rows
+
+    def close(self) -> None:
+        """Stop the workers."""
+        self._rows.close()
+
+
+@contextmanager
+def trial(seed: Key | None, workers: int) -> Iterator[Epoch]:
+    """An epoch for looking at a dataset. It is not counted, and draws nothing from the global state."""
+    common = common_seed()
+    seeds = Seeds(0, (seed or common).fold_in(0), common)
+    with Pool(workers) as pool:
+        yield Epoch(seeds, seeds, pool, {}, quiet=True)
+
+
+def _rows(
+    node: Node, seed: Key | None, workers: int, place: _Place, present: Callable[[Row], T]
+) -> Generator[T, None, None]:
+    key = seed.fold_in(place.epoch) if seed else place.stream.nth(place.draw)
+    seeds = Seeds(place.epoch, key, place.common)
+    with Pool(workers) as pool:
+        for row in pool.prefetch(
+            islice(node.jobs(Epoch(seeds, seeds, pool, place.verdicts)), place.row, None)
+        ):
+            place.row += 1
+            yield present(row)
+    place.finished = True
+
+
+def _parse(state: Mapping[str, Any], outline: str) -> _Place:
+    if not isinstance(state, Mapping) or state.get("version") != _STATE_VERSION:
+        raise ValueError(f"state must come from state_dict, in version {_STATE_VERSION}, got {state!r:.80}")
+    if state.get("pipeline") != outline:
+        raise ValueError(f"state is of another pipeline: {state.get('pipeline')}, where this is {outline}")
+    try:
+        high, low, draw, *common = (checks.seed("keys", word) for word in state["keys"])
+        verdicts = {name: Verdicts(*saved) for name, saved in state["dropped"].items()}
+        epoch, row = checks.integer("epoch", state["epoch"]), checks.seed("row", state["row"])
+        return _Place(epoch, Key(high, low), draw, Key(*common), row, verdicts=verdicts)
+    except Exception as error:
+        raise ValueError(f"state is damaged: {error!r}") from error

@@ -1,0 +1,104 @@
+"""Steps that change the columns of each row."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from .._core.keys import DATASET_STEP, Key
+from ..functional.containers import Transforms, prepare_compose
+from ..ops.base import key_from_members
+from .calls import Caller
+from .rows import Epoch, Job, Names, Node, Row, RowStep, as_cell, failure
+from .seeds import sample_key
+
+
+class Layout:
+    """Where a function's inputs come from in a row, and where its results go."""
+
+    def __init__(self, columns: Names, inputs: Names, outputs: Names) -> None:
+        self.inputs = [columns.index(name) for name in inputs]
+        self._outputs = outputs
+        others = [name for name in columns if name not in inputs]
+        if set(others) & set(outputs):
+            raise ValueError(f"output_columns {list(outputs)} would overwrite a column that is not an input")
+        # Each result takes its input's place; if their numbers differ, the results come first.
+        if len(inputs) == len(outputs):
+            renamed = dict(zip(inputs, outputs, strict=True))
+            self.columns = tuple(renamed.get(name, name) for name in columns)
+        else:
+            self.columns = (*outputs, *others)
+        self._places = [
+            len(columns) + outputs.index(name) if name in outputs else columns.index(name)
+            for name in self.columns
+        ]
+
+    def arrange(self, row: Sequence[Any], results: Sequence[Any]) -> Row:
+        if len(results) != len(self._outputs):
+            raise ValueError(f"there are {len(results)} results for the output_columns {list(self._outputs)}")
+        both = (*row, *results)
+        return tuple([both[place] for place in self._places])
+
+
+class Operations:
+    """The operations of a `map`, run as one. Like an op, it is rebuilt from them when it is unpickled."""
+
+    def __init__(self, transforms: Transforms) -> None:
+        self._stage = prepare_compose(transforms, "map", "operations")
+        self._transforms = list(transforms)
+        self.random, self.seed = self._stage.random, key_from_members(transforms)
+
+    def __call__(self, inputs: Row, key: Key | None) -> Row:
+        return self._stage.one(inputs, key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Operations, (self._transforms,)
+
+
+class Map(RowStep):
+    """Its keys depend on the seed, the epoch, its `number` among the maps and the sample, and no more."""
+
+    def __init__(
+        self,
+        parent: Node,
+        operations: Operations,
+        layout: Layout,
+        number: int,
+        seed: Key | None,
+        workers: int | None = None,
+        processes: bool = False,
+    ) -> None:
+        super().__init__(parent)
+        self._layout, self.columns, self._number = layout, layout.columns, number
+        self._random, self._seed = operations.random, operations.seed or seed
+        self._call = Caller(operations, self.depth, self._seed, workers, processes)
+        self._name = f"map {number} (on {', '.join(parent.columns[i] for i in layout.inputs)})"
+
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
+        for job in self.parent.jobs(epoch):
+            yield Job(partial(self._run, job, epoch, key), job.identity, job.origin)
+
+    def _run(self, job: Job, epoch: Epoch, key: Key | None) -> Row:
+        row = job.run()
+        try:
+            inputs = tuple([row[i] for i in self._layout.inputs])
+            results = self._call(epoch, job.identity, inputs, key and sample_key(key, job.identity))
+            return self._layout.arrange(row, [as_cell(result) for result in results])
+        except Exception as error:
+            raise failure(self._name, job.origin(), error) from error
+
+
+class Project(RowStep):
+    """Picks columns, and gives them `names`."""
+
+    def __init__(self, parent: Node, picked: Names, names: Names | None = None) -> None:
+        super().__init__(parent)
+        self._places = [parent.columns.index(name) for name in picked]
+        self.columns = names or picked
+
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        return (Job(partial(self._run, job), job.identity, job.origin) for job in self.parent.jobs(epoch))
+
+    def _run(self, job: Job) -> Row:
+        row = job.run()
+        return tuple([row[place] for place in self._places])

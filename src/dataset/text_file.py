@@ -1,0 +1,164 @@
+"""The lines of text files."""
+
+import glob
+from array import array
+from bisect import bisect_right
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from enum import StrEnum
+from functools import partial
+from itertools import accumulate, islice
+from pathlib import Path
+
+import numpy as np
+
+from .._core import checks
+from .._core.files import PathLike, as_path
+from .._core.keys import Key
+from .._core.lines import read_lines
+from . import arguments
+from .base import Settings, Source
+from .packed import Strings
+from .rows import DatasetError, Epoch, Job, Node, Row
+from .sampling import Indexed, Sampler, Shard
+from .seeds import permutation, seed_key
+
+_COLUMNS = ("text",)
+
+
+class Shuffle(StrEnum):
+    """What a `TextFileDataset` shuffles: all lines, or only the order of the files."""
+
+    GLOBAL = "global"
+    FILES = "files"
+
+
+class TextFileDataset(Source):
+    """A row of `text` for each line that is not empty. The other arguments are those of `ImageFolderDataset`.
+
+    Args:
+        dataset_files: A path or a pattern such as "corpus/*.txt", or a list of them. The files are sorted.
+        shuffle: `Shuffle.GLOBAL` or True holds the text in memory, as UTF-8. With `Shuffle.FILES` or False
+            it is read as it is needed.
+        encoding: By default UTF-8, or UTF-16 after its byte order mark.
+
+    >>> _ = Path("poem.txt").write_text("one\\n\\ntwo\\n")
+    >>> [str(text) for [text] in ap.dataset.TextFileDataset("*.txt", shuffle=False)]
+    ['one', 'two']
+    """
+
+    def __init__(
+        self,
+        dataset_files: PathLike | Sequence[PathLike],
+        num_samples: int | None = None,
+        num_parallel_workers: int | None = None,
+        shuffle: Shuffle | bool = Shuffle.GLOBAL,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+        *,
+        encoding: str | None = None,
+        seed: int | None = None,
+    ) -> None:
+        if not isinstance(shuffle, Shuffle | bool):
+            raise TypeError(f"shuffle must be True, False, Shuffle.GLOBAL or Shuffle.FILES, got {shuffle!r}")
+        found = checks.one_or_more("dataset_files", dataset_files, _matches)
+        paths, key = sorted((path for matches in found for path in matches), key=str), seed_key(seed)
+        node: Node
+        if shuffle is True or shuffle is Shuffle.GLOBAL:
+            lines = _HeldLines(paths, encoding)
+            node = Indexed(
+                lines, _COLUMNS, Sampler(len(lines), num_samples, True, None, num_shards, shard_id, key)
+            )
+        else:
+            counts = [sum(1 for _ in _lines(path, encoding)) for path in paths]
+            shard = Shard(sum(counts), num_samples, num_shards, shard_id)
+            node = _StreamedLines(paths, counts, encoding, shard, bool(shuffle), key)
+        if not node.size:
+            raise ValueError(f"dataset_files hold no text: {dataset_files}")
+        super().__init__(node, Settings(key, arguments.worker_count(num_parallel_workers), {}))
+
+
+class _HeldLines:
+    def __init__(self, paths: list[Path], encoding: str | None) -> None:
+        self._paths, self._lines, self._numbers = paths, Strings(), array("I")
+        self._ends = []
+        for path in paths:
+            for number, line in _lines(path, encoding):
+                self._lines.append(line)
+                self._numbers.append(number)
+            self._ends.append(len(self._lines))
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def read(self, index: int) -> Row:
+        return _row(self._lines[index])
+
+    def describe(self, index: int) -> str:
+        return f"{self._paths[bisect_right(self._ends, index)]}, line {self._numbers[index]}"
+
+
+class _StreamedLines(Node):
+    columns = _COLUMNS
+
+    def __init__(
+        self,
+        paths: list[Path],
+        counts: list[int],
+        encoding: str | None,
+        shard: Shard,
+        shuffle: bool,
+        seed: Key | None,
+    ) -> None:
+        self._files = list(zip(paths, counts, accumulate(counts, initial=0), strict=False))
+        self._encoding, self._shard, self._shuffle, self._seed = encoding, shard, shuffle, seed
+        self.size, self.same_samples = shard.length, not shuffle or shard.length == sum(counts)
+
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        files = self._files
+        if self._shuffle:
+            files = [
+                files[i] for i in permutation(self._shard.order_key(epoch.order, self._seed), len(files))
+            ]
+        row = 0
+        while row < self._shard.length:  # A shard's last row may lie back at the start.
+            with closing(self._all(files)) as lines:
+                for position, (index, path, number, line) in enumerate(lines):
+                    if position == self._shard.position(row):
+                        origin = partial("sample {} ({}, line {})".format, index, path, number)
+                        yield Job(partial(_row, line), (index,), origin)
+                        row += 1
+                        if row == self._shard.length:
+                            return
+
+    def outline(self) -> str:
+        return f"{self.size} lines, shuffle={self._shuffle}, {self._shard}"
+
+    def _all(self, files: list[tuple[Path, int, int]]) -> Generator[tuple[int, Path, int, str], None, None]:
+        for path, count, first in files:
+            index = first
+            try:
+                for number, line in islice(_lines(path, self._encoding), count):
+                    yield index, path, number, line
+                    index += 1
+            except (OSError, ValueError) as error:
+                raise DatasetError(f"reading failed on {path}: {error}") from error
+            if index < first + count:
+                raise DatasetError(f"reading failed on {path}: it has lost lines since the dataset was made")
+
+
+def _matches(argument: str, pattern: PathLike) -> list[Path]:
+    path = as_path(argument, pattern).expanduser()
+    matches = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))
+    files = [match.absolute() for match in matches if match.is_file()]
+    if not files:
+        raise ValueError(f"{argument} {path} matches no file")
+    return files
+
+
+def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in read_lines(path, encoding) if line)
+
+
+def _row(line: str) -> Row:
+    return (np.array(line),)
