@@ -8,7 +8,8 @@ import pytest
 from harness.images import PHOTO, encoded
 from test_dataset_steps import column, rows
 
-from arrayprep.dataset import CocoDataset, DatasetError, Shuffle, TextFileDataset
+from arrayprep import ops
+from arrayprep.dataset import CocoDataset, DatasetError, NumpySlicesDataset, Shuffle, TextFileDataset
 
 IMAGES = [
     {"id": 30, "file_name": "b.jpg"},
@@ -151,3 +152,36 @@ def test_text_shards_cover_all_and_an_error_names_the_line(texts, shuffle):
     assert set(column(shards[0]) + column(shards[1])) == set(LINES)
     with pytest.raises(DatasetError, match=r"sample 2 \(.*a\.txt, line 4\)"):
         rows(TextFileDataset(texts, shuffle=shuffle).map(lambda text: 1 // int(text != "ç")))
+
+
+def test_coco_to_padded_detection_batches(coco):
+    width = PHOTO.shape[1]
+    data = coco(targets=True)
+    assert data.get_col_names() == ["image", "boxes", "labels", "iscrowd", "valid"]
+    with pytest.raises(ValueError, match="named=True"):
+        data.map(ops.Decode())
+    flipped = data.map([ops.Decode(), ops.HorizontalFlip()], named=True)
+    [batch] = flipped.padded_batch(3, pad_info={}).create_dict_iterator()
+    assert batch["boxes"][2].tolist() == [[width - 4, 2, width - 1, 6.5], [width - 7, 5, width - 5, 7]]
+    assert batch["labels"].tolist() == [[8, 0], [0, 0], [7, 8]]
+    assert batch["valid"].tolist() == [[True, False], [False, False], [True, True]]
+    fixed = flipped.project(["image", "boxes", "valid"]).padded_batch(3, pad_info={"boxes": ([3, 4], 1)})
+    [again] = fixed.to_device("jax").map(ops.HorizontalFlip().batch, named=True).create_dict_iterator()
+    assert again["boxes"][2, 0].tolist() == [1, 2, 4, 6.5]
+    assert again["valid"].sum(1).tolist() == [1, 0, 2]
+
+
+def test_named_columns(coco):
+    steps = [ops.Crop((0, 0), 4), ops.DropInvalidBoxes()]
+    people = coco("Keypoint", targets=True, decode=True).map(steps, named=True)
+    last = list(people.create_dict_iterator())[-1]
+    assert [last[name].tolist() for name in ("boxes", "labels", "keypoints", "visibility")] == [
+        [[1, 2, 4, 4]],
+        [7],
+        [[[1, 2], [0, 0]]],
+        [[2, 0]],
+    ]
+    with pytest.raises(TypeError, match="name it 'boxes'"):
+        coco().map(steps, named=True)
+    plain = NumpySlicesDataset({"image": [PHOTO], "boxes": [[[9, 9, 10, 10]]]}).map(steps[0], named=True)
+    assert column(plain.project("valid")) == [[False]]

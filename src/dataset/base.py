@@ -22,11 +22,11 @@ from .calls import Caller
 from .devices import ToDevice
 from .filtering import Filter, SkipErrors, total_skipped
 from .iterators import Epochs, Progress, Rows, trial
-from .mapping import Layout, Map, Operations, Project
+from .mapping import Map, Operations, Project, layout_of
 from .ordering import Concat, Repeat, Shuffle, Window, Zip
 from .rows import Names, Node, Row
 from .sampling import Indexed
-from .seeds import common_seed, seed_key
+from .seeds import OTHER_STEPS, common_seed, seed_key
 from .stacking import PadInfo, paddings
 
 T = TypeVar("T")
@@ -43,6 +43,7 @@ class Settings(NamedTuple):
     classes: dict[str, Any]
     maps: int = 0
     batch_size: int | None = None
+    targets: bool = False
 
 
 class Dataset:
@@ -67,6 +68,7 @@ class Dataset:
         output_columns: Columns | None = None,
         num_parallel_workers: int | None = None,
         *,
+        named: bool = False,
         python_multiprocessing: bool = False,
     ) -> "Dataset":
         """Transform columns of each row.
@@ -77,10 +79,16 @@ class Dataset:
             input_columns: Passed as positional arguments. By default, the first column.
             output_columns: One name for each result; by default the inputs'. Results replace the inputs,
                 or come first in the row if their number differs.
+            named: Pass the columns, by default all, as named targets: `op(image=..., boxes=...)`. Where
+                there are `boxes`, the result has the column `valid`.
             python_multiprocessing: Run the operations in spawned processes, for the sake of slow Python.
         """
         work = Operations([operations] if callable(operations) else operations)
-        layout = self._layout(input_columns, output_columns)
+        if self._settings.targets and input_columns is None and not named:
+            raise ValueError(
+                "pass named=True, so that the boxes follow the image, or say which input_columns"
+            )
+        layout = layout_of(self._node.columns, input_columns, output_columns, named)
         number, workers = self._settings.maps, num_parallel_workers
         step = Map(self._node, work, layout, number, self._settings.seed, workers, python_multiprocessing)
         return self._with(step, workers, maps=number + 1)
@@ -109,7 +117,7 @@ class Dataset:
             function = arguments.function("per_batch_map", per_batch_map)
             per_batch = (
                 self._caller(function, num_parallel_workers, python_multiprocessing),
-                self._layout(self._existing("input_columns", input_columns), output_columns),
+                layout_of(self._node.columns, self._existing("input_columns", input_columns), output_columns),
             )
         elif input_columns is not None or output_columns is not None:
             raise ValueError("input_columns and output_columns are for a per_batch_map, which is missing")
@@ -185,7 +193,9 @@ class Dataset:
         )
         if len(old) != len(new):
             raise ValueError(f"input_columns and output_columns must be equally long, got {old} and {new}")
-        return self._with(Project(self._node, self._node.columns, self._layout(old, new).columns))
+        return self._with(
+            Project(self._node, self._node.columns, layout_of(self._node.columns, old, new).columns)
+        )
 
     def zip(self, datasets: "Dataset | Sequence[Dataset]") -> "Dataset":
         """Put the columns of other datasets beside these, for as many rows as the shortest has."""
@@ -353,14 +363,8 @@ class Dataset:
     def _existing(self, argument: str, columns: Columns | None) -> Names:
         return arguments.existing(argument, columns, self._node.columns)
 
-    def _layout(self, input_columns: Columns | None, output_columns: Columns | None) -> Layout:
-        columns = self._node.columns
-        inputs = columns[:1] if input_columns is None else self._existing("input_columns", input_columns)
-        outputs = inputs if output_columns is None else arguments.names("output_columns", output_columns)
-        return Layout(columns, inputs, outputs)
-
     def _caller(self, function: Callable[..., Any], workers: int | None, processes: bool = False) -> Caller:
-        return Caller(function, self._node.depth + 1, self._settings.seed, workers, processes)
+        return Caller(function, OTHER_STEPS + self._node.depth, self._settings.seed, workers, processes)
 
     def _workers(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

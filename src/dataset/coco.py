@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from .._core import checks
 from .._core.files import PathLike, as_path
+from ..functional import convert_boxes
+from ..functional.stages.targets import has_area
 from . import arguments
 from .base import Settings, Source
 from .coco_file import FIELDS, Annotations
@@ -76,7 +78,7 @@ class CocoDataset(Source):
         classes = {
             name: list(ids[: 1 + (task == "Panoptic")]) for name, ids in annotations.categories.items()
         }
-        settings = Settings(key, arguments.worker_count(num_parallel_workers), classes)
+        settings = Settings(key, arguments.worker_count(num_parallel_workers), classes, targets=targets)
         super().__init__(Indexed(samples, ("image", *samples.columns_of(0)), order), settings)
 
 
@@ -105,11 +107,10 @@ class _Samples:
 
 
 def _as_targets(fields: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    boxes = fields.pop("bbox")
-    boxes[:, 2:] += boxes[:, :2]
+    boxes = convert_boxes(fields.pop("bbox"), "xywh", "xyxy")
     targets = {"boxes": boxes, "labels": fields.pop("category_id")[:, 0].astype(np.int64)}
     if (flat := fields.pop("keypoints", None)) is not None:
         points = flat.reshape(len(flat), flat.shape[1] // 3, 3)
         targets |= {"keypoints": points[..., :2].copy(), "visibility": points[..., 2].astype(np.int32)}
     targets |= {name: column[:, 0].astype(np.int32) for name, column in fields.items()}
-    return targets | {"valid": (boxes[:, 2] > boxes[:, 0]) & (boxes[:, 3] > boxes[:, 1])}
+    return targets | {"valid": has_area(boxes)}

@@ -16,7 +16,7 @@ from .calls import Caller
 from .in_memory import own_cell, reader_settings
 from .rows import Epoch, Job, Names, Node, Row, failure
 from .sampling import Indexed, Sampler
-from .seeds import seed_key
+from .seeds import SOURCE_STEP, seed_key
 
 _END = object()
 
@@ -71,7 +71,7 @@ class GeneratorDataset(Source):
         if hasattr(source, "__getitem__") and hasattr(source, "__len__"):
             samples = _Items(source, to_row)
             order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
-            caller = Caller(samples.read, 0, key, num_parallel_workers, python_multiprocessing)
+            caller = Caller(samples.read, SOURCE_STEP, key, num_parallel_workers, python_multiprocessing)
             node = Indexed(samples, names, order, caller)
         elif sampler is not None or num_shards is not None or shard_id is not None:
             raise ValueError("sampler, num_shards and shard_id need a source with __getitem__ and __len__")
@@ -115,7 +115,7 @@ class _Streamed(Node):
         # An object whose `__iter__` rewinds it is an iterator too, but a generator's cannot.
         once = isinstance(source, Iterator) and not hasattr(type(source).__iter__, "__code__")
         self._source, self._to_row, self._limit = _Replayed(source) if once else source, to_row, limit
-        self._call = Caller(_apply, 0, seed)
+        self._call = Caller(_apply, SOURCE_STEP, seed)
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         items = None
@@ -170,11 +170,12 @@ class _Replayed:
 
 
 def _as_row(names: Names, types: Sequence[str] | None, item: Any) -> Row:
-    values = item if isinstance(item, tuple | list) else (item,)
+    values = item if isinstance(item, (tuple, list)) else (item,)
     if len(values) != len(names):
         raise ValueError(f"the source gave {len(values)} value(s) for the column_names {list(names)}")
-    if any(value is None for value in values):
-        raise TypeError("the source gave None")
+    for value in values:
+        if value is None:
+            raise TypeError("the source gave None")
     row = tuple([own_cell(value) for value in values])
     for name, value, wanted in zip(names, row, types or (), strict=False):
         if dtype_name(value) != wanted:

@@ -68,7 +68,7 @@ def reader_settings(seed: Any, workers: int | None) -> Settings:
 
 def own_cell(value: Any) -> Any:
     """A value for a row, which the steps may change and its source may go on to overwrite."""
-    if isinstance(value, np.ndarray):
+    if isinstance(value, (np.ndarray, np.generic)):
         return np.array(value)
     if isinstance(value, dict):
         return {key: own_cell(item) for key, item in value.items()}
@@ -83,12 +83,16 @@ class _Slices:
         return _length(self._columns[0])
 
     def read(self, index: int) -> Row:
-        return tuple(
-            [own_cell(x[index] if isinstance(x, list | np.ndarray) else x[index, ...]) for x in self._columns]
-        )
+        return tuple([_slice(column, index) for column in self._columns])
 
     def describe(self, index: int) -> str:
         return ""
+
+
+def _slice(column: Any, index: int) -> Any:
+    if type(column) is np.ndarray and column.dtype.kind != "O":
+        return column[index, ...].copy()
+    return own_cell(column[index] if isinstance(column, list | np.ndarray) else column[index, ...])
 
 
 def _column(name: str, values: Any) -> Any:

@@ -4,18 +4,27 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, prepare_compose
+from ..functional.stages.targets import check_names
 from ..ops.base import key_from_members
+from . import arguments
+from .arguments import Columns
 from .calls import Caller
 from .rows import Epoch, Job, Names, Node, Row, RowStep, as_cell, failure
 from .seeds import sample_key
 
 
 class Layout:
-    """Where a function's inputs come from in a row, and where its results go."""
+    """Where a function's inputs come from in a row, and where its results go.
 
-    def __init__(self, columns: Names, inputs: Names, outputs: Names) -> None:
+    Attributes:
+        names: The inputs' and the outputs' names, if the function takes and gives named targets.
+    """
+
+    def __init__(self, columns: Names, inputs: Names, outputs: Names, named: bool = False) -> None:
+        self.names = (inputs, outputs) if named else None
         self.inputs = [columns.index(name) for name in inputs]
         self._outputs = outputs
         others = [name for name in columns if name not in inputs]
@@ -39,6 +48,21 @@ class Layout:
         return tuple([both[place] for place in self._places])
 
 
+def layout_of(
+    columns: Names, input_columns: Columns | None, output_columns: Columns | None, named: bool = False
+) -> Layout:
+    if not checks.flag("named", named) and input_columns is None:
+        input_columns = columns[:1]
+    outputs = inputs = arguments.existing("input_columns", input_columns, columns)
+    if named:
+        check_names(dict.fromkeys(inputs))
+        if "boxes" in inputs and "valid" not in inputs:
+            outputs = (*inputs, "valid")
+    if output_columns is not None:
+        outputs = arguments.names("output_columns", output_columns)
+    return Layout(columns, inputs, outputs, named)
+
+
 class Operations:
     """The operations of a `map`, run as one. Like an op, it is rebuilt from them when it is unpickled."""
 
@@ -47,8 +71,14 @@ class Operations:
         self._transforms = list(transforms)
         self.random, self.seed = self._stage.random, key_from_members(transforms)
 
-    def __call__(self, inputs: Row, key: Key | None) -> Row:
-        return self._stage.one(inputs, key)
+    def __call__(self, inputs: Row, key: Key | None, names: tuple[Names, Names] | None) -> Row:
+        if names is None:
+            return self._stage.one(inputs, key)
+        given, expected = names
+        targets = self._stage.named(dict(zip(given, inputs, strict=True)), key, 0)
+        if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, "valid"}:
+            raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
+        return tuple([targets[name] for name in expected])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Operations, (self._transforms,)
@@ -70,7 +100,7 @@ class Map(RowStep):
         super().__init__(parent)
         self._layout, self.columns, self._number = layout, layout.columns, number
         self._random, self._seed = operations.random, operations.seed or seed
-        self._call = Caller(operations, self.depth, self._seed, workers, processes)
+        self._call = Caller(operations, number, self._seed, workers, processes)
         self._name = f"map {number} (on {', '.join(parent.columns[i] for i in layout.inputs)})"
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
@@ -82,7 +112,9 @@ class Map(RowStep):
         row = job.run()
         try:
             inputs = tuple([row[i] for i in self._layout.inputs])
-            results = self._call(epoch, job.identity, inputs, key and sample_key(key, job.identity))
+            results = self._call(
+                epoch, job.identity, inputs, key and sample_key(key, job.identity), self._layout.names
+            )
             return self._layout.arrange(row, [as_cell(result) for result in results])
         except Exception as error:
             raise failure(self._name, job.origin(), error) from error

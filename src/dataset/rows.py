@@ -98,7 +98,7 @@ class RowStep(Step):
 
 def as_cell(value: Any) -> Any:
     """Python's numbers, strings and lists as arrays. Anything else, such as a dict, stays what it is."""
-    return as_array(value) if isinstance(value, _PLAIN_VALUES) else value
+    return value if type(value) is np.ndarray or not isinstance(value, _PLAIN_VALUES) else as_array(value)
 
 
 def failure(step: str, origin: str, error: Exception) -> DatasetError:

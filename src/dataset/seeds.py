@@ -14,6 +14,8 @@ Identity: TypeAlias = tuple[int, ...]
 
 # Maps count up from 0 in the domain DATASET_STEP. The other uses of a dataset's key lie at its far end.
 BRANCH, SHUFFLE, SPLIT, INNER_CALLS = range(2**32 - 4, 2**32)
+# For the ops that a function calls, maps go by their number too, sources by this, and the rest count on.
+SOURCE_STEP, OTHER_STEPS = 2**31, 2**31 + 1
 
 
 class Seeds(NamedTuple):

@@ -20,9 +20,25 @@ class Stack:
     def __init__(self, name: str, count: int) -> None:
         self._name, self._count, self._filled = name, count, 0
         self._kind: tuple[Any, ...] = ()
+        self._usual: tuple[Any, ...] = ()
         self._rows: Any = None
 
     def append(self, value: Any) -> None:
+        if not (type(value) is np.ndarray and (value.dtype, value.shape) == self._usual):
+            value = self._checked(value)
+        if isinstance(value, dict):
+            for key, item in value.items():
+                self._rows[key].append(item)
+        else:
+            self._rows[self._filled] = value
+        self._filled += 1
+
+    def result(self) -> Any:
+        if isinstance(self._rows, dict):
+            return {key: stack.result() for key, stack in self._rows.items()}
+        return namespace(self._rows[0]).stack(self._rows) if isinstance(self._rows, list) else self._rows
+
+    def _checked(self, value: Any) -> Any:
         if isinstance(value, dict):
             kind: tuple[Any, ...] = "a dict", sorted(value, key=str)
         else:
@@ -36,17 +52,8 @@ class Stack:
                 f"{self._kind[0]} of shape {self._kind[1]}. Decode and resize it before batching, or pad it "
                 "with padded_batch(pad_info={})"
             )
-        if isinstance(value, dict):
-            for key, item in value.items():
-                self._rows[key].append(item)
-        else:
-            self._rows[self._filled] = value
-        self._filled += 1
-
-    def result(self) -> Any:
-        if isinstance(self._rows, dict):
-            return {key: stack.result() for key, stack in self._rows.items()}
-        return namespace(self._rows[0]).stack(self._rows) if isinstance(self._rows, list) else self._rows
+        self._usual = (value.dtype, value.shape) if isinstance(value, np.ndarray) else ()
+        return value
 
     def _room_for(self, value: Any) -> Any:
         if isinstance(value, dict):
