@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from . import checks
 from .errors import DecodeError
 
-_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33}
+_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33, "max_nesting": 64}
 
 
-def set_limits(*, max_pixels: int | None = None, max_output_bytes: int | None = None) -> dict[str, int]:
+def set_limits(
+    *, max_pixels: int | None = None, max_output_bytes: int | None = None, max_nesting: int | None = None
+) -> dict[str, int]:
     """Change limits for the whole process, and return those that held before.
 
     Args:
         max_pixels: The most pixels that an encoded image may declare. It starts at 2**27 (134 million).
         max_output_bytes: The largest array that a transform may build to a size set by its arguments.
             It starts at 2**33 (8 GiB).
+        max_nesting: How many ops and lists may enclose a value in a saved pipeline. It starts at 64.
 
     >>> before = ap.set_limits(max_output_bytes=1000)
     >>> F.one_hot([1], 5000)
@@ -24,7 +27,7 @@ def set_limits(*, max_pixels: int | None = None, max_output_bytes: int | None = 
     >>> _ = ap.set_limits(**before)
     """
     before = dict(_limits)
-    given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes}
+    given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes, "max_nesting": max_nesting}
     _limits.update({name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None})
     return before
 
@@ -34,6 +37,14 @@ def check_pixels(height: int, width: int) -> None:
         raise DecodeError(
             f"cannot decode an image of {height} by {width} pixels; the limit is {_limits['max_pixels']:,} "
             "pixels. Raise it with arrayprep.set_limits(max_pixels=...)"
+        )
+
+
+def check_nesting(depth: int) -> None:
+    if depth > _limits["max_nesting"]:
+        raise ValueError(
+            f"the pipeline is nested more than {_limits['max_nesting']} deep. Raise the limit with "
+            "arrayprep.set_limits(max_nesting=...)"
         )
 
 
