@@ -3,13 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 
-.PHONY: demo test lint bench record
+.PHONY: demo test test-loaders test-ray lint bench record
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n 2
+
+test-loaders: .venv/.loaders
+	$(BIN)/python -m pytest tests/other_loaders.py
+
+# Root runs Ray in a network namespace that has nothing but loopback.
+test-ray: .venv/.ray
+	$(if $(filter 0,$(shell id -u)),unshare --net )$(BIN)/python -m pytest tests/ray_cluster.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -32,6 +39,14 @@ record: .venv-peers/.peers
 
 .venv/.dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	@touch $@
+
+.venv/.loaders: .venv/.dev
+	$(BIN)/python -m pip install --quiet grain torch
+	@touch $@
+
+.venv/.ray: .venv/.dev
+	$(BIN)/python -m pip install --quiet -e '.[ray]'
 	@touch $@
 
 .venv-peers/.peers: pyproject.toml benchmarks/requirements.txt | .venv-peers/pyvenv.cfg

@@ -8,6 +8,7 @@
 (2, 3, 4, 4) [0 1]
 """
 
+from . import ray
 from .base import Dataset, zip_datasets as zip
 from .batching import BatchInfo
 from .coco import CocoDataset
@@ -27,5 +28,6 @@ __all__ = [
     "NumpySlicesDataset",
     "Shuffle",
     "TextFileDataset",
+    "ray",
     "zip",
 ]
