@@ -15,21 +15,28 @@ __version__ = "0.1.0"
 __all__ = [
     "DecodeError",
     "backends",
+    "compat",
     "dataset",
     "functional",
+    "load",
     "ops",
     "random",
+    "save",
+    "saveable",
     "set_limits",
     "set_seed",
 ]
 __all__ += _enums.__all__
 
 if _TYPE_CHECKING:
-    from . import backends, dataset, functional, ops
+    from . import backends, compat, dataset, functional, ops
+    from .saving import load, save, saveable
 else:
 
     def __getattr__(name: str) -> object:
         # The large subpackages load on first use, which keeps `import arrayprep` quick.
+        if name in ("load", "save", "saveable"):
+            return getattr(_import_module(".saving", __name__), name)
         if name in __all__:
             return _import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

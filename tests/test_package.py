@@ -21,6 +21,8 @@ MAY_IMPORT = {
     "backends": {"_core", "functional"},
     "ops": {"_core", "functional"},
     "dataset": {"_core", "functional", "ops"},
+    "saving": {"_core", "functional", "ops"},
+    "compat": {"_core", "ops", "dataset"},
 }
 
 
@@ -46,9 +48,10 @@ def test_imports_run_one_way(layer):
 def test_no_optional_package_is_imported_until_it_is_needed():
     code = """
 import sys
-from arrayprep import Relational, backends, dataset, functional, ops
+from arrayprep import Relational, backends, compat, dataset, functional, load, ops
 ops.Mask(Relational.EQ, 2)([1, 2])
-print(*{"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "PIL"} & set(sys.modules), end="none")
+optional = {"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "PIL", "ray"}
+print(*optional & set(sys.modules), end="none")
 """
     assert python("-c", code).stdout == "none"
 

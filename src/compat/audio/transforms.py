@@ -1,0 +1,3 @@
+"""`mindspore.dataset.audio.transforms`."""
+
+from ...ops.audio import *

@@ -1,0 +1,8 @@
+"""`mindspore.dataset.text`."""
+
+from ...ops import text as _ops
+from ...ops.text import *
+from . import transforms, utils
+
+__all__ = ["transforms", "utils"]
+__all__ += _ops.__all__

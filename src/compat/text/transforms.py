@@ -1,0 +1,3 @@
+"""`mindspore.dataset.text.transforms`."""
+
+from ...ops.text import *

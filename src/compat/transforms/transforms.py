@@ -1,0 +1,3 @@
+"""`mindspore.dataset.transforms.transforms`."""
+
+from ...ops.transforms import *

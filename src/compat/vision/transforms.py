@@ -1,0 +1,3 @@
+"""`mindspore.dataset.vision.transforms`."""
+
+from ...ops.vision import *

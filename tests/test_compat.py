@@ -1,0 +1,91 @@
+"""MindSpore scripts run with only their imports changed."""
+
+import json
+from importlib import import_module
+
+import numpy as np
+import pytest
+from harness.images import PHOTO, encoded
+from PIL import Image
+
+import arrayprep as ap
+import arrayprep.compat as ds
+import arrayprep.compat.transforms as transforms
+import arrayprep.compat.vision.c_transforms as c_vision
+import arrayprep.compat.vision.py_transforms as py_vision
+from arrayprep.compat import dtype as mstype
+from arrayprep.compat.transforms import Relational, c_transforms
+from arrayprep.compat.transforms.py_transforms import Compose, OneHotOp
+from arrayprep.compat.vision.utils import Inter
+
+
+def test_the_mask_example():
+    data = ds.NumpySlicesDataset([[1, 2, 3]], ["col"]).map(operations=transforms.Mask(Relational.EQ, 2))
+    [row] = data.create_dict_iterator(num_epochs=1, output_numpy=True)
+    assert row["col"].tolist() == [False, True, False]
+
+
+def test_the_coco_example(tmp_path):
+    (tmp_path / "a.png").write_bytes(encoded(PHOTO, "PNG"))
+    box = {"id": 1, "image_id": 1, "bbox": [1, 2, 3, 4], "category_id": 1, "iscrowd": 0}
+    content = {"images": [{"id": 1, "file_name": "a.png"}], "annotations": [box]}
+    (tmp_path / "a.json").write_text(json.dumps(content))
+    data = ds.CocoDataset(
+        dataset_dir=str(tmp_path), annotation_file=str(tmp_path / "a.json"), task="Detection"
+    )
+    steps = Compose([py_vision.Decode(), py_vision.ToTensor(), py_vision.ToType(np.float32)])
+    [[image, boxes, _, _]] = data.map(operations=steps, input_columns="image")
+    np.testing.assert_allclose(image, PHOTO.transpose(2, 0, 1) / np.float32(255), rtol=1e-6, strict=True)
+    assert boxes.tolist() == [[1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        f"{domain}{module}"
+        for domain in ("vision", "text", "audio")
+        for module in ("", ".transforms", ".utils")
+    ]
+    + ["transforms", "transforms.transforms", "transforms.c_transforms"],
+)
+def test_each_path_holds_its_catalogue(path):
+    ours, mirror = getattr(ap.ops, path.partition(".")[0]), import_module(f"arrayprep.compat.{path}")
+    assert all(getattr(mirror, name) is getattr(ours, name) for name in ours.__all__)
+
+
+def test_config_set_seed():
+    def order():
+        ds.config.set_seed(4)
+        return [int(n) for [n] in ds.NumpySlicesDataset(range(20))]
+
+    assert order() == order()
+    assert ds.config.get_seed() == 4
+
+
+def test_py_transforms_conventions():
+    picture = py_vision.Decode()(encoded(PHOTO, "PNG"))
+    small = py_vision.Resize((5, 7), Inter.BILINEAR)(picture)
+    assert isinstance(small, Image.Image)
+    np.testing.assert_allclose(np.int16(small), picture.resize((7, 5), Image.BILINEAR), atol=1)
+    planes = np.arange(3, dtype=np.float32)[:, None, None] + np.ones((3, 3, 3), np.float32)
+    assert not py_vision.Normalize([1, 2, 3], [2, 2, 2])(planes).any()
+    assert py_vision.NormalizePad([1], [2])(planes).shape == (4, 3, 3)
+    cut = py_vision.Cutout(2)(planes) == 0
+    assert cut.any()
+    assert (cut == cut[0]).all()
+    assert py_vision.RgbToBgr()(planes)[:, 0, 0].tolist() == [3, 2, 1]
+    assert py_vision.RgbToBgr(is_hwc=True)([[[1, 2, 3]]]).tolist() == [[[3, 2, 1]]]
+    assert py_vision.ToType(output_type=np.int8)(planes).dtype == np.int8
+    assert py_vision.RandomResizedCrop(4)(picture).size == (4, 4)
+    np.testing.assert_array_equal(OneHotOp(2)(1), [0.0, 1.0], strict=True)
+
+
+def test_c_transforms_conventions():
+    np.testing.assert_array_equal(c_vision.Decode(True)(encoded(PHOTO, "PNG")), PHOTO, strict=True)
+    assert c_transforms.TypeCast(mstype.int32)(1.5).dtype == np.int32
+
+
+@pytest.mark.parametrize("module", [c_vision, py_vision])
+def test_two_numbers_of_padding_are_before_and_after(module):
+    for op in module.Pad((1, 0)), module.RandomCrop(2, (1, 0)):
+        assert op(np.uint8([[7]])).tolist() == [[0, 0], [0, 7]]
