@@ -6,8 +6,10 @@ from pathlib import Path
 
 import chain
 import mindspore.dataset
+import numpy as np
 import torch
 import torchvision
+from nvidia.dali import fn, pipeline_def
 from timing import OURS, compare
 
 import arrayprep as ap
@@ -17,6 +19,24 @@ FILES, BATCH, WORKERS = 1920, 64, 2
 
 def drain(batches):
     assert sum(len(images) for images, _ in batches) == FILES
+
+
+def dali(root):
+    """Its decoder crops as it decodes. It works ahead between turns, which is in its favour."""
+
+    @pipeline_def(batch_size=BATCH, num_threads=WORKERS, device_id=None, seed=0)
+    def steps():
+        files, labels = fn.readers.file(file_root=root, shuffle_after_epoch=True)
+        images = fn.decoders.image_random_crop(files, random_area=(0.08, 1.0))
+        images = fn.resize(images, size=(chain.SIZE, chain.SIZE), antialias=False)
+        images = fn.crop_mirror_normalize(
+            images, mean=chain.MEAN, std=chain.STD, mirror=fn.random.coin_flip()
+        )
+        return images, labels
+
+    pipeline = steps()
+    pipeline.build()
+    return lambda: ([np.asarray(x.as_tensor()) for x in pipeline.run()] for _ in range(FILES // BATCH))
 
 
 def main():
@@ -36,6 +56,7 @@ def main():
             folder, BATCH, shuffle=True, num_workers=WORKERS, persistent_workers=True
         )
         drain(loader)  # Its workers are forked before MindSpore starts threads.
+        dali_epoch = dali(root)
         contenders = {
             OURS: lambda: drain(ours),
             # One epoch at a time, or it would work ahead during the others' turns.
@@ -43,8 +64,11 @@ def main():
                 theirs.create_tuple_iterator(num_epochs=1, output_numpy=True, do_copy=False)
             ),
             "torch's DataLoader with torchvision": lambda: drain(loader),
+            "NVIDIA DALI on the CPU": lambda: drain(dali_epoch()),
         }
-        compare(f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, rounds=7)
+        compare(
+            f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, target=1.25, rounds=7
+        )
 
 
 if __name__ == "__main__":
