@@ -10,7 +10,8 @@ import arrayprep as ap
 from arrayprep import Relational, ops
 from arrayprep.dataset import DatasetError, GeneratorDataset, ImageFolderDataset, NumpySlicesDataset
 
-DRAW = [lambda _: [range(100_000)], ops.RandomCrop(1), lambda x: x[0, 0]]
+POSITIONS = np.arange(100_000)[None]
+DRAW = [lambda _: POSITIONS, ops.RandomCrop(1), lambda x: x[0, 0]]
 
 
 def numbers(count, name="n", **options):
