@@ -55,6 +55,8 @@ class Key(NamedTuple):
 
     def to_array(self) -> Array:
         """The form that users hold: uint32, with the words along the last axis."""
+        if type(self.high) is int and type(self.low) is int:
+            return np.array(self, np.uint32)
         xp = namespace(self.high) or np
         return xp.stack([_as_words(xp, word) for word in self], axis=-1)
 
