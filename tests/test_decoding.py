@@ -108,6 +108,11 @@ def test_libjpeg_neither_exits_nor_prints_on_damage(capfd, options):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("options", [{"tiffinfo": {278: 5}}, {"compression": "tiff_lzw"}], ids=["strips", "lzw"])
+def test_other_kinds_of_tiff(options):
+    np.testing.assert_array_equal(F.decode(encoded(NOISE, "TIFF", **options)), NOISE)
+
+
 def test_colour_spaces_and_depths():
     cyan = F.decode(encoded(Image.new("CMYK", (8, 8), (255, 0, 0, 0)), "JPEG"))
     np.testing.assert_allclose(cyan, np.broadcast_to([0, 255, 255], (8, 8, 3)), atol=2)
@@ -169,7 +174,7 @@ def test_the_kernel_notices_a_jpeg_that_lost_its_middle(mode):
 def test_damage_anywhere_gives_an_image_or_a_value_error():
     rng = np.random.default_rng(0)
     outcomes = set()
-    for kind in ["JPEG", "PNG", "GIF"] * 100:
+    for kind in ["JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP"] * 50:
         data = bytearray(encoded(PHOTO, kind))
         data[rng.integers(min(len(data), 700))] = rng.integers(256)
         try:

@@ -1,6 +1,6 @@
-"""Paste boxes and blend samples, in one compiled call for a whole batch.
+"""Fill boxes and mix samples, in one compiled call for a whole batch.
 
-Blended integer pixels lie within one level of the portable result.
+Mixed integer pixels lie within one level of the portable result.
 """
 
 import math
@@ -13,7 +13,7 @@ import numpy as np
 from ..._core.arrays import Array
 from ..registry import register
 
-_BLENDED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
+_MIXED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
 
 
 @cache
@@ -23,9 +23,17 @@ def _loops() -> Any:
 
 @register("fill_boxes", "numpy", requires=["numba"], extra="cpu")
 def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, overwrite: bool) -> Array:
-    if source.shape[-2:] != images.shape[-2:] or source.dtype != images.dtype:
+    if source.shape[3:] != images.shape[3:] or source.dtype != images.dtype:
         return NotImplemented
     out = _writable(images, overwrite)
+    if (
+        len(out) == 1 and source.shape[0] == source.shape[2] == 1
+    ):  # A few slices cost less than the views below.
+        for top, left, bottom, right in boxes.tolist()[0]:
+            if bottom > 0 and right > 0:
+                columns = slice(max(left, 0), right)
+                out[0, :, max(top, 0) : bottom, columns] = source[0, :, :, columns]
+        return out
     if picks is None:
         picks = np.arange(len(images)) if len(source) > 1 else np.zeros(len(images), np.intp)
     _loops().fill_boxes(
@@ -46,14 +54,17 @@ def fill_boxes_with_noise(images: Array, boxes: Array, keys: Array, levels: Arra
 
 @register("mix_samples", "numpy", requires=["numba"], extra="cpu")
 def mix_samples(samples: Array, source: Array, picks: Array, weights: Array) -> Array:
-    if samples.dtype not in _BLENDED_DTYPES or source.dtype != samples.dtype:
+    if samples.dtype not in _MIXED_DTYPES or source.dtype != samples.dtype:
         return NotImplemented
     out = np.empty(samples.shape, samples.dtype)
     length = math.prod(samples.shape[1:])
     first, second = (_read_only(np.ascontiguousarray(x).reshape(len(x), length)) for x in (samples, source))
-    loop = _loops().mix_bytes if out.dtype == np.uint8 else _loops().mix_samples
-    half = 0.5 if out.dtype.kind == "u" else 0.0
-    loop(first, second, picks, weights.copy(), np.float32(half), out.reshape(first.shape))
+    rows = out.reshape(first.shape)
+    if out.dtype == np.uint8:
+        _loops().mix_bytes(first, second, picks, weights, rows)
+    else:
+        half = np.float32(0.5 if out.dtype.kind == "u" else 0)
+        _loops().mix_samples(first, second, picks, weights.astype(np.result_type(weights, out)), half, rows)
     return out
 
 

@@ -1,13 +1,25 @@
 """The compiled loops of `occlusion.py`."""
 
+import numba
 import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.keys import DRAW
+from ..._core.threefry import WORD, mix
 from ...functional.primitives.occlusion import NOISE_PER_SLOT
-from .loops import compiled, mix_one
+from .loops import compiled
 
 _WEIGHT_BITS = 15
+_SLOTS_AT_ONCE = 16
+
+# Inlined, it runs on several slots at once.
+_mix = numba.njit(mix, forceinline=True)
+
+
+@compiled
+def _clipped(box: Array, height: int, width: int) -> tuple[int, int, int, int]:
+    left = max(box[1], 0)
+    return max(box[0], 0), left, min(box[2], height), max(min(box[3], width), left)
 
 
 @compiled
@@ -16,8 +28,8 @@ def fill_boxes(out: Array, boxes: Array, source: Array, picks: Array, width: int
     pixel = out.shape[3] // width
     plane_step, row_step = int(source.shape[1] > 1), int(source.shape[2] > 1)
     for n in range(out.shape[0]):
-        for k in range(boxes.shape[1]):
-            top, left, bottom, right = boxes[n, k, 0], boxes[n, k, 1], boxes[n, k, 2], boxes[n, k, 3]
+        for box in boxes[n]:
+            top, left, bottom, right = _clipped(box, out.shape[2], width)
             for plane in range(out.shape[1]):
                 target, origin = out[n, plane], source[picks[n], plane * plane_step]
                 for y in range(top, bottom):
@@ -29,29 +41,37 @@ def fill_boxes(out: Array, boxes: Array, source: Array, picks: Array, width: int
 def fill_boxes_with_noise(out: Array, boxes: Array, keys: Array, levels: Array) -> None:
     samples, planes, height, width, channels = out.shape
     values = out.reshape(samples, planes * height * width * channels)
-    words = np.empty((width * channels // NOISE_PER_SLOT + 2, 2), np.uint32)
-    noise = np.empty(len(words) * NOISE_PER_SLOT, levels.dtype)
+    indices = np.empty(width * channels + 2 * NOISE_PER_SLOT * _SLOTS_AT_ONCE, np.uint16)
     for n in range(samples):
-        for top, left, bottom, right in boxes[n]:
+        for box in boxes[n]:
+            top, left, bottom, right = _clipped(box, height, width)
             length = (right - left) * channels
-            for plane in range(planes):
+            for plane in range(planes if length else 0):
                 for y in range(top, bottom):
                     start = ((plane * height + y) * width + left) * channels
                     slot, skipped = divmod(start, NOISE_PER_SLOT)
-                    _draw(keys[n, 0], keys[n, 1], slot, levels, words[: length // NOISE_PER_SLOT + 2], noise)
-                    target, drawn = values[n, start:], noise[skipped:]
+                    _draw(
+                        np.int64(keys[n, 0]),
+                        np.int64(keys[n, 1]),
+                        slot,
+                        skipped + length,
+                        len(levels),
+                        indices,
+                    )
+                    target, drawn = values[n, start:], indices[skipped:]
                     for i in range(length):
-                        target[i] = drawn[i]
+                        target[i] = levels[drawn[i]]
 
 
 @compiled
-def _draw(high: int, low: int, slot: int, levels: Array, words: Array, noise: Array) -> None:
-    for i in range(len(words)):
-        words[i, 0], words[i, 1] = mix_one(np.int64(high), np.int64(low), DRAW, slot + i, 0xFFFFFFFF)
-    flat, count = words.reshape(-1), np.uint64(len(levels))
-    for i in range(len(flat)):
-        noise[2 * i] = levels[np.uint64(flat[i]) * count >> np.uint64(32)]
-        noise[2 * i + 1] = levels[np.uint64(np.uint32(flat[i] << 16)) * count >> np.uint64(32)]
+def _draw(high: int, low: int, slot: int, count: int, levels: int, out: Array) -> None:
+    """At least `count` indices below `levels`, which is a power of 2, from `slot` on."""
+    slots = -(-count // (NOISE_PER_SLOT * _SLOTS_AT_ONCE)) * _SLOTS_AT_ONCE
+    for i in range(slots):
+        first, second = _mix(high, low, DRAW, slot + i, WORD)
+        out[4 * i], out[4 * i + 1], out[4 * i + 2], out[4 * i + 3] = first >> 16, first, second >> 16, second
+    for i in range(count):
+        out[i] = np.uint32(np.uint32(out[i]) * np.uint32(levels)) >> 16
 
 
 @compiled
@@ -65,10 +85,11 @@ def mix_samples(first: Array, second: Array, picks: Array, weights: Array, half:
 
 
 @compiled
-def mix_bytes(first: Array, second: Array, picks: Array, weights: Array, half: float, out: Array) -> None:
+def mix_bytes(first: Array, second: Array, picks: Array, weights: Array, out: Array) -> None:
+    """The same in fixed point, with the rounding multiplication that processors have for 16 bits."""
     for n in range(len(out)):
         a, b, target = first[n], second[picks[n]], out[n]
-        own = np.int16(min(weights[n] * 2**_WEIGHT_BITS + half, 2**_WEIGHT_BITS - 1))
+        own = np.int16(min(round(weights[n] * 2**_WEIGHT_BITS), 2**_WEIGHT_BITS - 1))
         for i in range(len(target)):
             twice = np.int32(np.int32(np.int16(a[i] - np.int16(b[i]))) * own) >> (_WEIGHT_BITS - 1)
             target[i] = b[i] + (np.int32(twice + 1) >> 1)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Pillow knows more, but some of those run outside programs or see little testing against hostile files.
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
-_ORIENTATION_TAG = 0x0112
+ORIENTATION_TAG = 0x0112
 # For each EXIF orientation but the upright one: whether to transpose, and then the steps down and across.
 _TURNS = {
     2: (False, 1, -1),
@@ -56,11 +56,17 @@ def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
         image = _open(file)
     limits.check_pixels(image.height, image.width)
     with _reporting_damage():
-        if mode is ImageReadMode.GRAYSCALE:
-            image.draft("L", None)  # A JPEG holds its luma as a plane of its own.
         file.has_known_length = image.format != "PPM"
-        image.load()
-        return pixels_of(image, mode, data)
+        return decode_pixels(data, image, mode)
+
+
+@primitive
+def decode_pixels(data: NDArray[np.uint8], image: "Image", mode: ImageReadMode) -> NDArray[Any]:
+    """The pixels of a file, of which Pillow has read the header as `image`."""
+    if mode is ImageReadMode.GRAYSCALE:
+        image.draft("L", None)  # A JPEG holds its luma as a plane of its own.
+    image.load()
+    return pixels_of(image, mode, data)
 
 
 def orientation_of(data: NDArray[np.uint8]) -> int:
@@ -72,7 +78,7 @@ def orientation_of(data: NDArray[np.uint8]) -> int:
         return 1
     limits.check_pixels(image.height, image.width)
     with _reporting_damage():
-        orientation = image.getexif().get(_ORIENTATION_TAG)
+        orientation = image.getexif().get(ORIENTATION_TAG)
     return int(orientation) if orientation in _TURNS else 1
 
 

@@ -1,7 +1,7 @@
 """Replace boxes of images, or blend images with one another.
 
 Images are (N, P, H, W, C) here: N samples, each of P planes or frames that are treated alike. Boxes are
-(N, K, 4) int32, as top, left, bottom, right, and lie inside the image. Parameters may be on the host.
+(N, K, 4) int32, as top, left, bottom, right, and may stick out of the image. Parameters may be on the host.
 """
 
 from ..._core import draws

@@ -48,7 +48,11 @@ def _from_array(x: Array) -> "Image":
     allowed = _GREY_DTYPES if x.ndim == 2 else ("uint8",)
     if dtype_name(x) not in allowed:
         raise TypeError(f"Pillow holds an image of shape {x.shape} as {' or '.join(allowed)}, got {x.dtype}")
-    return Image.fromarray(x.copy())
+    if x.shape[2:] != (3,):
+        return Image.fromarray(x.copy())  # It may share the array's memory.
+    image = Image.new("RGB", (x.shape[1], x.shape[0]), None)  # `fromarray` would first paint it black.
+    image.frombytes(np.ascontiguousarray(x))
+    return image
 
 
 def to_numpy(image: Array) -> NDArray[Any]:

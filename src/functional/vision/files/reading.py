@@ -1,5 +1,6 @@
 """Read files."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,9 @@ def read_file(filename: PathLike) -> NDArray[np.uint8]:
     array([97, 98, 99], dtype=uint8)
     """
     with as_path("filename", filename).open("rb", buffering=0) as file:
-        return np.frombuffer(bytearray(file.read()), np.uint8)
+        data = np.empty(os.fstat(file.fileno()).st_size, np.uint8)
+        data, rest = data[: file.readinto(data.data)], file.read()  # A pipe does not know its size.
+    return np.append(data, np.frombuffer(rest, np.uint8)) if rest else data
 
 
 def read_image(

@@ -1,6 +1,7 @@
 """Bring images and drawn boxes into the form that `primitives/occlusion.py` takes."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,12 +16,9 @@ def plane_shape(shape: Shape, is_hwc: bool) -> tuple[int, int, int, int]:
     return math.prod(shape[:-2]), shape[-2], shape[-1], 1
 
 
-def clipped_boxes(top: Drawn, left: Drawn, bottom: Drawn, right: Drawn, size: Shape) -> Array:
-    """The edges along a new last axis, as int32, held inside an image of that (height, width)."""
-    height, width = size
-    xp = namespace(top)
-    if xp is None:
-        edges = (top, height), (left, width), (bottom, height), (right, width)
-        return np.array([min(max(edge, 0), most) for edge, most in edges], np.int32)
-    boxes = xp.stack([top, left, bottom, right], axis=-1)
-    return xp.minimum(xp.maximum(boxes, 0), np.array([height, width, height, width], np.int32))
+def stacked_boxes(boxes: Sequence[tuple[Drawn, Drawn, Drawn, Drawn]]) -> Array:
+    """The (top, left, bottom, right) of K boxes, for one sample or a batch, as (N, K, 4) int32."""
+    if type(boxes[0][0]) is int:
+        return np.array([boxes], np.int32)
+    xp = namespace(boxes[0][0])
+    return xp.stack([edge for box in boxes for edge in box], axis=-1).reshape(-1, len(boxes), 4)

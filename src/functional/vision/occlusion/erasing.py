@@ -16,8 +16,8 @@ from ...._core.notes import note
 from ...stages import Image, ImageStage, Stage, Step
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
-from .boxes import clipped_boxes, plane_shape
-from .painting import filling, paint, scrambling
+from .boxes import plane_shape, stacked_boxes
+from .painting import colour, paint
 
 DEFAULT_SCALE = (0.02, 0.33)
 DEFAULT_RATIO = (0.3, 3.3)
@@ -49,13 +49,13 @@ def erase(
 def prepare_erase(top: int, left: int, height: int, width: int, value: FillValue, inplace: bool) -> Stage:
     top, left = checks.integer("top", top), checks.integer("left", left)
     edges = top, left, top + checks.count("height", height), left + checks.count("width", width)
+    box = np.minimum([[edges]], checks.INT32_MAX).astype(np.int32)
     fill = check_fill("value", value)
     checks.flag("inplace", inplace)
 
     def lower(image: Image, key: None) -> list[Step]:
-        box = clipped_boxes(*edges, plane_shape(image.shape, True)[1:3])
-        boxes = np.tile(box, (*image.batch, 1)) if image.batch else box
-        return paint(image, boxes[..., None, :], filling(image, fill, True), True, inplace)
+        boxes = box.repeat(image.batch[0], axis=0) if image.batch else box
+        return paint(image, plane_shape(image.shape, True), boxes, colour(image, fill, True), inplace)
 
     return ImageStage.of(lower)
 
@@ -80,16 +80,22 @@ def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True
 
 def prepare_cut_out(length: int, num_patches: int, is_hwc: bool) -> Stage:
     length = checks.integer("length", length, 1, _LONGEST_SIDE)
-    slots = np.arange(checks.integer("num_patches", num_patches, 1, _MOST_DRAWS), dtype=np.uint32)
+    patches = checks.integer("num_patches", num_patches, 1, _MOST_DRAWS)
     checks.flag("is_hwc", is_hwc)
 
     def lower(image: Image, key: Key) -> list[Step]:
-        size = plane_shape(image.shape, is_hwc)[1:3]
-        words = draws.words(key if type(key.high) is int else key.at((..., None)), slots)
-        top, left = (draws.below(word, n + length + 1) - length for word, n in zip(words, size, strict=True))
-        note("CutOut", top=top, left=left)
-        boxes = clipped_boxes(top, left, top + length, left + length, size)
-        return paint(image, boxes, filling(image, (0.0,), is_hwc), is_hwc, False)
+        shape = plane_shape(image.shape, is_hwc)
+        rows, columns = shape[1] + length + 1, shape[2] + length + 1
+        if type(key.high) is int:  # Python's numbers are far quicker than short arrays.
+            words = [draws.words(key, slot) for slot in range(patches)]
+        else:
+            words = [draws.words(key.at((..., None)), np.arange(patches, dtype=np.uint32))]
+        corners = [(draws.below(down, rows), draws.below(across, columns)) for down, across in words]
+        edges = [(bottom - length, right - length, bottom, right) for bottom, right in corners]
+        boxes = stacked_boxes(edges).reshape(-1, patches, 4)
+        noted = boxes if image.batch else boxes[0]
+        note("CutOut", top=noted[..., 0], left=noted[..., 1])
+        return paint(image, shape, boxes, colour(image, (0.0,), is_hwc), inplace=False)
 
     return ImageStage.of(lower, random=True, one_size=is_hwc)
 
@@ -149,14 +155,15 @@ def prepare_random_erasing(
     slots = range(_FIRST_ATTEMPT_SLOT, _FIRST_ATTEMPT_SLOT + attempts)
 
     def lower(image: Image, key: Key) -> list[Step]:
-        size = plane_shape(image.shape, is_hwc)[1:3]
-        applied = draws.coin(key, prob, _COIN_SLOT)
-        height, width = (applied * side for side in _draw_sides(key, slots, tables, size))
-        top, left = draw_corner(key, size, (height, width))
+        shape = plane_shape(image.shape, is_hwc)
+        height, width = _draw_sides(key, slots, tables, shape[1:3])
+        if prob < 1:
+            applied = draws.coin(key, prob, _COIN_SLOT)
+            height, width = applied * height, applied * width
+        top, left = draw_corner(key, shape[1:3], (height, width))
         note("RandomErasing", top=top, left=left, height=height, width=width)
-        boxes = clipped_boxes(top, left, top + height, left + width, size)[..., None, :]
-        painter = scrambling(image, key) if fill is None else filling(image, fill, is_hwc)
-        return paint(image, boxes, painter, is_hwc, inplace)
+        boxes = stacked_boxes([(top, left, top + height, left + width)])
+        return paint(image, shape, boxes, key if fill is None else colour(image, fill, is_hwc), inplace)
 
     return ImageStage.of(lower, random=True, one_size=is_hwc)
 

@@ -18,7 +18,7 @@ from ...stages import Stage
 from ...stages.base import Values
 from .batches import Mixing
 from .beta import beta_quantiles
-from .boxes import clipped_boxes, plane_shape
+from .boxes import plane_shape, stacked_boxes
 
 
 def mix_up_batch(images: Array, labels: Array, alpha: float = 1.0, *, key: KeyLike) -> Any:
@@ -156,31 +156,34 @@ def prepare_cut_mix_batch(image_batch_format: ImageBatchFormat, alpha: float, pr
     prob = checks.probability("prob", prob)
 
     def mix(images: Array, labels: Array, key: Key) -> Values:
-        xp, shape, slots = namespace(images), plane_shape(images.shape[1:], is_hwc), _slots(images)
-        height, width = shape[1:3]
-        keys = key.fold_in(slots)
+        shape, keys = plane_shape(images.shape[1:], is_hwc), key.fold_in(_slots(images))
         for_side, for_order = draws.words(keys)
-        down, across = draws.words(keys, 1)
-        y, x = draws.below(down, height), draws.below(across, width)
-        half_side, applied = draws.pick(for_side, half_sides), draws.coin(keys, prob, 2)
-        rows, columns = (applied * draws.to_int(half_side * side) for side in (height, width))
-        boxes = clipped_boxes(y - rows, x - columns, y + rows, x + columns, (height, width))
-        sides = (boxes[:, 2:] - boxes[:, :2]).astype(np.float32)
-        weights, partners = 1 - sides[:, 0] * sides[:, 1] * (1 / (height * width)), _permutation(for_order)
+        half_side = draws.pick(for_side, half_sides) * draws.coin(keys, prob, 1).astype(np.float32)
+        down, across = draws.words(keys, 2)
+        (top, bottom), (left, right) = _span(down, half_side, shape[1]), _span(across, half_side, shape[2])
+        shares = ((bottom - top) * (right - left)).astype(np.float32) / (shape[1] * shape[2])
+        weights, partners = 1 - shares, _permutation(for_order)
         note(
             "CutMixBatch",
             weight=weights,
             partner=partners,
-            top=boxes[:, 0],
-            left=boxes[:, 1],
-            bottom=boxes[:, 2],
-            right=boxes[:, 3],
+            top=top,
+            left=left,
+            height=bottom - top,
+            width=right - left,
         )
-        planes = xp.reshape(images, (len(slots), *shape))
-        pasted = xp.reshape(fill_boxes(planes, boxes[:, None], planes, partners, False), images.shape)
+        xp, boxes = namespace(images), stacked_boxes([(top, left, bottom, right)])
+        planes = xp.reshape(images, (len(boxes), *shape))
+        pasted = xp.reshape(fill_boxes(planes, boxes, planes, partners, False), images.shape)
         return pasted, mix_samples(labels, labels, partners, weights)
 
     return Mixing("CutMixBatch", mix)
+
+
+def _span(word: Drawn, half_side: Drawn, length: int) -> tuple[Drawn, Drawn]:
+    """The start and stop of a box along one axis, about a uniform centre and clipped to the image."""
+    xp, centre, reach = namespace(word), draws.below(word, length), draws.to_int(half_side * length)
+    return xp.maximum(centre - reach, 0), xp.minimum(centre + reach, length)
 
 
 def _weight_table(alpha: float) -> NDArray[np.float32]:

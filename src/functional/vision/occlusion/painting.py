@@ -1,10 +1,8 @@
 """Fill boxes with a colour or with noise, without a copy of the image where none is needed."""
 
-import math
-from collections.abc import Callable
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +16,19 @@ from ...stages import Image, Replace, Step
 from ..fills import fill_for
 from .boxes import plane_shape
 
-# Takes (N, P, H, W, C) images, their boxes, and whether it may overwrite the images.
-Painter: TypeAlias = Callable[[Array, Array, bool], Array]
 
-
-def paint(image: Image, boxes: Array, painter: Painter, is_hwc: bool, inplace: bool) -> list[Step]:
-    """The steps that paint over `boxes`, of shape (*batch, K, 4)."""
+def paint(image: Image, shape: Shape, boxes: Array, fill: NDArray[Any] | Key, inplace: bool) -> list[Step]:
+    """The steps that fill (N, K, 4) `boxes` with a `colour` or a key's noise. `shape` is (P, H, W, C)."""
     pixels = image.pixels()
-    xp = namespace(pixels)
+    reshape = np.ndarray.reshape if type(pixels) is np.ndarray else namespace(pixels).reshape
     inplace = inplace and _is_writable(pixels)
-    planes = xp.reshape(pixels, (math.prod(image.batch), *plane_shape(image.shape, is_hwc)))
-    painted = painter(planes, boxes if image.batch else boxes[None], inplace or image.owns_pixels())
-    result = xp.reshape(painted, pixels.shape)
+    planes, overwrite = reshape(pixels, (len(boxes), *shape)), inplace or image.owns_pixels()
+    if isinstance(fill, Key):
+        keys = fill.fold_in(0).to_array().reshape(-1, 2)
+        painted = fill_boxes_with_noise(planes, boxes, keys, _noise_levels(image.dtype), overwrite)
+    else:
+        painted = fill_boxes(planes, boxes, fill, None, overwrite)
+    result = reshape(painted, pixels.shape)
     if not inplace:
         return [Replace(result)]
     pixels[...] = result  # NumPy skips this if a kernel has already worked in place.
@@ -44,14 +43,13 @@ def _is_writable(x: Array) -> bool:
     return bool(array_api_compat.is_writeable_array(x))
 
 
-def filling(image: Image, fill: tuple[float, ...], is_hwc: bool) -> Painter:
-    rows = _filled_rows(fill, image.shape, image.dtype, is_hwc)
-    return lambda planes, boxes, overwrite: fill_boxes(planes, boxes, rows, None, overwrite)
+def colour(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[Any]:
+    """A row of `fill` for each plane, as (1, P, 1, W, C)."""
+    return _filled_rows(fill, image.shape, image.dtype, is_hwc)
 
 
 @lru_cache(maxsize=64)
 def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool) -> NDArray[Any]:
-    """A row of the fill for each plane, as (1, P, 1, W, C)."""
     planes, _, width, channels = plane_shape(shape, is_hwc)
     planar = not is_hwc and len(shape) > 2
     pixel: Any = SimpleNamespace(shape=(1, 1, shape[-3] if planar else channels), dtype=dtype)
@@ -59,11 +57,6 @@ def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool
     rows = np.empty((1, planes, 1, width, channels), values.dtype)
     rows[...] = np.resize(values, planes)[:, None, None, None] if planar else values
     return rows
-
-
-def scrambling(image: Image, key: Key) -> Painter:
-    keys, levels = key.fold_in(0).to_array().reshape(-1, 2), _noise_levels(image.dtype)
-    return lambda planes, boxes, overwrite: fill_boxes_with_noise(planes, boxes, keys, levels, overwrite)
 
 
 @cache
