@@ -108,7 +108,9 @@ def test_libjpeg_neither_exits_nor_prints_on_damage(capfd, options):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("options", [{"tiffinfo": {278: 5}}, {"compression": "tiff_lzw"}], ids=["strips", "lzw"])
+@pytest.mark.parametrize(
+    "options", [{"tiffinfo": {278: 5}}, {"compression": "tiff_lzw"}], ids=["strips", "lzw"]
+)
 def test_other_kinds_of_tiff(options):
     np.testing.assert_array_equal(F.decode(encoded(NOISE, "TIFF", **options)), NOISE)
 
@@ -157,6 +159,13 @@ def test_a_truncated_file_is_an_error_even_if_the_crop_is_above_the_cut(kind, sh
         warnings.catch_warnings(action="ignore"),
     ):
         ops.Compose([ops.Decode(), ops.Crop((0, 0), 2)])(data[: int(share * len(data))])
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM"])
+def test_a_whole_file_is_read_whatever_pillow_is_told_of_truncated_ones(kind, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    for data in (encoded(NOISE, kind), encoded(GREY, kind, progressive=True, compression="tiff_lzw")):
+        np.testing.assert_array_equal(F.decode(data, exif_transpose=True), by_pillow(data))
 
 
 def test_the_kernel_notices_a_jpeg_that_lost_its_middle(mode):

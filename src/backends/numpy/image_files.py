@@ -18,7 +18,10 @@ def copy_strips(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any
 
     if image.mode != "RGB" or mode not in (ImageReadMode.COLOR, ImageReadMode.UNCHANGED):
         return NotImplemented
-    if image.format not in ("BMP", "PPM", "TIFF") or getattr(image, "tag_v2", {}).get(ORIENTATION_TAG, 1) != 1:
+    if (
+        image.format not in ("BMP", "PPM", "TIFF")
+        or getattr(image, "tag_v2", {}).get(ORIENTATION_TAG, 1) != 1
+    ):
         return NotImplemented
     pixels, done, length = np.empty((image.height, image.width, 3), np.uint8), 0, 3 * image.width
     for codec, (left, top, right, bottom), offset, arguments in image.tile:

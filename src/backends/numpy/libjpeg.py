@@ -9,6 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -60,6 +61,8 @@ def find_library() -> Library | None:
     version = int((features.version_codec("jpg") or "0").replace(".", ""))
     known = sys.platform == "linux" and sys.maxsize > 2**32 and sys.byteorder == "little"
     if not known or int(release.partition(".")[0]) < _OLDEST_RELEASE or version not in _STRUCT_SIZES:
+        return None
+    if numba.config.DISABLE_JIT:
         return None
     try:
         # A look-up in Pillow's extension also searches the libraries that it needs.

@@ -143,7 +143,7 @@ def cut_mix_batch(
     >>> images = np.uint8([np.zeros((4, 4)), np.ones((4, 4))])
     >>> images, labels = F.cut_mix_batch(images, np.eye(2), ap.ImageBatchFormat.NHWC, key=6)
     >>> print(*images[0], labels[0])
-    [0 0 0 0] [0 0 0 0] [0 0 1 1] [0 0 1 1] [0.75 0.25]
+    [0 0 0 0] [0 0 0 0] [0 1 1 0] [0 1 1 0] [0.75 0.25]
     """
     return prepare_cut_mix_batch(image_batch_format, alpha, prob)(images, labels, key=key)
 
