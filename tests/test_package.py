@@ -98,7 +98,7 @@ with ap.backends.portable():
 def test_the_report_lists_versions_and_kernels():
     report = python("-m", "arrayprep").stdout
     assert f"arrayprep {ap.__version__}" in report
-    assert "arrayprep.backends.numpy.resample.resample" in report
+    assert "arrayprep.backends.numpy.geometry.resample.resample" in report
     assert "arrayprep.backends.jax.resample.resample" in report
 
 

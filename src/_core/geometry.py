@@ -123,6 +123,12 @@ class Window(NamedTuple):
         (x_scale, x_shift), (y_scale, y_shift) = self.columns.scale_and_shift(), self.rows.scale_and_shift()
         return Homography(x_scale, 0, x_shift, 0, y_scale, y_shift)
 
+    def is_whole(self, size: tuple[int, ...]) -> bool:
+        """Whether it is known, without a look at any array, to leave an image of `size` as it is."""
+        rows, columns = self.rows.source, self.columns.source
+        fixed = self.interpolation is None and set(map(type, rows + columns)) == {int}
+        return fixed and rows == (0, 1, size[0]) and columns == (0, 1, size[1])
+
     def for_labels(self, dtype: str) -> "Window":
         """The same move for a mask, whose values must not be blended."""
         exact = self.interpolation in (None, *NEAREST_FILTERS)

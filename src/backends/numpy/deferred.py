@@ -11,5 +11,6 @@ def loops() -> Any:
 
 
 @cache
-def bilinear() -> Any:
-    return import_module(".bilinear", __package__)
+def compiled_module(name: str) -> Any:
+    """The module of compiled loops with that name in this package."""
+    return import_module(f".{name}", __package__)

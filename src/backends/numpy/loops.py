@@ -1,4 +1,4 @@
-"""The inner loops that Numba compiles. Images arrive as (H, W * C) rows, which vectorise well."""
+"""How Numba compiles loops here, and those that draw random words."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -34,35 +34,3 @@ def mix_each(words: Array) -> None:
             np.int64(words[3, i]),
         )
         words[2, i], words[3, i] = mix_one(k0, k1, x0, x1, np.int64(WORD))
-
-
-@compiled
-def scale_rows(rows: Array, table: Array, out: Array) -> None:
-    """Scale into `out`, of the same shape. `table` holds each channel's offset, scale and shift."""
-    length = rows.shape[1]
-    tiled = np.empty((3, length), np.float32)
-    for start in range(0, length, table.shape[1]):
-        for channel in range(table.shape[1]):
-            for term in range(3):
-                tiled[term, start + channel] = table[term, channel]
-    offset, scale, shift = tiled[0], tiled[1], tiled[2]
-    for y in range(rows.shape[0]):
-        row, target = rows[y], out[y]
-        for i in range(length):
-            target[i] = (np.float32(row[i]) - offset[i]) * scale[i] + shift[i]
-
-
-@compiled
-def scale_to_planes(rows: Array, table: Array, out: Array) -> None:
-    """Scale into `out`, of shape (C, H, W)."""
-    channels, height, width = out.shape
-    for y in range(height):
-        row = rows[y]
-        for c in range(channels):
-            target, offset, scale, shift = out[c, y], table[0, c], table[1, c], table[2, c]
-            if channels == 3:  # A stride known to the compiler lets it vectorise.
-                for x in range(width):
-                    target[x] = (np.float32(row[np.uintp(3 * x + c)]) - offset) * scale + shift
-            else:
-                for x in range(width):
-                    target[x] = (np.float32(row[np.uintp(channels * x + c)]) - offset) * scale + shift

@@ -23,9 +23,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     one value for each entry of the first axis. `out` is a buffer of the result's shape and dtype that a
     kernel may fill and return.
     """
-    height, width = images.shape[-3:-1]
-    whole = all(type(n) is int for n in window.numbers) and window == Window.crop(0, 0, (height, width))
-    return _finish(images if whole else _move(images, window), finish)
+    return _finish(images if window.is_whole(images.shape[-3:-1]) else _move(images, window), finish)
 
 
 def finished_shape(images: Array, window: Window, finish: Finish) -> tuple[int, ...]:

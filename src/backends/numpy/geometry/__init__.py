@@ -1,0 +1,5 @@
+"""Kernels that move pixels."""
+
+from . import pad, resample, warp
+
+__all__ = ["pad", "resample", "warp"]

@@ -1,0 +1,108 @@
+"""Loops that copy pixels. They see any dtype as bytes, and a stack of images as (frames, H, W * bytes)."""
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ..loops import compiled
+from ..simd import copy_bytes, load, shuffler, store
+
+_MIRRORED = 10  # RGB pixels in 32 bytes.
+_mirror = shuffler([2 + 3 * (_MIRRORED - 1 - i // 3) + i % 3 for i in range(3 * _MIRRORED)] + [0, 0])
+
+
+@compiled
+def copy_pixels(target: Array, to: int, source: Array, start: int, offsets: Array, size: int) -> None:
+    """Fill a run of `target` with the pixels of `size` bytes that lie at `start + offsets`."""
+    # Each constant size gets a loop of plain moves.
+    if size == 1:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + i, source, start + offsets[i], 1)
+    elif size == 3:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + 3 * i, source, start + offsets[i], 3)
+    elif size == 4:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + 4 * i, source, start + offsets[i], 4)
+    elif size == 8:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + 8 * i, source, start + offsets[i], 8)
+    elif size == 12:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + 12 * i, source, start + offsets[i], 12)
+    else:
+        for i in range(len(offsets)):
+            copy_bytes(target, to + size * i, source, start + offsets[i], size)
+
+
+@compiled
+def find_sources(axis: Array, centred: bool, stride: int, offsets: Array) -> None:
+    """The byte offset of the nearest source pixel, for each kept pixel along an axis of a window."""
+    start, step, n, m, kept_start, kept_step, count = (
+        axis[0],
+        axis[1],
+        axis[2],
+        axis[3],
+        axis[4],
+        axis[5],
+        axis[6],
+    )
+    for i in range(count):
+        output = kept_start + kept_step * i
+        offsets[i] = (start + step * (output if n == m else (2 * output + centred) * n // (2 * m))) * stride
+
+
+@compiled
+def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: Array) -> None:
+    """Crop, flip and resize to the nearest pixel. Consecutive frames share each row of `windows`."""
+    count, height, length = out.shape
+    rows, columns = np.empty(height, np.intp), np.empty(length // size, np.intp)
+    per_window = count // len(windows)
+    for f in range(count):
+        window = windows[f // per_window]
+        if f % per_window == 0:
+            find_sources(window[:7], centred, frames.shape[2], rows)
+            find_sources(window[7:], centred, size, columns)
+        step = window[8] * window[12] if window[9] == window[10] else 0
+        for y in range(height):
+            start, to = f * frames.shape[1] * frames.shape[2] + rows[y], (f * height + y) * length
+            if y and rows[y] == rows[y - 1]:
+                copy_bytes(out, to, out, to - length, length)
+            elif step == 1:
+                copy_bytes(out, to, frames, start + columns[0], length)
+            elif step == -1 and size == 3:
+                done = 0
+                while done + 32 <= length:
+                    pixels = load(frames, start + columns[0] + 3 - done - 32, 32)
+                    store(out, to + done, _mirror(pixels, pixels))
+                    done += 3 * _MIRRORED
+                for i in range(done, length, 3):
+                    copy_bytes(out, to + i, frames, start + columns[0] - i, 3)
+            elif step == -1 and size == 1:
+                flipped, last = out[f, y], frames.reshape(-1)[start + columns[-1] :]
+                for i in range(length):
+                    flipped[i] = last[np.uintp(length - 1 - i)]
+            else:
+                copy_pixels(out, to, frames, start, columns, size)
+
+
+@compiled
+def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: Array, out: Array) -> None:
+    """Rows and borders come from `rows`, `left` and `right` (in bytes), or from `fill` if it is not empty."""
+    count, height, length = out.shape
+    inner = frames.shape[2]
+    before, blank = len(left) * size, np.empty(length, np.uint8)
+    if len(fill):
+        copy_pixels(blank, 0, fill, 0, np.zeros(length // size, np.intp), size)
+    for f in range(count):
+        for y in range(height):
+            start, to = (f * frames.shape[1] + rows[y]) * inner, (f * height + y) * length
+            if rows[y] < 0:
+                copy_bytes(out, to, blank, 0, length)
+                continue
+            copy_bytes(out, to + before, frames, start, inner)
+            if len(fill):
+                copy_bytes(out, to, blank, 0, before)
+                copy_bytes(out, to + before + inner, blank, 0, length - before - inner)
+            else:
+                copy_pixels(out, to, frames, start, left, size)
+                copy_pixels(out, to + before + inner, frames, start, right, size)

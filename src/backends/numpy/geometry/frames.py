@@ -1,0 +1,25 @@
+"""The form in which the compiled loops take images."""
+
+import sys
+
+import numpy as np
+
+from ...._core.arrays import Array
+
+BYTE = np.dtype(np.uint8)
+
+
+def as_frames(images: Array) -> Array:
+    """Contiguous images of shape (..., H, W, C) and any dtype, viewed as (frames, H, W * bytes)."""
+    frames = images.reshape(-1, images.shape[-3], images.shape[-2] * images.shape[-1])
+    return frames if frames.dtype is BYTE else frames.view(BYTE)
+
+
+def to_read(images: Array) -> Array:
+    frames = as_frames(np.ascontiguousarray(images))
+    frames.setflags(write=False)  # Or Numba would compile once for each kind.
+    return frames
+
+
+def is_rgb_bytes(images: Array) -> bool:
+    return bool(images.shape[-1] == 3 and images.dtype == BYTE and sys.byteorder == "little")

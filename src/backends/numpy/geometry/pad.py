@@ -1,0 +1,43 @@
+"""Pad and paste by copying blocks, where the portable body gathers pixel by pixel."""
+
+from functools import lru_cache
+from typing import Any, cast
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ...._core.enums import Border
+from ...._core.geometry import Padding
+from ...registry import register
+from ..deferred import compiled_module
+from .frames import BYTE, as_frames, to_read
+
+
+@register("pad", "numpy", requires=["numba"], extra="cpu")
+def pad(images: Array, padding: Padding) -> Array:
+    (height, width), left, top, right, bottom, mode, fill, _ = padding
+    channels = images.shape[-1]
+    size = channels * images.itemsize
+    out = np.empty((*images.shape[:-3], *padding.size, channels), images.dtype)
+    rows, columns = _sources(height, top, bottom, mode, 1), _sources(width, left, right, mode, size)
+    pixel = np.array(fill * (channels // len(fill)) if mode is Border.CONSTANT else (), images.dtype)
+    compiled_module("geometry.copying").pad(
+        to_read(images), size, rows, columns[:left], columns[left + width :], pixel.view(BYTE), as_frames(out)
+    )
+    return out
+
+
+@lru_cache(maxsize=256)
+def _sources(length: int, before: int, after: int, mode: Border, stride: int) -> Array:
+    indices = np.arange(length) * stride
+    if mode is Border.CONSTANT:
+        return np.concatenate([np.full(before, -1), indices, np.full(after, -1)])
+    return np.pad(indices, (before, after), cast(Any, mode.value))
+
+
+@register("paste", "numpy")
+def paste(image: Array, patch: Array, top: int, left: int) -> Array:
+    if image.ndim == 2:
+        return NotImplemented  # The portable body adds the channel axis, and asks again.
+    image[..., top : top + patch.shape[-3], left : left + patch.shape[-2], :] = patch
+    return image

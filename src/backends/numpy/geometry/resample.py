@@ -1,0 +1,147 @@
+"""Crop, flip and resize, and then finish in one compiled pass.
+
+Interpolated uint8 pixels lie within one level of the portable result, or two for Pillow's filters.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ...._core.enums import Inter
+from ...._core.finish import Finish, scaling_table
+from ...._core.geometry import NEAREST_FILTERS, Filter, Window
+from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
+from ....functional.primitives.taps import window_taps
+from ...registry import register
+from ..deferred import compiled_module
+from .frames import as_frames, is_rgb_bytes, to_read
+from .other_resizes import can_resize, resize_one
+
+_SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
+_NO_FINISH = Finish()
+_MOST_SHRINKING = 64  # Beyond this, the weights of a wide filter are too small for fixed point.
+_BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in the cache.
+
+
+@register("resample", "numpy", requires=["cv2", "numba"], extra="cpu")
+def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
+    if not _is_supported(images, window, finish):
+        return NotImplemented
+    if out is None:
+        out = np.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
+    if not out.size:
+        return out
+    windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
+    if finish == _NO_FINISH:
+        _move(images, windows, window.interpolation, out)
+    elif window.is_whole(images.shape[-3:-1]):
+        _finish(np.ascontiguousarray(images), finish, out)
+    elif images.ndim == 3:
+        _finish(
+            _move(
+                images, windows, window.interpolation, np.empty((*window.size, images.shape[2]), images.dtype)
+            ),
+            finish,
+            out,
+        )
+    else:
+        count = max(_BYTES_AT_A_TIME // (out[0].size * images.itemsize), 1)
+        moved = np.empty((count, *images.shape[1:-3], *window.size, images.shape[-1]), images.dtype)
+        for start in range(0, len(images), count):
+            part = slice(start, start + count)
+            _finish(
+                _move(images[part], windows[part], window.interpolation, moved[: len(out[part])]),
+                finish,
+                out[part],
+            )
+    return out
+
+
+def _is_supported(images: Array, window: Window, finish: Finish) -> bool:
+    interpolation = window.interpolation
+    if (
+        interpolation is not None
+        and interpolation not in NEAREST_FILTERS
+        and not can_resize(images, interpolation)
+    ):
+        return False
+    if finish == _NO_FINISH:
+        return bool(images.dtype.isnative)
+    # Planes that are only to be scaled are quicker in NumPy than interleaved and split again.
+    if interpolation is None and finish.channels_first and images.strides[-1] > images.strides[-2] > 0:
+        return False
+    return images.dtype in _SCALED_DTYPES and finish.dtype in (None, "float16", "float32")
+
+
+def _move(images: Array, windows: Array, interpolation: Filter | None, out: Array) -> Array:
+    """Fill `out`. `windows` has a row of numbers for one image, or for each entry of the first axis."""
+    if interpolation is None or interpolation in NEAREST_FILTERS:
+        size, centred = images.shape[-1] * images.itemsize, interpolation is Inter.NEAREST_EXACT
+        compiled_module("geometry.copying").copy_windows(
+            to_read(images), size, windows, centred, as_frames(out)
+        )
+    elif interpolation is Inter.BILINEAR and is_rgb_bytes(images):
+        compiled_module("geometry.filtering").resize_linearly(to_read(images), windows, as_frames(out))
+    else:
+        samples, results = (images, out) if images.ndim > 3 else (images[None], out[None])
+        for sample, numbers, result in zip(samples, windows, results, strict=True):
+            for frame in np.ndindex(sample.shape[:-3]) if sample.ndim > 3 else [()]:
+                _filter_one(sample[frame], numbers, interpolation, result[frame])
+    return out
+
+
+def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array) -> None:
+    _, _, height, new_height, _, _, _, _, _, width, new_width, *_ = plain = numbers.tolist()
+    if not is_rgb_bytes(image) or max(height / new_height, width / new_width) > _MOST_SHRINKING:
+        resize_one(image, Window.from_numbers(plain, interpolation), out)
+        return
+    grows = interpolation is Inter.AREA and (height < new_height or width < new_width)
+    down, across = (
+        _taps(height, new_height, interpolation, grows),
+        _taps(width, new_width, interpolation, grows),
+    )
+    compiled_module("geometry.filtering").resize(
+        to_read(image)[0], numbers, *down, *across, interpolation in PILLOW_FILTERS, as_frames(out)[0]
+    )
+
+
+@lru_cache(maxsize=1024)
+def _taps(n: int, m: int, interpolation: Filter, other_axis_grows: bool) -> tuple[Array, Array]:
+    """For each of `m` pixels, the first of the even number among `n` that it reads, and their weights."""
+    window = Window.resize(0, 0, (1, n), (1 + other_axis_grows, m), interpolation)
+    _, (indices, weights) = window_taps(window, (1, n), "float64")
+    assert weights is not None
+    first = indices.min(axis=0)
+    reach = np.where(weights == 0, 0, indices - first)
+    dense = np.zeros((m, (reach.max() + 2) // 2 * 2))
+    np.add.at(dense, (np.arange(m), reach), weights)
+    # Rounding the running sum keeps the total at exactly one.
+    sums = np.rint(dense.cumsum(axis=1) * 2 ** compiled_module("geometry.filtering").WEIGHT_BITS)
+    return first.astype(np.int32), np.diff(sums, prepend=0).astype(np.int16)
+
+
+def _finish(moved: Array, finish: Finish, out: Array) -> None:
+    import cv2
+
+    height, width, channels = moved.shape[-3:]
+    if finish.dtype == "float16":
+        wide = np.empty(out.shape, np.float32)
+        _finish(moved, finish._replace(dtype="float32"), wide)
+        out[...] = wide
+    elif finish.dtype is None:
+        planes = out.reshape(-1, channels, height, width)
+        for frame, own in zip(moved.reshape(-1, height, width, channels), planes, strict=True):
+            if channels <= 4:
+                cv2.split(frame, list(own))
+            else:
+                own[...] = frame.transpose(2, 0, 1)
+    else:
+        frames, table = moved.reshape(-1, height * width * channels), scaling_table(finish.scaling, channels)
+        frames.setflags(write=False)
+        if finish.channels_first:
+            compiled_module("geometry.finishing").scale_to_planes(
+                frames, table, out.reshape(len(frames), channels, -1)
+            )
+        else:
+            compiled_module("geometry.finishing").scale(frames, table, out.reshape(frames.shape))

@@ -1,0 +1,86 @@
+"""Warp with compiled loops, or else with OpenCV.
+
+Interpolated pixels lie within one level of the portable result. OpenCV 4 rounds positions to 1/32 of a pixel,
+which can cost several levels at a sharp edge.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ...._core.enums import Inter
+from ...._core.geometry import Padding, Warp
+from ...registry import register
+from ..deferred import compiled_module
+from .frames import as_frames, is_rgb_bytes, to_read
+from .pad import pad
+
+_TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
+_OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
+_LONGEST_SIDE = 2**15 - 2  # OpenCV holds positions as int16.
+_FARTHEST = 2**20  # Its fixed-point sums overflow not far beyond this.
+
+
+@register("warp", "numpy", requires=["cv2", "numba"], extra="cpu")
+def warp(images: Array, geometry: Warp) -> Array:
+    *leading, height, width, channels = images.shape
+    taps, size = _TAPS[geometry.interpolation], channels * images.itemsize
+    if max(height, width, *geometry.size) > _LONGEST_SIDE or (height + 10) * (width + 10) * size >= 2**31:
+        return NotImplemented
+    if taps and not is_rgb_bytes(images):
+        return _with_opencv(images, geometry)
+    out = np.empty((*leading, *geometry.size, channels), images.dtype)
+    edge = taps + 1
+    framed = to_read(pad(images, Padding((height, width), edge, edge, edge, edge, fill=geometry.fill)))
+    matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
+    loops = compiled_module("geometry.warping")
+    (loops.warp_rgb if taps else loops.warp_nearest)(framed, taps or size, matrices, as_frames(out))
+    return out
+
+
+def _with_opencv(images: Array, geometry: Warp) -> Any:
+    import cv2
+
+    if images.dtype == np.float16:
+        moved = _with_opencv(images.astype(np.float32), geometry)
+        return moved if moved is NotImplemented else moved.astype(np.float16)
+    matrices = geometry.backward.to_array()
+    if (
+        images.dtype not in _OPENCV_DTYPES
+        or (np.abs(matrices) @ [*geometry.size[::-1], 1]).max(initial=0) > _FARTHEST
+    ):
+        return NotImplemented
+    # OpenCV lets NaN and infinity spread through taps that have no weight.
+    if images.dtype.kind == "f" and not np.isfinite(images).all():
+        return NotImplemented
+    function, rows = (cv2.warpAffine, 2) if geometry.backward.is_affine else (cv2.warpPerspective, 3)
+    flags = cv2.WARP_INVERSE_MAP | (
+        cv2.INTER_CUBIC if geometry.interpolation is Inter.BICUBIC else cv2.INTER_LINEAR
+    )
+    *leading, _, _, channels = images.shape
+    out = np.empty((*leading, *geometry.size, channels), images.dtype)
+    groups, fill = _channel_groups(channels), geometry.fill * (channels // len(geometry.fill))
+    for frame in np.ndindex(*leading):
+        matrix = (matrices[frame[0]] if matrices.ndim == 3 else matrices)[:rows]
+        for group in groups:
+            whole = out[frame] if len(groups) == 1 else None
+            moved = function(
+                images[frame][..., group],
+                matrix,
+                geometry.size[::-1],
+                whole,
+                flags,
+                cv2.BORDER_CONSTANT,
+                fill[group],
+            )
+            if whole is None:
+                out[frame][..., group] = moved.reshape(*geometry.size, -1)
+    return out
+
+
+def _channel_groups(channels: int) -> list[slice]:
+    """OpenCV takes four channels at most, and is less exact with two."""
+    starts = [*range(0, channels, 4), *([channels - 1] if channels % 4 == 2 else [])]
+    return [slice(start, stop) for start, stop in pairwise([*starts, channels])]

@@ -1,0 +1,163 @@
+"""Integer vectors as values in compiled code, for loops that the compiler will not vectorise by itself.
+
+LLVM maps them to whatever the processor has. Offsets count items, and nothing checks bounds.
+"""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+_INT = ir.IntType(32)
+
+
+class Vector(numba.types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Vector({dtype}, {count})")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.IntType(self.dtype.bitwidth), self.count)
+
+
+register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
+
+
+def _instruction(typed: Callable[..., Any]) -> Any:
+    """`typed(context, *types)` gives the result's type, the arguments' types, and `emit(builder, *values)`.
+
+    An array reaches `emit` as a pointer to its data.
+    """
+
+    def typing(*types: Any) -> Any:
+        result, wanted, emit = typed(*types)
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, numba.types.Array)
+                else value
+                for kind, value in zip(wanted, arguments, strict=True)
+            ]
+            return emit(builder, *values)
+
+        return result(*wanted), generate
+
+    return intrinsic(prefer_literal=True)(functools.wraps(typed)(typing))
+
+
+def _read(builder: Any, data: Any, offset: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [offset]), kind.as_pointer()), align=1)
+
+
+def _resized(builder: Any, value: Any, old: Vector, new: Vector) -> Any:
+    if new.dtype.bitwidth < old.dtype.bitwidth:
+        return builder.trunc(value, new.llvm)
+    return (builder.sext if old.dtype.signed else builder.zext)(value, new.llvm)
+
+
+def _pick(builder: Any, first: Any, second: Any, places: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(places))(places))
+
+
+def _spread(builder: Any, value: Any, kind: Vector) -> Any:
+    single = builder.insert_element(kind.llvm(None), value, _INT(0))
+    return _pick(builder, single, single, [0] * kind.count)
+
+
+@_instruction
+def load(_: Any, array: Any, offset: Any, count: Any) -> Any:
+    """`count`, a constant, is the number of items."""
+    kind = Vector(array.dtype, count.literal_value)
+    return kind, (array, numba.intp, count), lambda builder, data, at, _: _read(builder, data, at, kind.llvm)
+
+
+@_instruction
+def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+    """The lanes are cut to the array's dtype."""
+
+    def emit(builder: Any, data: Any, at: Any, value: Any) -> None:
+        value = _resized(builder, value, vector, Vector(array.dtype, vector.count))
+        builder.store(value, builder.bitcast(builder.gep(data, [at]), value.type.as_pointer()), align=1)
+
+    return numba.void, (array, numba.intp, vector), emit
+
+
+@_instruction
+def gather(_: Any, array: Any, start: Any, offsets: Any, first: Any) -> Any:
+    """Eight bytes from each of the four places `start + offsets[first : first + 4]`."""
+    word, kind = ir.IntType(64), Vector(numba.uint8, 32)
+
+    def emit(builder: Any, data: Any, start: Any, offsets: Any, first: Any) -> Any:
+        words, base = ir.VectorType(word, 4)(None), builder.gep(data, [start])
+        for lane in range(4):
+            offset = builder.load(builder.gep(offsets, [builder.add(first, first.type(lane))]))
+            words = builder.insert_element(words, _read(builder, base, offset, word), _INT(lane))
+        return builder.bitcast(words, kind.llvm)
+
+    return kind, (array, numba.intp, offsets, numba.intp), emit
+
+
+@_instruction
+def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+    """Copy between arrays of bytes. A small constant `count` becomes a plain move."""
+
+    def emit(builder: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> None:
+        cgutils.raw_memcpy(builder, builder.gep(target, [to]), builder.gep(source, [start]), count, 1)
+
+    return numba.void, (target, numba.intp, source, numba.intp, numba.intp), emit
+
+
+@_instruction
+def sixteen(_: Any, value: Any) -> Any:
+    """Sixteen int32 lanes that hold `value`."""
+    kind = Vector(numba.int32, 16)
+    return kind, (numba.int32,), lambda builder, value: _spread(builder, value, kind)
+
+
+@_instruction
+def add_pair_products(_: Any, total: Any, a: Any, b: Any) -> Any:
+    """`total[i] + a[2i] b[2i] + a[2i + 1] b[2i + 1]`, which most processors do in one step."""
+    wide, places = Vector(total.dtype, a.count), list(range(a.count))
+
+    def emit(builder: Any, before: Any, x: Any, y: Any) -> Any:
+        products = builder.mul(_resized(builder, x, a, wide), _resized(builder, y, b, wide))
+        even, odd = (_pick(builder, products, products, places[k::2]) for k in (0, 1))
+        return builder.add(before, builder.add(even, odd))
+
+    return total, (total, a, b), emit
+
+
+@_instruction
+def shift_down(_: Any, vector: Any, bits: Any) -> Any:
+    return (
+        vector,
+        (vector, vector.dtype),
+        lambda builder, value, bits: builder.ashr(value, _spread(builder, bits, vector)),
+    )
+
+
+@_instruction
+def clip_to_bytes(_: Any, vector: Any) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        for comparison, bound in ((">", 0), ("<", 255)):
+            limit = vector.llvm([bound] * vector.count)
+            value = builder.select(builder.icmp_signed(comparison, value, limit), value, limit)
+        return value
+
+    return vector, (vector,), emit
+
+
+def shuffler(places: Iterable[int]) -> Any:
+    """`shuffle(a, b)` for compiled code, which gives the lanes at `places` of `a` followed by `b`."""
+    order = list(places)
+
+    def shuffle(_: Any, a: Any, b: Any) -> Any:
+        return Vector(a.dtype, len(order)), (a, b), lambda builder, a, b: _pick(builder, a, b, order)
+
+    return _instruction(shuffle)
