@@ -13,6 +13,7 @@ from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
 from ..._core.geometry import NEAREST_FILTERS, Padding, Warp, Window, image_channels, image_size
+from ..primitives.fused import warp_and_finish
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
@@ -25,14 +26,26 @@ _NO_FINISH = Finish()
 
 
 class Plan:
-    """An image, or a stack of them, and the window, table and finish that are still owed to it.
+    """An image, or a stack of them, and the warp, window, table and finish that are still owed to it.
 
     `shape` (of one sample) and `dtype` describe the image as if every step so far had run.
     """
 
-    __slots__ = ("_finish", "_is_own", "_source", "_table", "_window", "batch", "dtype", "pil", "shape")
+    __slots__ = (
+        "_finish",
+        "_is_own",
+        "_source",
+        "_table",
+        "_warp",
+        "_window",
+        "batch",
+        "dtype",
+        "pil",
+        "shape",
+    )
 
     def __init__(self, image: Any, batch_axes: int = 0) -> None:
+        self._warp: Warp | None = None
         self._window: Window | None = None
         self._table: Array | None = None
         self._finish = _NO_FINISH
@@ -67,7 +80,8 @@ class Plan:
             self._source, self._is_own = pad(self._settle(), step), True
         elif isinstance(step, Warp):
             self._resize_to(step.size)
-            self._source, self._is_own = warp(self._settle(), step), True
+            self._settle()
+            self._warp = step
         elif isinstance(step, Lookup):
             self._add_table(step.table)
         elif isinstance(step, Replace):
@@ -160,19 +174,24 @@ class Plan:
     def _settle(self) -> Array:
         """Run what is owed, so that the next step starts from real pixels."""
         if (
-            self._window
+            self._warp
+            or self._window
             or self._table is not None
             or self._finish != _NO_FINISH
             or type(self._source) is Jpeg
         ):
             self._source, self._is_own = self._run(None), True
-            self._window, self._table, self._finish = None, None, _NO_FINISH
+            self._warp, self._window, self._table, self._finish = None, None, None, _NO_FINISH
         return self._source
 
     def _run(self, out: Array | None) -> Array:
         source, window, finish, is_own = self._source, self._window, self._finish, self._is_own
         if isinstance(source, Jpeg):
             (source, window), is_own = source.decode_for(window), True
+        if self._warp:
+            if window is None and self._table is None and finish != _NO_FINISH:
+                return warp_and_finish(source, self._warp, finish, out)
+            source, is_own = warp(source, self._warp), True
         if self._table is not None:
             moved = source if window is None else resample(source, window, _NO_FINISH, None)
             source, window, is_own = (
