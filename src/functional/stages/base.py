@@ -34,6 +34,10 @@ class Stage(ABC):
     def one(self, inputs: Values, key: Any) -> Values:
         """Run on one sample."""
 
+    def then(self, following: "Stage") -> "Stage | None":
+        """One stage that is quicker than this one and `following`, and fails only where this one would."""
+        return None
+
     def stacked(self, inputs: Values, keys: Any) -> Values:
         """Run on arrays that hold a sample, and have a key, for each entry of their first axis."""
         return self.each(inputs, keys)

@@ -54,6 +54,9 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
     for link in links:
         stage = link.stage
         previous = fused[-1].stage if fused else None
+        if previous and (both := previous.then(stage)):
+            fused[-1] = fused[-1]._replace(stage=both)
+            continue
         if isinstance(stage, ImageStage):
             [part] = stage.parts
         elif isinstance(stage, Elementwise) and stage.finish and isinstance(previous, ImageStage):
