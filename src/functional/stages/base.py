@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 from ..._core.arrays import Array, as_array, device_of, namespace
 from ..._core.errors import locate
 from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
+from ..primitives.control import by_shard
 from .samples import as_columns, collate, sample_at, sample_count
 from .targets import (
     Targets,
@@ -29,6 +31,7 @@ class Stage(ABC):
     """Maps a tuple of inputs to a tuple of outputs. `key` is None unless the stage is random."""
 
     random = False
+    calls_user_code = False  # Which may have state, and so must see each sample just once.
 
     @abstractmethod
     def one(self, inputs: Values, key: Any) -> Values:
@@ -61,7 +64,7 @@ class Stage(ABC):
     def batch_from(self, inputs: Values, key: Key | None) -> Values:
         """Run on a batch as a user gives it, with one key for the whole."""
         columns = as_columns(inputs)
-        return self.batch(columns, key and key.per_sample(sample_count(columns[0])))
+        return by_shard(columns[0], self.batch, columns, key and key.per_sample(sample_count(columns[0])))
 
     def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
         """Run on the named targets of one sample or, if `batch_axes` is 1, of a batch in either form."""
@@ -88,7 +91,9 @@ class Stage(ABC):
     def named_batch_from(self, targets: Targets, key: Key | None) -> Targets:
         """Run on a batch of named targets as a user gives it, with one key for the whole."""
         columns = as_batch(targets)
-        return self.named(columns, key and key.per_sample(batch_size(columns)), 1)
+        main = columns.get("image", next(iter(columns.values())))
+        keys = key and key.per_sample(batch_size(columns))
+        return by_shard(main, partial(self.named, batch_axes=1), columns, keys)
 
     def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
         """Run on one sample for a public function."""

@@ -23,6 +23,7 @@ class Chain(Stage):
     def __init__(self, links: Sequence[Link], *, random: bool = False) -> None:
         self.links = tuple(links)
         self.random = random or any(link.stage.random for link in links)
+        self.calls_user_code = any(link.stage.calls_user_code for link in links)
         self._fused = _fuse(links)
 
     def one(self, inputs: Values, key: Any) -> Values:
