@@ -14,7 +14,8 @@ from timing import OURS, compare
 
 import arrayprep as ap
 
-FILES, BATCH, WORKERS = 1920, 64, 2
+FILES, BATCH, WORKERS = 1280, 64, 2
+ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "prefetch_queue_depth": 1}
 
 
 def drain(batches):
@@ -22,9 +23,9 @@ def drain(batches):
 
 
 def dali(root):
-    """Its decoder crops as it decodes. It works ahead between turns, which is in its favour."""
+    """Its decoder crops as it decodes. It runs only when asked, or it would work during the others' turns."""
 
-    @pipeline_def(batch_size=BATCH, num_threads=WORKERS, device_id=None, seed=0)
+    @pipeline_def(batch_size=BATCH, num_threads=WORKERS, device_id=None, seed=0, **ON_DEMAND)
     def steps():
         files, labels = fn.readers.file(file_root=root, shuffle_after_epoch=True)
         images = fn.decoders.image_random_crop(files, random_area=(0.08, 1.0))
