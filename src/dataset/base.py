@@ -395,7 +395,7 @@ class Source(Dataset):
             raise TypeError(f"a dataset's index must be an int, got {position!r}")
         if not -len(self) <= position < len(self):
             raise IndexError(f"index {position} is out of range for {len(self)} rows")
-        return list(node.read(node.sampler.unshuffled(position % len(self))))
+        return list(node.read(None, node.sampler.unshuffled(position % len(self))))
 
 
 def zip_datasets(datasets: Sequence[Dataset]) -> Dataset:

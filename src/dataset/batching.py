@@ -65,11 +65,12 @@ class Batch(Step):
             members = list(islice(jobs, size))
             if not members or (self._drop_remainder and len(members) < size):
                 return
-            origin = partial(_origin, number, members[0].origin)
             run = self._run_mapped if self._per_batch else self._run
-            yield Job(partial(run, members, epoch, info), members[0].identity, origin)
+            yield Job(
+                partial(run, epoch, info), members, members[0].identity, partial(_origin, number), members[0]
+            )
 
-    def _run(self, members: list[Job], epoch: Epoch, info: BatchInfo) -> Row:
+    def _run(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
         stacks = [self._stack(name, len(members)) for name in self.columns]
         for job in members:
             epoch.pool.check()
@@ -82,9 +83,9 @@ class Batch(Step):
         try:
             return tuple(stack.result() for stack in stacks)
         except (TypeError, ValueError) as error:
-            raise failure("batch", _origin(info.batch, members[0].origin), error) from error
+            raise failure("batch", _origin(info.batch, members[0]), error) from error
 
-    def _run_mapped(self, members: list[Job], epoch: Epoch, info: BatchInfo) -> Row:
+    def _run_mapped(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
         assert self._per_batch
         call, layout = self._per_batch
         rows = []
@@ -96,7 +97,7 @@ class Batch(Step):
             results = wrap(call(epoch, members[0].identity, *(columns[i] for i in layout.inputs), info))
             return tuple(map(self._stacked, self.columns, layout.arrange(columns, results)))
         except Exception as error:
-            raise failure("per_batch_map", _origin(info.batch, members[0].origin), error) from error
+            raise failure("per_batch_map", _origin(info.batch, members[0]), error) from error
 
     def _stacked(self, name: str, values: Any) -> Any:
         if len(values) == 0:
@@ -110,5 +111,5 @@ class Batch(Step):
         return PaddedStack(name, self._paddings[name]) if name in self._paddings else Stack(name, rows)
 
 
-def _origin(number: int, first: Callable[[], str]) -> str:
-    return f"batch {number}, which starts with {first()}"
+def _origin(number: int, first: Job) -> str:
+    return f"batch {number}, which starts with {first.origin()}"

@@ -25,7 +25,7 @@ class ToDevice(RowStep):
         self._moved = [name in columns for name in parent.columns]
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return (Job(partial(self._run, job), job.identity, job.origin) for job in self.parent.jobs(epoch))
+        return self.each(epoch, self._run)
 
     def _run(self, job: Job) -> Row:
         row = list(job.run())

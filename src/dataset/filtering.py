@@ -55,11 +55,11 @@ class _Sieve(RowStep):
         for position, job in enumerate(islice(jobs, verdicts.count)):
             if not verdicts.is_dropped(position):
                 yield job
-        trials = (Job(partial(self._try, job, epoch), job.identity, job.origin) for job in jobs)
-        for job, row, error in epoch.pool.run(trials):
+        attempt = partial(self._try, epoch)
+        for job, row, error in epoch.pool.run(job.then(attempt) for job in jobs):
             verdicts.append(row is None)
             if row is not None:
-                yield Job(partial(tuple, row), job.identity, job.origin)
+                yield job.done(row)
             elif error:
                 self._note(error, verdicts, epoch)
 
@@ -67,7 +67,7 @@ class _Sieve(RowStep):
         return " ".join(map(str, [type(self).__name__, self.depth, *epoch.draws.route]))
 
     @abstractmethod
-    def _try(self, job: Job, epoch: Epoch) -> tuple[Job, Row | None, DatasetError | None]:
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, DatasetError | None]:
         """The job, its row if that is kept, and the error if that is why it is not."""
 
     def _note(self, error: DatasetError, verdicts: Verdicts, epoch: Epoch) -> None:
@@ -79,7 +79,7 @@ class Filter(_Sieve):
         super().__init__(parent)
         self._predicate, self._inputs = predicate, [parent.columns.index(name) for name in inputs]
 
-    def _try(self, job: Job, epoch: Epoch) -> tuple[Job, Row | None, None]:
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, None]:
         row = job.run()
         try:
             keep = self._predicate(epoch, job.identity, *[row[i] for i in self._inputs])
@@ -95,7 +95,7 @@ class SkipErrors(_Sieve):
         super().__init__(parent)
         self._limit = limit
 
-    def _try(self, job: Job, epoch: Epoch) -> tuple[Job, Row | None, DatasetError | None]:
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, DatasetError | None]:
         try:
             return job, job.run(), None
         except DatasetError as error:

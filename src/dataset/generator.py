@@ -14,7 +14,7 @@ from .arguments import Columns
 from .base import Source
 from .calls import Caller
 from .in_memory import own_cell, reader_settings
-from .rows import Epoch, Job, Names, Node, Row, failure
+from .rows import Epoch, Job, Names, Node, Row, failure, numbered
 from .sampling import Indexed, Sampler
 from .seeds import SOURCE_STEP, seed_key
 
@@ -121,20 +121,20 @@ class _Streamed(Node):
         items = None
         for position in islice(count(), self._limit):
             epoch.pool.check()
-            origin = partial("sample {}".format, position)
             try:
                 if items is None:
                     items = self._call(epoch, (position, 0), self._open)
                 item = self._call(epoch, (position,), next, items, _END)
             except Exception as error:
-                raise failure("reading", origin(), error) from error
+                raise failure("reading", numbered(position), error) from error
             if item is _END:
                 return
             try:
-                run = partial(tuple, self._to_row(item))  # At once, since a generator may reuse its buffer.
+                # At once, since a generator may reuse its buffer.
+                job = Job(tuple, self._to_row(item), (position,), numbered, position)
             except Exception as error:
-                run = partial(_fail, origin(), error)
-            yield Job(run, (position,), origin)
+                job = Job(partial(_fail, error), position, (position,), numbered, position)
+            yield job
 
     def _open(self) -> Iterator[Any]:
         source = self._source
@@ -187,5 +187,5 @@ def _apply(function: Callable[..., Any], *values: Any) -> Any:
     return function(*values)
 
 
-def _fail(origin: str, error: Exception) -> Row:
-    raise failure("reading", origin, error) from error
+def _fail(error: Exception, position: int) -> Row:
+    raise failure("reading", numbered(position), error) from error

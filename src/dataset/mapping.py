@@ -105,10 +105,9 @@ class Map(RowStep):
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
-        for job in self.parent.jobs(epoch):
-            yield Job(partial(self._run, job, epoch, key), job.identity, job.origin)
+        return self.each(epoch, partial(self._run, epoch, key))
 
-    def _run(self, job: Job, epoch: Epoch, key: Key | None) -> Row:
+    def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row = job.run()
         try:
             inputs = tuple([row[i] for i in self._layout.inputs])
@@ -129,7 +128,7 @@ class Project(RowStep):
         self.columns = names or picked
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return (Job(partial(self._run, job), job.identity, job.origin) for job in self.parent.jobs(epoch))
+        return self.each(epoch, self._run)
 
     def _run(self, job: Job) -> Row:
         row = job.run()

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from itertools import count, islice
 
 import numpy as np
@@ -92,11 +91,11 @@ class Zip(Step):
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         sides = [p.jobs(epoch._replace(draws=epoch.draws.branch(i))) for i, p in enumerate(self.parents)]
         for jobs in zip(*sides, strict=False):
-            yield Job(partial(_joined, jobs), jobs[0].identity, partial(_origins, jobs))
+            yield Job(_joined, jobs, jobs[0].identity, _origins, jobs)
 
 
 def _branch(node: Node, epoch: Epoch, number: int) -> Iterator[Job]:
-    return (Job(job.run, (*job.identity, number), job.origin) for job in node.jobs(epoch.branch(number)))
+    return (job._replace(identity=(*job.identity, number)) for job in node.jobs(epoch.branch(number)))
 
 
 def _joined(jobs: tuple[Job, ...]) -> Row:

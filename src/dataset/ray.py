@@ -22,7 +22,7 @@ from .base import Dataset
 from .in_memory import own_cell
 from .mapping import Map, Operations, layout_of
 from .pool import Pool
-from .rows import Epoch, Job, Names, Node, Row
+from .rows import Epoch, Job, Names, Node, Row, numbered
 from .sampling import Indexed
 from .seeds import Seeds, common_seed, seed_key
 
@@ -109,7 +109,7 @@ class _Given(Node):
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         for position, number in enumerate(self._ids.tolist()):
-            yield Job(partial(self._row, position), (number,), partial("sample {}".format, number))
+            yield Job(self._row, position, (number,), numbered, number)
 
     def _row(self, position: int) -> Row:
         return tuple(_cell(column[position]) for column in self._batch.values())

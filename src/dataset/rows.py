@@ -47,11 +47,32 @@ class Epoch(NamedTuple):
 
 
 class Job(NamedTuple):
-    """The work for one row. `identity` keys its draws, and `origin()` describes it in an error."""
+    """The work for one row. `identity` keys its draws.
 
-    run: Callable[[], Row]
+    The jobs of a step share their functions. Closures of their own would double the cost of a row, through
+    the garbage collector.
+    """
+
+    function: Callable[[Any], Row]
+    argument: Any
     identity: Identity
-    origin: Callable[[], str]
+    describe: Callable[[Any], str]
+    subject: Any
+
+    def run(self) -> Row:
+        return self.function(self.argument)
+
+    def origin(self) -> str:
+        """Where the row comes from, for an error."""
+        return self.describe(self.subject)
+
+    def then(self, function: Callable[["Job"], Row]) -> "Job":
+        """The job for the same sample whose row is `function(self)`."""
+        return Job(function, self, self.identity, self.describe, self.subject)
+
+    def done(self, row: Row) -> "Job":
+        """The same job, now that its row is known."""
+        return Job(tuple, row, self.identity, self.describe, self.subject)
 
 
 class Node(ABC):
@@ -94,6 +115,13 @@ class RowStep(Step):
     def __init__(self, parent: Node) -> None:
         super().__init__(parent)
         self.same_samples, self.row_by_row = parent.same_samples, parent.row_by_row
+
+    def each(self, epoch: Epoch, function: Callable[[Job], Row]) -> Iterator[Job]:
+        return (job.then(function) for job in self.parent.jobs(epoch))
+
+
+def numbered(index: int) -> str:
+    return f"sample {index}"
 
 
 def as_cell(value: Any) -> Any:

@@ -103,11 +103,12 @@ class Indexed(Node):
         self._count = len(samples)
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        read, describe = partial(self.read, epoch), self._origin
         for identity in map(int, self.sampler.order(epoch.order) if epoch.samples is None else epoch.samples):
             epoch.pool.check()
-            yield Job(partial(self.read, identity, epoch), (identity,), partial(self._origin, identity))
+            yield Job(read, identity, (identity,), describe, identity)
 
-    def read(self, identity: int, epoch: Epoch | None = None) -> Row:
+    def read(self, epoch: Epoch | None, identity: int) -> Row:
         index = identity % self._count
         try:
             if self._caller and epoch:

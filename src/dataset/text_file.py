@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from enum import StrEnum
-from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -125,8 +124,7 @@ class _StreamedLines(Node):
             with closing(self._all(files)) as lines:
                 for position, (index, path, number, line) in enumerate(lines):
                     if position == self._shard.position(row):
-                        origin = partial("sample {} ({}, line {})".format, index, path, number)
-                        yield Job(partial(_row, line), (index,), origin)
+                        yield Job(_row, line, (index,), _origin, (index, path, number))
                         row += 1
                         if row == self._shard.length:
                             return
@@ -158,6 +156,10 @@ def _matches(argument: str, pattern: PathLike) -> list[Path]:
 
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in read_lines(path, encoding) if line)
+
+
+def _origin(line: tuple[int, Path, int]) -> str:
+    return "sample {} ({}, line {})".format(*line)
 
 
 def _row(line: str) -> Row:
