@@ -1,4 +1,4 @@
-"""Each text op against MindSpore's, on a sentence and on a page. Arguments select rows by a part of their name."""
+"""Each text op against MindSpore's, on a sentence and on a page. Arguments select rows by name."""
 
 import lzma
 import sys
@@ -29,7 +29,9 @@ def write_files(folder):
     drawn = random.choice(len(words), 20_000, p=counts / counts.sum())
     chinese = "".join(words[word] + "\uff0c" * (i % 8 == 7) for i, word in enumerate(drawn))
     common = [word for word, _ in Counter(ENGLISH.split()).most_common(3000)]
-    grams = {f"{n}gram-{word[i : i + n]}" for word in common for n in (2, 3) for i in range(len(word) - n + 1)}
+    grams = {
+        f"{n}gram-{word[i : i + n]}" for word in common for n in (2, 3) for i in range(len(word) - n + 1)
+    }
     for name, tokens in {"vectors": common, "grams": sorted(grams)}.items():
         lines = (" ".join([token, *map(str, random.random(100).round(4))]) for token in tokens)
         (folder / name).write_text("\n".join(lines), "utf-8")
@@ -43,7 +45,7 @@ def write_files(folder):
 
 
 def rows(folder):
-    """For each row: how to build the op from a library's module, and its inputs for a number of characters."""
+    """How to build each op from a library's module, and its inputs for a number of characters."""
     chinese = write_files(folder)
 
     def path(name):
@@ -83,13 +85,19 @@ def rows(folder):
         "RegexTokenizer, kept, offsets": (lambda m: m.RegexTokenizer(r"\s+|\p{P}", r"\p{P}", True), text),
         "PythonTokenizer": (lambda m: m.PythonTokenizer(str.split), lambda n: [np.array(*text(n))]),
         "BasicTokenizer": (lambda m: m.BasicTokenizer(True), accented),
-        "BertTokenizer, offsets": (lambda m: m.BertTokenizer(vocab(m), lower_case=True, with_offsets=True), accented),
+        "BertTokenizer, offsets": (
+            lambda m: m.BertTokenizer(vocab(m), lower_case=True, with_offsets=True),
+            accented,
+        ),
         "WordpieceTokenizer": (lambda m: m.WordpieceTokenizer(vocab(m)), words),
         "WordpieceTokenizer, offsets": (lambda m: m.WordpieceTokenizer(vocab(m), with_offsets=True), words),
         "JiebaTokenizer, MIX": (jieba("MIX"), lambda n: [chinese[:n]]),
         "JiebaTokenizer, MP, offsets": (jieba("MP", True), lambda n: [chinese[:n]]),
         "JiebaTokenizer, HMM": (jieba("HMM"), lambda n: [chinese[:n]]),
-        "SentencePieceTokenizer": (lambda m: m.SentencePieceTokenizer(path("model"), m.SPieceTokenizerOutType.INT), text),
+        "SentencePieceTokenizer": (
+            lambda m: m.SentencePieceTokenizer(path("model"), m.SPieceTokenizerOutType.INT),
+            text,
+        ),
         "CaseFold": (lambda m: m.CaseFold(), text),
         "CaseFold, accented": (lambda m: m.CaseFold(), accented),
         "NormalizeUTF8": (lambda m: m.NormalizeUTF8(), accented),

@@ -1,22 +1,30 @@
-"""Jieba's search, compiled from its portable body."""
+"""The text primitives, compiled from their portable bodies."""
 
 from functools import cache
 from typing import Any
 
-from ...functional.primitives.text import segmenting
+from ...functional.primitives.text import pieces, segmenting, trie
 from ..registry import register
 from .deferred import loops
 
 
 @register("segment", "numpy", requires=["numba"])
 def segment(*arguments: Any) -> Any:
-    return _compiled()(*arguments)
+    return _compiled()["segment"](*arguments)
+
+
+@register("word_pieces", "numpy", requires=["numba"])
+def word_pieces(*arguments: Any) -> Any:
+    return _compiled()["word_pieces"](*arguments)
 
 
 @cache
-def _compiled() -> Any:
+def _compiled() -> dict[str, Any]:
     from numba.extending import register_jitable
 
+    register_jitable(inline="always")(trie.child)
     for helper in segmenting.HELPERS:
         register_jitable(helper)
-    return loops().compiled(segmenting.segment.body)
+    return {
+        body.__name__: loops().compiled(body) for body in (segmenting.segment.body, pieces.word_pieces.body)
+    }

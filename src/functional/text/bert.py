@@ -1,9 +1,10 @@
 """BERT's tokenizers (Devlin and others, 2019)."""
 
-import numpy as np
+from collections.abc import Callable
 
 from ..._core.enums import NormalizeForm
 from ..stages import Stage
+from .bert_ids import Fusable
 from .strings import Text
 from .tokens import Spans, Tokens, tokenizing
 from .vocab import Vocab
@@ -54,11 +55,18 @@ def prepare_basic_tokenizer(
         lower_case, keep_whitespace, normalization_form, preserve_unused_token, original_rules
     )
 
-    def locate(text: str) -> Spans:
-        words, source_starts, source_ends = finder.locate(text)
-        return Spans(words.tokens, source_starts[words.starts], source_ends[words.ends - 1])
+    return _tokenizing(finder, lambda text: Spans.cut(text, *finder.words(text)), with_offsets)
 
-    return tokenizing(locate, with_offsets, finder.split)
+
+def _tokenizing(finder: WordFinder, cut: Callable[[str], Spans], with_offsets: bool) -> Stage:
+    """`cut` gets the normalised text."""
+
+    def locate(text: str) -> Spans:
+        normalized, source_starts, source_ends = finder.normalized_with_sources(text)
+        tokens, starts, ends = cut(normalized)
+        return Spans(tokens, source_starts[starts], source_ends[ends - 1])
+
+    return tokenizing(locate, with_offsets, lambda text: cut(finder.normalized(text)).tokens)
 
 
 def bert_tokenizer(
@@ -120,14 +128,5 @@ def prepare_bert_tokenizer(
     splitter = WordSplitter(
         vocab, suffix_indicator, max_bytes_per_token, unknown_token, count_bytes=not original_rules
     )
-
-    def locate(text: str) -> Spans:
-        words, source_starts, source_ends = finder.locate(text)
-        tokens, covered = splitter.locate(words.tokens)
-        lengths = np.array(covered, np.intp)
-        # The pieces tile the words, so their ends are found among the words laid end to end.
-        ends, word_ends = lengths.cumsum(), (words.ends - words.starts).cumsum()
-        ends += (words.ends - word_ends)[word_ends.searchsorted(ends)]
-        return Spans(tokens, source_starts[ends - lengths], source_ends[ends - 1])
-
-    return tokenizing(locate, with_offsets, lambda text: splitter.split(finder.split(text)))
+    stage = _tokenizing(finder, lambda text: splitter.split(text, *finder.words(text)), with_offsets)
+    return stage if with_offsets else Fusable(stage, finder, splitter)

@@ -10,10 +10,24 @@ from ..._core import checks, limits
 from ..._core.arrays import Array
 from ..._core.dtypes import FLOATS, INTEGERS, DTypeLike, parse_dtype
 from ..stages import Stage
+from ..stages.base import Values
 from .strings import OnElements, OnSample, Text, string_vector
 from .vocab import Vocab, check_vocab
 
 HOST_NUMBERS = frozenset({*INTEGERS, *FLOATS}) - {"bfloat16"}
+
+
+class FromIds(Stage):
+    """A stage that first finds each token's id. A tokenizer that knows the ids can skip to `finish`."""
+
+    def __init__(self, whole: Stage, find: Callable[[list[str]], Array], finish: Callable[[Array], Values]):
+        self._whole, self.find, self.finish = whole, find, finish
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return self._whole.one(inputs, key)
+
+    def stacked(self, inputs: Values, keys: Any) -> Values:
+        return self._whole.stacked(inputs, keys)
 
 
 def lookup(
@@ -37,15 +51,16 @@ def prepare_lookup(vocab: Vocab, unknown_token: str | None, data_type: DTypeLike
     highest = 1 if name == "bool" else INTEGERS[name][1] if name in INTEGERS else 2 << np.finfo(name).nmant
     all_fit, dtype = vocab._highest_id <= highest, np.dtype(name)
 
-    def look_up(tokens: list[str], shape: tuple[int, ...]) -> Array:
+    def ids_of(tokens: list[str]) -> Array:
         ids = find(tokens)
         if not all_fit and ids.max(initial=0) > highest:
             raise ValueError(
                 f"the id of {tokens[ids.argmax()]!r}, {ids.max()}, does not fit data_type {name}"
             )
-        return ids.astype(dtype, copy=False).reshape(shape)
+        return ids.astype(dtype, copy=False)
 
-    return OnElements(look_up)
+    whole = OnElements(lambda tokens, shape: ids_of(tokens).reshape(shape))
+    return FromIds(whole, ids_of, lambda ids: (ids if len(ids) else ids_of([""]),))
 
 
 def to_padded_ids(
@@ -86,22 +101,23 @@ def prepare_to_padded_ids(
 ) -> Stage:
     find = _id_finder(vocab, unknown_token)
     padding = _id_of("pad_token", pad_token, vocab)
-    ends = {"start_token": start_token, "end_token": end_token}
-    for name, token in ends.items():
-        if token is not None:
-            _id_of(name, token, vocab)
-    before, after = ([] if token is None else [token] for token in ends.values())
+    before = [] if start_token is None else [_id_of("start_token", start_token, vocab)]
+    after = [] if end_token is None else [_id_of("end_token", end_token, vocab)]
     room = checks.integer("length", length, max(len(before + after), 1)) - len(before + after)
 
-    def pad(x: Text) -> tuple[Array, Array]:
+    def pad(found: Array) -> Values:
         limits.check_output((2, length), 4)
-        tokens = string_vector(x)
-        kept = before + ([] if tokens == [""] else tokens[:room]) + after
         ids, mask = np.full(length, padding, np.int32), np.zeros(length, np.int32)
-        ids[: len(kept)], mask[: len(kept)] = find(kept), 1
+        end = len(before) + min(len(found), room)
+        ids[: len(before)], ids[len(before) : end], ids[end : end + len(after)] = before, found[:room], after
+        mask[: end + len(after)] = 1
         return ids, mask
 
-    return OnSample(pad)
+    def look_up_and_pad(x: Text) -> Values:
+        tokens = string_vector(x)
+        return pad(find([] if tokens == [""] else tokens[:room]))
+
+    return FromIds(OnSample(look_up_and_pad), find, pad)
 
 
 def _id_finder(vocab: Vocab, unknown_token: str | None) -> Callable[[list[str]], Array]:

@@ -1,9 +1,10 @@
 """Regular expressions in ICU's syntax, run by the `regex` package under a time limit."""
 
+import itertools
 import re
 import time
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from ..._core import checks
@@ -53,14 +54,23 @@ class UserPattern:
         return str(self._run(text, lambda limit: self._compiled.sub(template, text, count, timeout=limit)))
 
     def split(self, text: str) -> list[str]:
-        """The pieces between the matches."""
-        parts: list[str] = self._run(text, lambda limit: self._compiled.split(text, timeout=limit))
-        return parts[:: self._compiled.groups + 1]
+        """All of the text: the pieces between matches, and the matches, in turn."""
 
-    def edges(self, text: str) -> list[int]:
-        """The start and the end of each match, in turn."""
-        find = self._compiled.finditer
-        return self._run(text, lambda limit: [i for match in find(text, timeout=limit) for i in match.span()])
+        def cut(limit: float) -> list[str]:
+            edges = [i for match in self._compiled.finditer(text, timeout=limit) for i in match.span()]
+            return [text[start:end] for start, end in itertools.pairwise([0, *edges, len(text)])]
+
+        if self._as_group is None:
+            return self._run(text, cut)
+        return list(self._run(text, lambda limit: self._as_group.split(text, timeout=limit)))
+
+    @cached_property
+    def _as_group(self) -> Any:
+        """The pattern as one group, with which `regex` does the cutting. It would renumber other groups."""
+        regex = require("regex", "text")
+        if self._compiled.groups or self._compiled.flags & (regex.VERBOSE | regex.REVERSE):
+            return None
+        return regex.compile(f"({self._compiled.pattern})", regex.V1)
 
     def matches(self, pieces: list[str], text: str) -> list[bool]:
         """Whether it matches all of each piece of `text`. The pieces share the time limit."""

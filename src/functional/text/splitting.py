@@ -12,7 +12,7 @@ from ..stages import Stage
 from .patterns import UserPattern
 from .scripts import WHITESPACE, scripts_of
 from .strings import OnSample, Text, flat_items, flat_strings, string_array
-from .tokens import CharClasses, Spans, Tokens, runs, tokenizing
+from .tokens import CharClasses, Spans, Tokens, lengths_of, runs, tokenizing
 
 # `str.split` cuts at these too, although Unicode does not call them whitespace.
 _SEPARATOR_CONTROLS = "\x1c\x1d\x1e\x1f"
@@ -33,7 +33,7 @@ def whitespace_tokenizer(text: Text, with_offsets: bool = False) -> Tokens:
 
 def prepare_whitespace_tokenizer(with_offsets: bool) -> Stage:
     def locate(text: str) -> Spans:
-        return runs(text, _spaces(text), drop=WHITESPACE)
+        return Spans.cut(text, *runs(_spaces(text), drop=WHITESPACE))
 
     def split(text: str) -> list[str]:
         return locate(text).tokens if any(map(text.__contains__, _SEPARATOR_CONTROLS)) else text.split()
@@ -78,7 +78,7 @@ def unicode_script_tokenizer(text: Text, keep_whitespace: bool = False, with_off
 
 def prepare_unicode_script_tokenizer(keep_whitespace: bool, with_offsets: bool) -> Stage:
     drop = None if checks.flag("keep_whitespace", keep_whitespace) else WHITESPACE
-    return tokenizing(lambda text: runs(text, scripts_of(text), drop=drop), with_offsets)
+    return tokenizing(lambda text: Spans.cut(text, *runs(scripts_of(text), drop=drop)), with_offsets)
 
 
 def regex_tokenizer(
@@ -109,19 +109,14 @@ def prepare_regex_tokenizer(
     keeper = UserPattern("keep_delim_pattern", keep_delim_pattern, timeout)
 
     def locate(text: str) -> Spans:
-        edges = np.array([0, *delimiter.edges(text), len(text)])
-        starts, ends = edges[:-1], edges[1:]  # Pieces and delimiters take turns.
-        kept = starts < ends
-        if keep_delim_pattern:
-            kept[1::2] &= np.array(
-                keeper.matches(Spans.cut(text, starts[1::2], ends[1::2]).tokens, text), bool
-            )
-        else:
-            kept[1::2] = False
-        return Spans.cut(text, starts[kept], ends[kept])
+        parts = delimiter.split(text)
+        lengths = lengths_of(parts)
+        ends, kept = lengths.cumsum(), lengths > 0
+        kept[1::2] &= np.array(keeper.matches(parts[1::2], text), bool)
+        return Spans(list(itertools.compress(parts, kept.tolist())), (ends - lengths)[kept], ends[kept])
 
     def split(text: str) -> list[str]:
-        return locate(text).tokens if keep_delim_pattern else list(filter(None, delimiter.split(text)))
+        return locate(text).tokens if keep_delim_pattern else list(filter(None, delimiter.split(text)[::2]))
 
     return tokenizing(locate, with_offsets, split)
 

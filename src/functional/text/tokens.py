@@ -44,10 +44,7 @@ def tokenizing(
     def tokens_and_offsets(x: Text) -> Tokens:
         text = one_string(x)
         tokens, starts, ends = locate(text)
-        if not text.isascii():
-            offsets = byte_offsets(text)
-            starts, ends = offsets[starts], offsets[ends]
-        return as_tokens_with_offsets(tokens, starts, ends)
+        return as_tokens_with_offsets(tokens, *in_bytes(text, starts, ends))
 
     return OnSample(tokens_and_offsets if checks.flag("with_offsets", with_offsets) else tokens_alone)
 
@@ -64,7 +61,11 @@ def as_tokens_with_offsets(tokens: list[str], starts: Any, ends: Any) -> Tokens:
     return as_tokens(tokens), np.array(starts, np.uint32), np.array(ends, np.uint32)
 
 
-def byte_offsets(text: str) -> Positions:
+def in_bytes(text: str, *positions: Positions) -> Sequence[Positions]:
+    return positions if text.isascii() else list(map(_byte_offsets(text).take, positions))
+
+
+def _byte_offsets(text: str) -> Positions:
     """Where each character starts in UTF-8, and where the last one ends."""
     encoded = np.frombuffer(text.encode() + b"\0", np.int8)
     return (encoded >= -64).nonzero()[0]  # Continuation bytes are 0x80 to 0xBF.
@@ -77,7 +78,7 @@ def char_offsets(text: Text, offsets: Array) -> Array:
     >>> starts.tolist(), F.char_offsets("été ok", starts).tolist()
     ([0, 6], [0, 4])
     """
-    known, wanted = byte_offsets(one_string(text)), np.asarray(offsets)
+    known, wanted = _byte_offsets(one_string(text)), np.asarray(offsets)
     if wanted.size and wanted.dtype.kind not in "iu":
         raise TypeError(f"offsets must be integers, got dtype {wanted.dtype}")
     found = np.searchsorted(known, wanted)
@@ -103,8 +104,10 @@ class CharClasses:
         return classes
 
 
-def runs(text: str, classes: NDArray[np.uint8], *, drop: int | None, alone: int | None = None) -> Spans:
-    """The runs of each class but `drop`. A character of the class `alone` is a run by itself."""
+def runs(
+    classes: NDArray[np.uint8], *, drop: int | None, alone: int | None = None
+) -> tuple[Positions, Positions]:
+    """The edges of the runs of each class but `drop`. A character of the class `alone` is a run by itself."""
     is_edge = np.ones(len(classes) + 1, bool)
     np.not_equal(classes[1:], classes[:-1], out=is_edge[1:-1])
     if alone is not None:
@@ -112,6 +115,6 @@ def runs(text: str, classes: NDArray[np.uint8], *, drop: int | None, alone: int 
     edges = is_edge.nonzero()[0]
     starts, ends = edges[:-1], edges[1:]
     if drop is not None:
-        kept = classes[starts] != drop
-        starts, ends = starts[kept], ends[kept]
-    return Spans.cut(text, starts, ends)
+        [kept] = (classes.take(starts) != drop).nonzero()
+        starts, ends = starts.take(kept), ends.take(kept)
+    return starts, ends

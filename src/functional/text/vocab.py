@@ -9,9 +9,12 @@ from typing import Any, Self
 import numpy as np
 
 from ..._core import checks
+from ..._core.arrays import Array
 from ..._core.files import PathLike, as_path
+from ..primitives.text.trie import Trie
 from .saved import saved_fields
 from .strings import Text, flat_items, flat_strings
+from .tries import build_trie
 from .vocab_files import read_tokens
 
 
@@ -136,8 +139,10 @@ class Vocab:
         return {i: token for token, i in reversed(self._ids.items())}
 
     @cached_property
-    def _longest(self) -> int:
-        return max(map(len, self._ids), default=0) or 1
+    def _search(self) -> tuple[Trie, Array]:
+        """The tokens as a trie, whose values are their places in the array. Its last place is spare."""
+        tokens = list(self._ids)
+        return build_trie(tokens, np.arange(len(tokens)), -1), np.array([*tokens, ""], object)
 
     @cached_property
     def _highest_id(self) -> int:

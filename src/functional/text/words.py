@@ -11,7 +11,7 @@ from ..._core import checks
 from ..._core.enums import NormalizeForm
 from .normal_forms import fold_apart, normalize, sources, without_accents
 from .patterns import unicode_pattern
-from .tokens import CharClasses, Positions, Spans, lengths_of, runs
+from .tokens import CharClasses, Positions, lengths_of, runs
 
 _SPECIAL_TOKEN = re.compile(r"(\[(?:CLS|SEP|UNK|PAD|MASK|unused\d+)\])")
 _ORIGINAL_SPECIAL_TOKEN = re.compile(r"(\[(?:CLS|SEP|UNK|PAD|MASK)\])")
@@ -20,8 +20,8 @@ _IDEOGRAPHS = (
 )
 _CONTROLS = r"[\p{Cc}\p{Cf}]"
 _DELETED_BY_ORIGINAL = r"[[\p{Cc}\p{Cf}\p{Co}\ufffd]--[\t\n\r]]+"
-_ASCII_WORD = re.compile(rf"[0-9A-Za-z]+|[{re.escape(string.punctuation)}]")
-_SPACE, _ALONE, _LETTER = 1, 2, 3
+_ASCII_DELETED_BY_ORIGINAL = bytes({*range(0x20), 0x7F} - set(b"\t\n\r"))
+_BREAK, _SPACE, _ALONE, _LETTER, _SPECIAL = range(5)
 
 
 def _classify(char: str) -> int:
@@ -49,47 +49,52 @@ class WordFinder:
         elif form is not NormalizeForm.NONE:
             self._normalize = partial(normalize, form.name)
 
-    def split(self, text: str) -> list[str]:
-        text = self._rewrite_around_special(text)
-        if self._keep_whitespace or not text.isascii() or self._parts(text)[1:]:
-            return self._words_of(text).tokens
-        return _ASCII_WORD.findall(text)
+    def normalized(self, text: str) -> str:
+        parts = self._parts(text)
+        if len(parts) == 1:
+            return self._rewrite(text)
+        parts[::2] = map(self._rewrite, parts[::2])
+        return "".join(parts)
 
-    def locate(self, text: str) -> tuple[Spans, Positions, Positions]:
-        """The words of the normalised text, and where each of its characters starts and ends in `text`."""
-        parts, rewritten, starts, ends, offset = self._parts(text), [], [], [], 0
-        for i, part in enumerate(parts):
+    def normalized_with_sources(self, text: str) -> tuple[str, Positions, Positions]:
+        """Also where each character of the result starts and ends in `text`."""
+        rewritten, starts, ends, offset = [], [], [], 0
+        for i, part in enumerate(self._parts(text)):
             rewritten.append(part if i % 2 else self._rewrite(part))
             first, last = sources(part, rewritten[-1], self._rewrite)
             starts.append(first + offset)
             ends.append(last + offset)
             offset += len(part)
-        return self._words_of("".join(rewritten)), np.concatenate(starts), np.concatenate(ends)
+        return "".join(rewritten), np.concatenate(starts), np.concatenate(ends)
+
+    def words(self, normalized: str, breaks: Positions | None = None) -> tuple[Positions, Positions]:
+        """The start and end of each word. `breaks` are the places of spaces that only keep texts apart."""
+        classes = _classes(normalized)
+        if len(parts := self._parts(normalized)) > 1:
+            # Two classes that no character has, in turn, keep neighbouring special tokens apart.
+            marks = np.zeros(len(parts), np.uint8)
+            marks[1::4], marks[3::4] = _SPECIAL, _SPECIAL + 1
+            classes = np.maximum(classes, marks.repeat(lengths_of(parts)))
+        dropped = _BREAK if self._keep_whitespace else _SPACE
+        if breaks is not None:
+            classes[breaks] = dropped
+        return runs(classes, drop=dropped, alone=_ALONE)
 
     def _parts(self, text: str) -> list[str]:
         """Plain text and special tokens, in turn."""
         return self._special.split(text) if self._special and "[" in text else [text]
 
     def _rewrite(self, text: str) -> str:
-        if self._original and not (text.isascii() and text.isprintable()):
-            text = unicode_pattern(_DELETED_BY_ORIGINAL).sub("", text)
-        return self._normalize(text)
+        if self._original:
+            text = _without_controls(text)
+        text = self._normalize(text)
+        return unicode_pattern(_CONTROLS).sub(" ", text) if self._keep_whitespace else text
 
-    def _rewrite_around_special(self, text: str) -> str:
-        parts = self._parts(text)
-        parts[::2] = map(self._rewrite, parts[::2])
-        return "".join(parts)
 
-    def _words_of(self, text: str) -> Spans:
-        if self._keep_whitespace:
-            text = unicode_pattern(_CONTROLS).sub(" ", text)
-        classes = _classes(text)
-        if len(parts := self._parts(text)) > 1:
-            # Two classes that no character has, in turn, keep neighbouring special tokens apart.
-            marks = np.zeros(len(parts), np.uint8)
-            marks[1::4], marks[3::4] = _LETTER + 1, _LETTER + 2
-            classes = np.maximum(classes, marks.repeat(lengths_of(parts)))
-        return runs(text, classes, drop=None if self._keep_whitespace else _SPACE, alone=_ALONE)
+def _without_controls(text: str) -> str:
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_DELETED_BY_ORIGINAL).decode()
+    return str(unicode_pattern(_DELETED_BY_ORIGINAL).sub("", text))
 
 
 def _folded(text: str) -> str:

@@ -6,18 +6,10 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ...._core.dispatch import primitive
+from .trie import Trie, child
 
 IMPOSSIBLE = -3.14e100
 B, E, M, S = range(4)  # A character begins a word, ends it, is in its middle, or is a word by itself.
-
-
-class Trie(NamedTuple):
-    """Words and their weights. Node 0 is the root, and the children of a node are neighbours."""
-
-    first_child: Array  # One entry more than there are nodes.
-    codes: Array  # The character that leads to each node, ascending among siblings.
-    weights: Array  # NaN where no word ends.
-    roots: Array  # The root's child for each code point up to the last that has one, or -1.
 
 
 class Markov(NamedTuple):
@@ -66,22 +58,6 @@ def _is_separator(code: int) -> bool:
     return code in (0x20, 0x09, 0x0A, 0xFF0C, 0x3002)
 
 
-def _child(trie: Trie, node: int, code: int) -> int:
-    """The node that follows, or -1."""
-    if node <= 0:
-        return int(trie.roots[code]) if node == 0 and code < len(trie.roots) else -1
-    low, high = int(trie.first_child[node]), int(trie.first_child[node + 1])
-    while low < high:
-        middle = (low + high) // 2
-        if trie.codes[middle] == code:
-            return middle
-        if trie.codes[middle] < code:
-            low = middle + 1
-        else:
-            high = middle
-    return -1
-
-
 def _best_steps(
     codes: Array, start: int, stop: int, words: Trie, added: Trie, floor: float, scores: Array, steps: Array
 ) -> None:
@@ -90,12 +66,12 @@ def _best_steps(
     for i in range(stop - 1, start - 1, -1):
         best, node, added_node = -np.inf, 0, 0
         for end in range(i + 1, stop + 1):
-            node, added_node = _child(words, node, codes[end - 1]), _child(added, added_node, codes[end - 1])
+            node, added_node = child(words, node, codes[end - 1]), child(added, added_node, codes[end - 1])
             weight = floor if end == i + 1 else np.nan
-            if added_node > 0 and not np.isnan(added.weights[added_node]):
-                weight = added.weights[added_node]
-            elif node > 0 and not np.isnan(words.weights[node]):
-                weight = words.weights[node]
+            if added_node > 0 and not np.isnan(added.values[added_node]):
+                weight = added.values[added_node]
+            elif node > 0 and not np.isnan(words.values[node]):
+                weight = words.values[node]
             if weight + scores[end] > best:  # The shorter word wins a tie.
                 best, steps[i] = weight + scores[end], end - i
             if node < 0 and added_node < 0:
@@ -154,4 +130,4 @@ def _viterbi(codes: Array, start: int, stop: int, model: Markov, previous: Array
         is_edge[i] = state in (E, S)
 
 
-HELPERS = _is_separator, _child, _best_steps, _cut_by_model, _is_letter, _is_digit, _is_modelled, _viterbi
+HELPERS = _is_separator, _best_steps, _cut_by_model, _is_letter, _is_digit, _is_modelled, _viterbi

@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...._core import checks
-from ...._core.arrays import Array
 from ...._core.lines import bad_line, read_lines
-from ...primitives.text.segmenting import Trie
-from ..strings import code_points
 from ..tokens import lengths_of
+from ..tries import build_trie
 
 _MAX_WORD_LENGTH = 512  # It bounds the search at each position.
 _MAX_COUNT = 2**53
@@ -29,7 +27,7 @@ class Dictionary:
         self._total = float(self._counts.sum())
         weights = np.log(self._counts / self._total)
         self.floor, self._median = float(weights.min()), float(np.sort(weights)[len(weights) // 2])
-        self.trie = build_trie(words, weights)
+        self.trie = build_trie(words, weights, np.nan)
 
     def weight(self, count: int) -> float:
         """The weight of a word that is added. A count of 0 stands for the median."""
@@ -100,31 +98,3 @@ def _entry(line: str) -> tuple[str, int | None]:
     return word, int(count) if count.isdecimal() and len(count) < 16 and len(
         word
     ) <= _MAX_WORD_LENGTH else None
-
-
-def build_trie(words: list[str], weights: Array) -> Trie:
-    """Built a level at a time. Of a repeated word the last weight counts."""
-    text, lengths = code_points("".join(words)), lengths_of(words)
-    starts, node_of = lengths.cumsum() - lengths, np.zeros(len(words), np.int64)
-    levels, count, growing = [np.array([-1 << 21], np.int64)], 1, np.arange(len(words))
-    for depth in range(lengths.max(initial=0)):
-        growing = growing[lengths[growing] > depth]
-        # A node is known by its parent and its character, which needs 21 bits.
-        keys, place = np.unique(node_of[growing] << 21 | text[starts[growing] + depth], return_inverse=True)
-        node_of[growing] = count + place
-        levels.append(keys)
-        count += len(keys)
-    parents, codes = np.divmod(np.concatenate(levels), 1 << 21)
-    node_weights = np.full(count, np.nan)
-    node_weights[node_of] = weights
-    first_child = parents.searchsorted(np.arange(count + 1)).astype(np.int32)
-    return Trie(
-        first_child, codes.astype(np.uint32), node_weights, index_by_code(codes[1 : first_child[1]], 1)
-    )
-
-
-def index_by_code(codes: Array, first: int = 0) -> Array:
-    """A table from code points to their places in `codes`, counted from `first`, with -1 for the rest."""
-    table = np.full(int(codes.max(initial=0)) + 1, -1, np.int32)
-    table[codes] = np.arange(first, first + len(codes))
-    return table

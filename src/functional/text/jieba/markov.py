@@ -13,7 +13,7 @@ from ...._core.lines import bad_line
 from ...primitives.text.segmenting import IMPOSSIBLE, Markov
 from ..saved import saved_fields
 from ..strings import code_points
-from .dictionary import index_by_code
+from ..tries import index_by_code
 
 _EMISSION = re.compile(r"(.):([^,]+)(?:,|$)")
 

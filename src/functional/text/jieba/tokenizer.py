@@ -1,5 +1,6 @@
 """The tokenizer, and the data that it works from."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -9,13 +10,15 @@ from ...._core import checks
 from ...._core.enums import JiebaMode
 from ...._core.files import PathLike, as_path
 from ...._core.lines import read_lines
-from ...primitives.text.segmenting import Markov, Trie, segment
+from ...primitives.text.segmenting import Markov, segment
+from ...primitives.text.trie import Trie
 from ...stages import Stage
 from ..file_cache import read_once
 from ..saved import saved_fields
 from ..strings import Text, code_points
 from ..tokens import Spans, Tokens, tokenizing
-from .dictionary import Dictionary, build_trie, check_count, check_entries, check_word, parse_dictionary
+from ..tries import build_trie
+from .dictionary import Dictionary, check_count, check_entries, check_word, parse_dictionary
 from .markov import parse_markov, restored_markov, saved_markov
 
 T = TypeVar("T")
@@ -55,7 +58,7 @@ class Lexicon:
         built, revision = self._added_trie, self._revision
         if built is None or built[0] != revision:
             added = dict(self._added)
-            trie = build_trie(list(added), list(map(dictionary.weight, added.values())))
+            trie = build_trie(list(added), list(map(dictionary.weight, added.values())), math.nan)
             built = self._added_trie = revision, trie
         return built[1]
 

@@ -1,0 +1,63 @@
+"""BERT's tokenizer fused with the step that looks up its tokens. Making the strings is most of the work."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array
+from ..stages import Stage
+from ..stages.base import Values
+from ..stages.samples import collate
+from .ids import FromIds
+from .strings import OnSample, Text, one_string
+from .tokens import lengths_of
+from .wordpiece import WordSplitter
+from .words import WordFinder
+
+_TEXTS_AT_ONCE = 128  # The working arrays then stay in the cache.
+
+
+class Fusable(Stage):
+    def __init__(self, tokenizer: Stage, finder: WordFinder, splitter: WordSplitter) -> None:
+        self._tokenizer, self._finder, self._splitter = tokenizer, finder, splitter
+
+    def one(self, inputs: Values, key: Any) -> Values:
+        return self._tokenizer.one(inputs, key)
+
+    def then(self, following: Stage) -> Stage | None:
+        if not isinstance(following, FromIds) or not (tokens := self._splitter.all_tokens()):
+            return None
+        try:
+            ids = following.find(tokens)
+            following.finish(ids[:0])
+        except ValueError:  # Some text would make that step fail, and the error should name it.
+            return None
+        return _ToIds(self._finder, self._splitter, ids, following)
+
+
+class _ToIds(OnSample):
+    def __init__(self, finder: WordFinder, splitter: WordSplitter, ids: Array, following: FromIds) -> None:
+        super().__init__(self._encode)
+        self._finder, self._splitter, self._ids, self._finish = finder, splitter, ids, following.finish
+
+    def each(self, inputs: Values, keys: Any) -> Values:
+        texts = inputs[0].tolist() if isinstance(inputs[0], np.ndarray) else inputs[0]
+        if len(inputs) > 1 or not isinstance(texts, list) or set(map(type, texts)) != {str}:
+            return super().each(inputs, keys)
+        results: list[Values] = []
+        for first in range(0, len(texts), _TEXTS_AT_ONCE):
+            results += self._encode_together(texts[first : first + _TEXTS_AT_ONCE])
+        return tuple(map(collate, zip(*results, strict=True)))
+
+    def _encode(self, x: Text) -> Values:
+        text = self._finder.normalized(one_string(x))
+        return self._finish(self._ids.take(self._splitter.pieces(text, *self._finder.words(text))[0]))
+
+    def _encode_together(self, texts: list[str]) -> list[Values]:
+        """As one text, which spares the cost of many small array operations."""
+        normalized = list(map(self._finder.normalized, texts))
+        text, breaks = " ".join(normalized) + " ", (lengths_of(normalized) + 1).cumsum() - 1
+        places, starts, _ = self._splitter.pieces(text, *self._finder.words(text, breaks))
+        ids, edges = self._ids.take(places), [0, *starts.searchsorted(breaks).tolist()]
+        return [self._finish(ids[start:end]) for start, end in itertools.pairwise(edges)]
