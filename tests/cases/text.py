@@ -56,7 +56,7 @@ CASES = [
     Text(ops.BasicTokenizer(preserve_unused_token=False), "[CLS] a"),
     Text(ops.BasicTokenizer(True), "A [MASK] B", gives=["a", "[MASK]", "b"]),
     Text(ops.BasicTokenizer(True, original_rules=True), "Straße so\u200bft", gives=["straße", "soft"]),
-    Text(ops.WordpieceTokenizer(PIECES), ["walking", "the", "walkq", "", "月"]),
+    Text(ops.WordpieceTokenizer(PIECES), ["walking", "the", "walkq", "", "月"], kernels=["word_pieces"]),
     Text(ops.WordpieceTokenizer(PIECES, "@@", 5, "?"), ["walks", "walkss"]),
     Text(ops.WordpieceTokenizer(PIECES, unknown_token="", with_offsets=True), ["月s", "q", "walking"]),
     Text(ops.BertTokenizer(PIECES, lower_case=True), "Thé lamps, walking 月q"),
@@ -74,6 +74,7 @@ CASES = [
         ops.JiebaTokenizer(),
         CHINESE,
         gives=["他", "来到", "了", "网易", "杭研", "大厦"],
+        kernels=["segment"],
         inert=["hmm_path", "mp_path"],
     ),
     Text(

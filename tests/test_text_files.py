@@ -1,0 +1,156 @@
+"""Vocabularies, vectors and models: their files as people save them, and their saved state."""
+
+import pickle
+
+import numpy as np
+import pytest
+from harness.texts import PIECES, SENTENCE_PIECES, VECTORS
+
+import arrayprep as ap
+from arrayprep import JiebaMode, SentencePieceModel, SPieceTokenizerOutType, functional as F, ops
+
+SAVED_AS = {
+    "clean": lambda text: text.encode(),
+    "notepad": lambda text: (text + "\n\n\n").replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+}
+# It favours words of two characters that start with 甲 or 丙.
+MARKOV = """# B E M S
+-1 -99 -99 -1
+-99 0 -99 -99
+-1 -99 -99 -1
+-99 -9 -9 -99
+-1 -99 -99 -1
+甲:-1,丙:-1
+乙:-1
+乙:-9
+甲:-9,丙:-9"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="file.txt"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(params=SAVED_AS.values(), ids=SAVED_AS)
+def save(request, write):
+    return lambda text, name="file.txt": write(request.param(text), name)
+
+
+def test_a_vocabulary_reads_like_the_clean_file(save):
+    vocab = F.Vocab.from_file(
+        save("a\n\u2028\nNew York\n \n月"), special_tokens=["<unk>"], special_first=False
+    )
+    assert vocab.vocab() == {"a": 0, "\u2028": 1, "New York": 2, " ": 3, "月": 4, "<unk>": 5}
+
+
+@pytest.mark.parametrize("header", ["", "token,count\n"])
+def test_a_vocabulary_with_counts(save, header):
+    path = save(header + 'a b,9\n",",8\n",7\nc,1')
+    assert F.Vocab.from_file(path, ",", 3).vocab() == {"a b": 0, ",": 1, '"': 2}
+
+
+def test_a_header_can_be_declared_or_denied(write):
+    assert F.Vocab.from_file(write("word\na"), header=True).vocab() == {"a": 0}
+    assert F.Vocab.from_file(write("a,none\nb,1"), ",", header=False).vocab() == {"a": 0, "b": 1}
+
+
+@pytest.mark.parametrize("header", ["", "4 2\n", "word x y\n"])
+def test_vectors_read_like_the_clean_file(save, header):
+    path = save(header + "a 1 2 \nx y 3 4\na 9 9\n\u00a0\t5  6")
+    found = F.to_vectors(["x y", "a", "\u00a0", "x"], F.GloVe.from_file(path))
+    assert found.tolist() == [[3, 4], [1, 2], [5, 6], [0, 0]]
+    assert len(F.FastText.from_file(path, 2)) == 2
+
+
+def test_vectors_span_blocks(write):
+    matrix = np.arange(300 * 1000, dtype=np.float32).reshape(300, 1000)
+    lines = [" ".join([f"w{i % 290}", *map(str, row)]) for i, row in enumerate(matrix.tolist())]
+    vectors = F.Vectors.from_file(write("\n".join(lines)))
+    np.testing.assert_array_equal(F.to_vectors([f"w{i}" for i in range(290)], vectors), matrix[:290])
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "message"),
+    [
+        (F.Vocab.from_file, b"a\ncaf\xe9", "line 2: the text is not utf-8"),
+        (F.Vocab.from_file, "a\nb\na", "line 3: .*duplicate of line 1"),
+        (F.Vocab.from_file, "a\n\nb", "line 2: a blank line"),
+        (F.Vocab.from_file, "\n", "holds no tokens"),
+        (F.Vectors.from_file, "a 1 2\nb 3", "line 2: expected a token and 2 numbers"),
+        (F.Vectors.from_file, "a 1 2\nb 3 4 5\nc 6 7 8", "line 1: expected a token and 3 numbers"),
+        (F.Vectors.from_file, "a 1 2\n\nb 3 4,5", "line 3: the vector is not all finite"),
+        (F.Vectors.from_file, "a 1 2\nb 3 1e99", "line 2: the vector is not all finite"),
+        (F.Vectors.from_file, "", "holds no vectors"),
+        (lambda path: ops.JiebaTokenizer(mp_path=path), "甲 1 n\n乙 n", "line 2: expected a word, a count"),
+        (ops.JiebaTokenizer, MARKOV.replace("-99 0", "0"), "line 3: expected four"),
+        (ops.JiebaTokenizer, "0 0 0 0", "must have 9 lines"),
+        (F.SentencePieceVocab.load_model, "no model", "not a SentencePiece model"),
+        (lambda p: F.SentencePieceVocab.from_file([p], 9, 1, SentencePieceModel.BPE), b"a\n\xe9a", "line 2"),
+    ],
+)
+def test_a_bad_file_is_named(write, read, content, message):
+    with pytest.raises(ValueError, match=f"file.txt.*{message}"):
+        read(write(content))
+
+
+def test_vocabulary_queries_and_duplicates():
+    vocab = F.Vocab.from_dict({"a": 7, "b": 0})
+    assert (vocab.tokens_to_ids("a"), vocab.tokens_to_ids(["z"])) == (7, [-1])
+    assert vocab.ids_to_tokens(np.array([[0, 1]])) == [["b", ""]]
+    with pytest.raises(ValueError, match="duplicate: 'a'"):
+        F.Vocab.from_list(["a"], ["a"])
+
+
+def test_vocabularies_from_a_dataset():
+    data = ap.dataset.NumpySlicesDataset({"text": np.array([list("cbab"), list("cdcb"), list("eeee")])})
+    assert F.Vocab.from_dataset(data).vocab() == {"e": 0, "b": 1, "c": 2, "a": 3, "d": 4}
+    assert F.Vocab.from_dataset(data, ["text"], (None, 3), 1, ["?"]).vocab() == {"?": 0, "b": 1}
+    assert len(F.SentencePieceVocab.from_dataset(data, ["text"], 9, 1.0, SentencePieceModel.CHAR, {})) == 9
+    with pytest.raises(ValueError, match="columns names 'txet'"):
+        F.Vocab.from_dataset(data, "txet")
+
+
+@pytest.mark.parametrize("header", ["", "word count tag\n"])
+def test_jiebas_modes_on_its_files(save, header):
+    paths = save(MARKOV, "hmm"), save(header + "甲乙丙 5 n\nNew York 2 ns\n丁 9", "mp")
+    found = {
+        mode.name: "|".join(F.jieba_tokenizer("甲乙丙丙乙丁 a1 2.5", *paths, mode)) for mode in JiebaMode
+    }
+    assert found["MP"] == "甲乙丙|丙|乙|丁| |a|1| |2|.|5"
+    assert found["MIX"] == "甲乙丙|丙乙|丁| |a1| |2.5"
+    assert found["HMM"] == "甲乙|丙|丙乙|丁| |a1| |2.5"
+
+
+def test_added_words_reach_a_container_but_no_other_tokenizer(save):
+    op = ops.JiebaTokenizer(mode=JiebaMode.MP)
+    chain = ops.Compose([op])
+    assert chain("南京市长江大桥").tolist() == ["南京市", "长江大桥"]
+    with pytest.warns(UserWarning, match="line 3: skipped 1"):
+        op.add_dict(save("江大桥 20000000\n杭研\none two three"))
+    assert chain("南京市长江大桥杭研").tolist() == ["南京", "市长", "江大桥", "杭研"]
+    assert ops.JiebaTokenizer(mode=JiebaMode.MP)("杭研").tolist() == ["杭", "研"]
+
+
+def test_copies_of_ops_need_no_file(write, tmp_path):
+    jieba = ops.JiebaTokenizer(write(MARKOV, "hmm"), write("丁丁 5\n戊 1", "mp")).add_word("乙丁")
+    F.SentencePieceVocab.save_model(SENTENCE_PIECES, tmp_path, "model")
+    pieces = ops.SentencePieceTokenizer(tmp_path / "model", SPieceTokenizerOutType.INT)
+    for path in tmp_path.iterdir():
+        path.unlink()
+    for copy in (pickle.loads(pickle.dumps(jieba)), ops.JiebaTokenizer._restored(jieba._saved())):
+        assert copy("丁丁丙乙。乙丁").tolist() == ["丁丁", "丙乙", "。", "乙丁"]
+    assert pickle.loads(pickle.dumps(pieces))("a").tolist() == [5, 3]
+
+
+@pytest.mark.parametrize("value", [PIECES, VECTORS, SENTENCE_PIECES, ops.JiebaTokenizer()], ids=repr)
+def test_saved_state_comes_back_and_is_checked(value):
+    state = value._saved()
+    np.testing.assert_equal(type(value)._restored(state)._saved(), state)
+    for broken in [{}, state | {"extra": 1}, *(state | {name: 1.5} for name in state)]:
+        with pytest.raises((TypeError, ValueError)):
+            type(value)._restored(broken)
