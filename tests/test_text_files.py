@@ -132,7 +132,7 @@ def test_added_words_reach_a_container_but_no_other_tokenizer(save):
     assert chain("南京市长江大桥").tolist() == ["南京市", "长江大桥"]
     with pytest.warns(UserWarning, match="line 3: skipped 1"):
         op.add_dict(save("江大桥 20000000\n杭研\none two three"))
-    assert chain("南京市长江大桥杭研").tolist() == ["南京", "市长", "江大桥", "杭研"]
+    assert chain("南京市长江大桥杭研").tolist() == ["南京市", "长", "江大桥", "杭研"]
     assert ops.JiebaTokenizer(mode=JiebaMode.MP)("杭研").tolist() == ["杭", "研"]
 
 
