@@ -15,6 +15,8 @@ from timing import OURS, compare
 from arrayprep import functional as F, ops
 
 SIZES = {"100 characters": (100, 50), "20,000 characters": (20_000, 1)}
+# A direct call of MindSpore's takes a second even for a sentence. The long text shows the search itself.
+JIEBA_SIZES = {"100 characters": (100, 1), "1,000,000 characters": (10**6, 1)}
 ENGLISH = " ".join(" ".join(topics.values()).split())[5000:]
 JIEBA_DATA = Path(F.__file__).parent / "text" / "jieba" / "data"
 
@@ -26,7 +28,7 @@ def write_files(folder):
     (folder / "mp").write_text(dictionary.replace("\n", " x\n"), "utf-8")
     (folder / "hmm").write_bytes(lzma.decompress((JIEBA_DATA / "markov.txt.xz").read_bytes()))
     words, counts = dictionary.split()[::2], np.array(dictionary.split()[1::2], float)
-    drawn = random.choice(len(words), 20_000, p=counts / counts.sum())
+    drawn = random.choice(len(words), 600_000, p=counts / counts.sum())
     chinese = "".join(words[word] + "\uff0c" * (i % 8 == 7) for i, word in enumerate(drawn))
     common = [word for word, _ in Counter(ENGLISH.split()).most_common(3000)]
     grams = {
@@ -72,9 +74,6 @@ def rows(folder):
     def dtype(m, name):
         return getattr(mindspore, name) if m is ms else name
 
-    def jieba(mode, *offsets):
-        return lambda m: m.JiebaTokenizer(path("hmm"), path("mp"), m.JiebaMode[mode], *offsets)
-
     return {
         "WhitespaceTokenizer": (lambda m: m.WhitespaceTokenizer(), text),
         "WhitespaceTokenizer, offsets": (lambda m: m.WhitespaceTokenizer(True), accented),
@@ -91,9 +90,7 @@ def rows(folder):
         ),
         "WordpieceTokenizer": (lambda m: m.WordpieceTokenizer(vocab(m)), words),
         "WordpieceTokenizer, offsets": (lambda m: m.WordpieceTokenizer(vocab(m), with_offsets=True), words),
-        "JiebaTokenizer, MIX": (jieba("MIX"), lambda n: [chinese[:n]]),
-        "JiebaTokenizer, MP, offsets": (jieba("MP", True), lambda n: [chinese[:n]]),
-        "JiebaTokenizer, HMM": (jieba("HMM"), lambda n: [chinese[:n]]),
+        "JiebaTokenizer": (lambda m: m.JiebaTokenizer(path("hmm"), path("mp")), lambda n: [chinese[:n]]),
         "SentencePieceTokenizer": (
             lambda m: m.SentencePieceTokenizer(path("model"), m.SPieceTokenizerOutType.INT),
             text,
@@ -127,9 +124,10 @@ def main():
         for name, (build, inputs_of) in rows(Path(folder)).items():
             if any(part in name for part in sys.argv[1:] or [""]):
                 built = {OURS: build(ops.text), "MindSpore": build(ms)}
-                for label, (size, times) in SIZES.items():
+                sizes, rounds = (JIEBA_SIZES, 3) if name == "JiebaTokenizer" else (SIZES, 9)
+                for label, (size, times) in sizes.items():
                     contenders = {who: repeated(op, inputs_of(size), times) for who, op in built.items()}
-                    compare(f"{name}: {label}", contenders, items=times, target=1, rounds=9)
+                    compare(f"{name}: {label}", contenders, items=times, target=1, rounds=rounds)
 
 
 if __name__ == "__main__":

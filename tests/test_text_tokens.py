@@ -158,6 +158,13 @@ def test_long_runs_of_marks_normalise_like_short_ones():
         assert F.normalize_utf8(text, NormalizeForm[form]).item() == unicodedata.normalize(form, text)
 
 
+def test_long_text_is_rewritten_like_its_words():
+    forms = [ops.NormalizeUTF8(form) for form in NormalizeForm]
+    for word in awkward_texts(150):
+        for op in [ops.CaseFold(), *forms]:
+            assert op(f"{word} " * 1024).item() == f"{op(word).item()} " * 1024, ascii(word)
+
+
 def test_wikipedia_markup_goes_and_unclosed_markup_stays_as_words():
     page = "[[Image:x.png|thumb|20px|A lamp]] [[Category:Towers|T]] [[fr:Phare]] [http://a.b c]&nbsp;{{d [[e"
     assert F.filter_wikipedia_xml(page).item() == "a lamp towers c d e"

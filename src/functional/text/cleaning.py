@@ -1,10 +1,13 @@
 """Rewrite each string of an array."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
 from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import NormalizeForm
 from ..stages import Stage
-from .normal_forms import fold_apart, normalize
+from .normal_forms import by_table, fold_apart, normalize
 from .patterns import UserPattern
 from .strings import Text, rewriting
 
@@ -21,7 +24,12 @@ def case_fold(text: Text) -> Array:
 
 
 def prepare_case_fold() -> Stage:
-    return rewriting(lambda text: text.lower() if text.isascii() else normalize("NFC", fold_apart(text)))
+    return rewriting(_folder())
+
+
+@cache
+def _folder() -> Callable[[str], str]:
+    return by_table(lambda text: text.lower() if text.isascii() else normalize("NFC", fold_apart(text)))
 
 
 def normalize_utf8(text: Text, normalize_form: NormalizeForm = NormalizeForm.NFKC) -> Array:
@@ -35,7 +43,12 @@ def normalize_utf8(text: Text, normalize_form: NormalizeForm = NormalizeForm.NFK
 
 def prepare_normalize_utf8(normalize_form: NormalizeForm) -> Stage:
     form = checks.member("normalize_form", normalize_form, NormalizeForm).name
-    return rewriting(str if form == "NONE" else lambda text: normalize(form, text))
+    return rewriting(str if form == "NONE" else _normalizer(form))
+
+
+@cache
+def _normalizer(form: str) -> Callable[[str], str]:
+    return by_table(partial(normalize, form))
 
 
 def regex_replace(

@@ -13,6 +13,7 @@ from .tokens import CharClasses, Positions, lengths_of
 # The two half-width voicing marks are letters that decompose to marks.
 _MARK = r"[\p{M}\uff9e\uff9f]"
 _LONG = 1024
+_EXPANDS, _INTERACTS = 2**21, 2**22
 
 
 def normalize(form: Any, text: str) -> str:
@@ -35,6 +36,34 @@ def fold_apart(text: str) -> str:
     """Unicode's NFKC_Casefold, short of composing the result again."""
     folded = normalize("NFKD", text.casefold()).casefold()
     return normalize("NFD", unicode_pattern(r"\p{Default_Ignorable_Code_Point}+").sub("", folded))
+
+
+def by_table(rewrite: Callable[[str], str]) -> Callable[[str], str]:
+    """A quicker `rewrite`, a normalisation, for long text in which no character affects its neighbours."""
+
+    def entry(char: str) -> int:
+        """One more than the code point that it becomes, or than its own plus _EXPANDS; or _INTERACTS."""
+        result = rewrite(char)
+        if not unicode_pattern(r"[\p{NFC_QC=Y}&&\p{ccc=0}]*").fullmatch(result):
+            return _INTERACTS
+        return 1 + (ord(result) if len(result) == 1 else ord(char) + _EXPANDS)
+
+    entries_of = CharClasses(entry, "<u4")
+
+    def rewrite_quickly(text: str) -> str:
+        if len(text) < _LONG or text.isascii() or (entries := entries_of(text)).max() == _INTERACTS:
+            return rewrite(text)
+        entries -= 1
+        expanding = np.unique(entries[entries >= _EXPANDS]) - _EXPANDS
+        if len(expanding) > 16:  # Each costs a pass.
+            return rewrite(text)
+        entries &= _EXPANDS - 1
+        text = str(entries.data, "utf-32-le")
+        for char in map(chr, expanding):
+            text = text.replace(char, rewrite(char))
+        return text
+
+    return rewrite_quickly
 
 
 def without_accents(decomposed: str) -> str:

@@ -141,7 +141,8 @@ def prepare_python_tokenizer(tokenizer: Callable[[str], Iterable[str]]) -> Stage
         tokens = tokenizer(text)
         if isinstance(tokens, str) or not isinstance(tokens, Iterable):
             raise TypeError(f"tokenizer must return a list of strings, got {tokens!r:.80}")
-        return flat_strings(list(tokens), "the tokenizer's result")[0]
+        found = list(tokens)
+        return found if set(map(type, found)) == {str} else flat_strings(found, "the tokenizer's result")[0]
 
     def tokenize(x: Text) -> Array:
         items, shape = flat_items(x)
@@ -152,6 +153,6 @@ def prepare_python_tokenizer(tokenizer: Callable[[str], Iterable[str]]) -> Stage
                 f"the strings yield from {min(widths)} to {max(widths)} tokens, which make no matrix; "
                 "pass them to the op's batch"
             )
-        return string_array(list(itertools.chain.from_iterable(rows)), (*shape, *widths))
+        return string_array(rows[0] if len(rows) == 1 else list(itertools.chain(*rows)), (*shape, *widths))
 
     return OnSample(tokenize)

@@ -88,13 +88,13 @@ def char_offsets(text: Text, offsets: Array) -> Array:
 
 
 class CharClasses:
-    """A small number above 0 for each character, worked out when the character is first seen."""
+    """A number above 0 for each character, worked out when the character is first seen."""
 
-    def __init__(self, classify: Callable[[str], int]) -> None:
+    def __init__(self, classify: Callable[[str], int], dtype: str = "uint8") -> None:
         self._classify = classify
-        self._table = np.zeros(0x110000, np.uint8)
+        self._table = np.zeros(0x110000, dtype)
 
-    def __call__(self, text: str) -> NDArray[np.uint8]:
+    def __call__(self, text: str) -> Array:
         codes = code_points(text)
         classes = self._table.take(codes)
         if np.count_nonzero(classes) < len(classes):

@@ -103,14 +103,16 @@ class CharNGram(Vectors):
     """
 
     def _find(self, tokens: list[str]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
-        means, absent = np.empty((len(tokens), self.dim), np.float32), []
-        for i, token in enumerate(tokens):
+        places = {token: i for i, token in enumerate(dict.fromkeys(tokens))}
+        means, is_absent = np.empty((len(places), self.dim), np.float32), np.zeros(len(places), bool)
+        for token, i in places.items():
             if rows := [row for row in map(self._rows.get, _gram_names(token)) if row is not None]:
                 limits.check_output((len(rows), self.dim), 4)
                 means[i] = np.add.reduce(self._matrix.take(rows, axis=0)) / len(rows)
             else:
-                absent.append(i)
-        return means, np.array(absent, np.intp)
+                is_absent[i] = True
+        order = np.array([places[token] for token in tokens], np.intp)
+        return means[order], is_absent[order].nonzero()[0]
 
 
 def _gram_names(token: str) -> list[str]:
