@@ -42,7 +42,7 @@ def _frames(images: Array) -> Array:
 def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
     if out is None or not out.flags.c_contiguous:
         out = np.empty(images.shape, np.uint8)
-    _loops("tables").look_up(_frozen(images, -1), _frozen(table, -1), table.shape[-2], out.ravel())
+    _loops("tables").look_up(images.ravel(), table.ravel(), table.shape[-2], out.ravel())
     return out
 
 

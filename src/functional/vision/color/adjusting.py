@@ -23,6 +23,7 @@ from .lowering import (
     check_rgb,
     check_tones,
     color_stage,
+    curve_stage,
     curve_steps,
 )
 
@@ -43,7 +44,7 @@ def adjust_brightness(image: Array, brightness_factor: float) -> Array:
 
 def prepare_adjust_brightness(brightness_factor: float) -> Stage:
     factor = check_factor("brightness_factor", brightness_factor)
-    return color_stage(lambda image, key: brightness_steps(image, factor), keeps_pil=True)
+    return curve_stage(lambda image: brightness_steps(image, factor), keeps_pil=True)
 
 
 def brightness_steps(image: Image, factor: Drawn) -> list[Step]:

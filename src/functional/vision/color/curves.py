@@ -14,8 +14,9 @@ from ...._core.draws import Drawn
 from ...._core.dtypes import FLOATS
 from ...._core.keys import KeyLike
 from ...._core.notes import note
-from ...stages import Image, Stage, Step
+from ...stages import Image, Lookup, Stage, Step
 from .lowering import (
+    BYTES,
     TOP_LEVEL,
     check_factor,
     check_level,
@@ -23,6 +24,7 @@ from .lowering import (
     check_no_alpha,
     check_rgb,
     color_stage,
+    curve_stage,
     curve_steps,
     leading_axes,
     sometimes,
@@ -52,8 +54,8 @@ def adjust_gamma(image: Array, gamma: float, gain: float = 1, *, max_value: floa
 def prepare_adjust_gamma(gamma: float, gain: float, max_value: float | None) -> Stage:
     gamma, gain = check_factor("gamma", gamma), check_factor("gain", gain)
     max_value = check_max_value(max_value)
-    return color_stage(
-        lambda image, key: curve_steps(image, _gamma, gamma, gain, white_of(image, max_value)), keeps_pil=True
+    return curve_stage(
+        lambda image: curve_steps(image, _gamma, gamma, gain, white_of(image, max_value)), keeps_pil=True
     )
 
 
@@ -87,7 +89,7 @@ def random_invert(image: Array, prob: float = 0.5, *, max_value: float | None = 
 
 def prepare_invert(max_value: float | None) -> Stage:
     max_value = check_max_value(max_value)
-    return color_stage(lambda image, key: invert_steps(image, max_value), check_no_alpha, keeps_pil=True)
+    return curve_stage(lambda image: invert_steps(image, max_value), check_no_alpha, keeps_pil=True)
 
 
 def prepare_random_invert(prob: float, max_value: float | None) -> Stage:
@@ -128,7 +130,7 @@ def random_posterize(
 
 def prepare_posterize(bits: int, max_value: float | None) -> Stage:
     bits, max_value = _check_bits("bits", bits), check_max_value(max_value)
-    return color_stage(lambda image, key: posterize_steps(image, bits, max_value))
+    return curve_stage(lambda image: posterize_steps(image, bits, max_value))
 
 
 def prepare_random_posterize(bits: int | Sequence[int], max_value: float | None) -> Stage:
@@ -186,7 +188,7 @@ def prepare_solarize(threshold: float | Sequence[float], max_value: float | None
     check = partial(checks.number, low=0, high=TOP_LEVEL)
     low, high = _ends("threshold", checks.one_or_more("threshold", threshold, check, (2,)))
     max_value = check_max_value(max_value)
-    return color_stage(lambda image, key: solarize_steps(image, low, high, max_value))
+    return curve_stage(lambda image: solarize_steps(image, low, high, max_value))
 
 
 def prepare_random_solarize(threshold: Sequence[int], max_value: float | None) -> Stage:
@@ -204,6 +206,10 @@ def prepare_random_solarize(threshold: Sequence[int], max_value: float | None) -
 
 
 def solarize_steps(image: Image, low: Drawn, high: Drawn, max_value: float | None = None) -> list[Step]:
+    if type(low) is type(high) is int and image.dtype == "uint8" and max_value is None:
+        table = BYTES.copy()  # There are too many pairs to keep, and this is far quicker than the curve.
+        table[low : None if low == high else high + 1] ^= TOP_LEVEL
+        return [Lookup(table[None])]
     high = draws.where(low == high, math.inf, high)
     return curve_steps(image, _solarize, low, high, white_of(image, max_value, TOP_LEVEL))
 

@@ -22,11 +22,11 @@ Curve: TypeAlias = Callable[..., Array]
 Check: TypeAlias = Callable[[Image], None]
 
 TOP_LEVEL = LEVELS - 1
+BYTES = np.arange(LEVELS, dtype=np.uint8)
 # A smaller divisor counts as zero, since a gradient would divide by its square, which float32 cannot hold.
 NEGLIGIBLE = 1e-18
 _LARGEST_FACTOR = 2**24
-_RAMP = np.arange(LEVELS, dtype=np.float32)[None, :]
-_IDENTITY = _RAMP.astype(np.uint8)
+_RAMP = BYTES.astype(np.float32)[None, :]
 _NUMBERS = frozenset({int, float})
 _PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
 
@@ -98,6 +98,20 @@ def color_stage(
     return ImageStage.of(checked, **traits)
 
 
+def curve_stage(steps: Callable[[Image], list[Step]], check: Check = check_tones, **traits: bool) -> Stage:
+    """A stage for one fixed curve. It keeps its table, as finding it again would cost a tenth of a lookup."""
+    by_channels: dict[tuple[int, ...], list[Step]] = {}
+
+    def lower(image: Image, key: None) -> list[Step]:
+        is_plain = image.dtype == "uint8" and not getattr(image, "pil", None)
+        if is_plain and (known := by_channels.get(image.shape[2:][-1:])):
+            return known
+        check(image)
+        return by_channels.setdefault(image.shape[2:][-1:], steps(image)) if is_plain else steps(image)
+
+    return ImageStage.of(lower, **traits)
+
+
 def draw_applied(op: str, key: Any, prob: float) -> Drawn:
     applied = int(prob) if prob in (0, 1) else draws.coin(key, prob)
     note(op, applied=applied == 1)
@@ -126,7 +140,7 @@ def _only_where(applied: Array, image: Image, step: Step) -> Step:
     assert isinstance(step, Lookup)
     anchor = _anchor(step.table, applied)
     chosen = beside(applied, anchor)[..., None, None]
-    return Lookup(namespace(anchor).where(chosen, beside(step.table, anchor), beside(_IDENTITY, anchor)))
+    return Lookup(namespace(anchor).where(chosen, beside(step.table, anchor), beside(BYTES, anchor)))
 
 
 def as_vector(value: Drawn) -> Array:

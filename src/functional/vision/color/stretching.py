@@ -11,10 +11,10 @@ from ...._core.arrays import Array, beside, namespace
 from ...._core.dtypes import cast, saturate
 from ...._core.keys import KeyLike
 from ...primitives.color import as_float
-from ...primitives.lookup import LEVELS
 from ...primitives.pixel_statistics import bin_numbers, histogram
 from ...stages import Image, Replace, Stage, Step
 from .lowering import (
+    BYTES,
     NEGLIGIBLE,
     TOP_LEVEL,
     check_level,
@@ -29,8 +29,6 @@ from .lowering import (
 )
 
 Ignored: TypeAlias = int | Sequence[int] | None
-
-_BYTES = np.arange(LEVELS, dtype=np.uint8)
 
 
 def auto_contrast(
@@ -122,7 +120,7 @@ def _ends_by_counting(
     pixels: Array, cutoff: float, ignored: list[float], within: float
 ) -> tuple[Array, Array]:
     xp = namespace(pixels)
-    counts = histogram(pixels) * beside(_counted(as_float(_BYTES), ignored, within), pixels, xp.int32)
+    counts = histogram(pixels) * beside(_counted(as_float(BYTES), ignored, within), pixels, xp.int32)
     up_to = xp.cumulative_sum(counts, axis=-1, dtype=xp.int32)
     total = up_to[..., -1:]
     dropped = _dropped(total, cutoff)
@@ -189,7 +187,7 @@ def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:
     if image.dtype == "uint8":
         shares, flat = _shares_below(pixels)
         tables = cast(xp.round(shares * min(white, TOP_LEVEL)), "uint8")
-        return table_steps(image, xp.where(flat, beside(_BYTES, pixels), tables))
+        return table_steps(image, xp.where(flat, beside(BYTES, pixels), tables))
     x = as_float(pixels)
     levels = xp.minimum(xp.maximum(x * (TOP_LEVEL / white), 0.0), float(TOP_LEVEL))
     shares, flat = _shares_below(saturate(levels, "uint8"))
