@@ -88,6 +88,19 @@ def test_generator_rows():
         rows(GeneratorDataset([1], "a", [np.float32]))
 
 
+def test_a_source_that_cannot_start_again_says_so():
+    items = iter([1])
+    data = GeneratorDataset(lambda: items, "n")
+    assert column(data) == [1]
+    with pytest.raises(DatasetError, match="used up"):
+        rows(data)
+
+
+def test_a_vocabulary_from_a_dataset():
+    words = NumpySlicesDataset(["b a b", "c"], "text").map(lambda text: str(text).split())
+    assert ops.Vocab.from_dataset(words, "text").vocab() == {"b": 0, "a": 1, "c": 2}
+
+
 def test_a_generator_object_that_failed_does_not_seem_shorter_next_time():
     data = GeneratorDataset((1 // n for n in (1, 0, 1)), "n")
     for _ in range(2):

@@ -39,7 +39,8 @@ class Caller:
 
     def _call(self, epoch: Epoch, keys: SampleKeys, arguments: tuple[Any, ...]) -> Any:
         if self._processes:
-            return epoch.pool.processes.call(self._function, keys, arguments)
+            owner = id(self._lock) if self._lock else threading.get_ident()
+            return epoch.pool.processes.call(owner, self._function, keys, arguments)
         token = SAMPLE_KEYS.set(keys)
         try:
             return self._function(*arguments)

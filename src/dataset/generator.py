@@ -14,7 +14,7 @@ from .arguments import Columns
 from .base import Source
 from .calls import Caller
 from .in_memory import own_cell, reader_settings
-from .rows import Epoch, Job, Names, Node, Row, failure, numbered
+from .rows import DatasetError, Epoch, Job, Names, Node, Row, failure, numbered
 from .sampling import Indexed, Sampler
 from .seeds import SOURCE_STEP, seed_key
 
@@ -109,7 +109,7 @@ class _Streamed(Node):
     ) -> None:
         if not (callable(source) or isinstance(source, Iterable) or hasattr(source, "__getitem__")):
             raise TypeError(f"source must be indexable, iterable or a generator function, got {source!r:.80}")
-        self.columns, self.size = columns, None
+        self.columns, self.size, self._has_rows = columns, None, False
         if hasattr(source, "__len__"):
             self.size = min(len(source), limit or len(source))
         # An object whose `__iter__` rewinds it is an iterator too, but a generator's cannot.
@@ -128,7 +128,12 @@ class _Streamed(Node):
             except Exception as error:
                 raise failure("reading", numbered(position), error) from error
             if item is _END:
+                if position == 0 and self._has_rows:
+                    raise DatasetError(
+                        "the source is used up: it must start again for each epoch, and for len"
+                    )
                 return
+            self._has_rows = True
             try:
                 # At once, since a generator may reuse its buffer.
                 job = Job(tuple, self._to_row(item), (position,), numbered, position)

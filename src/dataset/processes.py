@@ -21,21 +21,21 @@ class WorkerError(RuntimeError):
 
 
 class Processes:
-    """One process for each thread that asks, started at its first call."""
+    """Processes that start at their first call."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._children: dict[int, _Child] = {}
         self._closed = False
 
-    def call(self, function: Callable[..., Any], keys: SampleKeys, arguments: tuple[Any, ...]) -> Any:
-        thread = threading.get_ident()
+    def call(self, owner: int, function: Callable[..., Any], keys: SampleKeys, arguments: Any) -> Any:
+        """Call it in the process of `owner`, who must make one call at a time."""
         with self._lock:
             if self._closed:
                 raise WorkerError("the epoch has ended")
-            if thread not in self._children:
-                self._children[thread] = _Child()
-        return self._children[thread].call(function, keys, arguments)
+            if owner not in self._children:
+                self._children[owner] = _Child()
+        return self._children[owner].call(function, keys, arguments)
 
     def close(self) -> None:
         with self._lock:
