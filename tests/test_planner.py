@@ -106,7 +106,11 @@ def some_axis(rng, extent, resizes):
         return Span(low, 1, length) if rng.integers(2) else Span(low + length - 1, -1, length)
 
     source, resized = span(extent), int(rng.integers(1, 40))
-    return Axis(source, resized, span(resized)) if resizes else Axis.of(source, source.length)
+    return (
+        Axis(source, resized, span(resized))
+        if resizes
+        else Axis(source, source.length, Span(0, 1, source.length))
+    )
 
 
 def some_window(rng, size, interpolation):

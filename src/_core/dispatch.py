@@ -55,7 +55,7 @@ class Primitive(Generic[P, R]):
         if not (self.optional and _portable.get()):
             kernels = self._usable.get(type(args[0]))
             for kernel in self._find_kernels(args[0]) if kernels is None else kernels:
-                result: R = kernel(*args, **kwargs)
+                result: R = kernel(*args, **kwargs) if kwargs else kernel(*args)
                 if result is not NotImplemented:
                     return result
         return self.body(*args, **kwargs)

@@ -30,14 +30,14 @@ def words(key: Key, slot: Any = 0) -> tuple[Drawn, Drawn]:
     return key.block(DRAW, slot)
 
 
-def coin(key: Key, prob: float, slot: int = 0) -> Drawn:
+def coin(key: Key, prob: float, slot: Any = 0) -> Drawn:
     """1 with probability `prob`, else 0."""
     return to_int(words(key, slot)[0] >> (32 - _COIN_BITS) < round(prob * 2**_COIN_BITS))
 
 
 def below(word: Drawn, stop: Drawn) -> Drawn:
     """An integer from 0 up to but excluding `stop`, uniform to within `stop` / 2**31."""
-    return to_int(word >> 1) % stop
+    return (word >> 1 if type(word) is int else to_int(word >> 1)) % stop
 
 
 def one_of(key: Key, count: int, slot: int = 0) -> Drawn:

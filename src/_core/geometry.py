@@ -27,6 +27,9 @@ Filter: TypeAlias = Inter | Antialiased
 
 NEAREST_FILTERS = (Inter.NEAREST, Inter.NEAREST_EXACT)
 
+# It makes a named tuple in a third of the time. Every call of an op makes several.
+_new = tuple.__new__
+
 
 def image_size(shape: Shape) -> tuple[int, int]:
     """(height, width) of one sample, which is (H, W) or (..., H, W, C)."""
@@ -45,7 +48,7 @@ class Span(NamedTuple):
     length: Drawn
 
     def select(self, part: "Span") -> "Span":
-        return Span(self.start + self.step * part.start, self.step * part.step, part.length)
+        return _new(Span, (self.start + self.step * part.start, self.step * part.step, part.length))
 
 
 class Axis(NamedTuple):
@@ -54,10 +57,6 @@ class Axis(NamedTuple):
     source: Span
     resized: int
     kept: Span
-
-    @classmethod
-    def of(cls, source: Span, resized: int) -> "Axis":
-        return cls(source, resized, Span(0, 1, resized))
 
     def scale_and_shift(self) -> tuple[Drawn, Drawn]:
         source, resized, kept = self
@@ -79,19 +78,23 @@ class Window(NamedTuple):
 
     @classmethod
     def copy(cls, rows: Span, columns: Span) -> "Window":
-        return cls(Axis.of(rows, rows.length), Axis.of(columns, columns.length))
+        return _new(cls, (_axis(rows, rows[2]), _axis(columns, columns[2]), None))
 
     @classmethod
     def crop(cls, top: Drawn, left: Drawn, size: tuple[int, int]) -> "Window":
-        return cls.copy(Span(top, 1, size[0]), Span(left, 1, size[1]))
+        return cls.resize(top, left, size, size, None)
 
     @classmethod
     def resize(
-        cls, top: Drawn, left: Drawn, box: tuple[Drawn, Drawn], size: tuple[int, int], interpolation: Filter
+        cls,
+        top: Drawn,
+        left: Drawn,
+        box: tuple[Drawn, Drawn],
+        size: tuple[int, int],
+        interpolation: Filter | None,
     ) -> "Window":
-        return cls(
-            Axis.of(Span(top, 1, box[0]), size[0]), Axis.of(Span(left, 1, box[1]), size[1]), interpolation
-        )
+        rows, columns = _new(Span, (top, 1, box[0])), _new(Span, (left, 1, box[1]))
+        return _new(cls, (_axis(rows, size[0]), _axis(columns, size[1]), interpolation))
 
     @classmethod
     def from_numbers(
@@ -199,12 +202,16 @@ class Warp(NamedTuple):
 Geometry: TypeAlias = Window | Padding | Warp
 
 
+def _axis(source: Span, resized: int) -> Axis:
+    return _new(Axis, (source, resized, _new(Span, (0, 1, resized))))
+
+
 def _after_copy(copy: Axis, axis: Axis) -> Axis:
-    return Axis(copy.source.select(axis.source), axis.resized, axis.kept)
+    return _new(Axis, (copy.source.select(axis.source), axis.resized, axis.kept))
 
 
 def _before_copy(axis: Axis, copy: Axis) -> Axis:
-    return Axis(axis.source, axis.resized, axis.kept.select(copy.source))
+    return _new(Axis, (axis.source, axis.resized, axis.kept.select(copy.source)))
 
 
 def _label_fill(fill: float, dtype: str) -> tuple[float, ...]:

@@ -58,14 +58,16 @@ class Homography(NamedTuple):
         return type(self.g) is type(self.h) is int
 
     def then(self, after: "Homography") -> "Homography":
+        a, b, c, d, e, f, g, h, i = self
         rows = (
-            (after[0:3], after[3:6])
+            [after[0:3], after[3:6]]
             if self.is_affine and after.is_affine
-            else (after[0:3], after[3:6], after[6:9])
+            else [after[0:3], after[3:6], after[6:]]
         )
-        return Homography(
-            *(p * self[k] + q * self[k + 3] + r * self[k + 6] for p, q, r in rows for k in range(3))
-        )
+        entries: list[Drawn] = []
+        for p, q, r in rows:
+            entries += p * a + q * d + r * g, p * b + q * e + r * h, p * c + q * f + r * i
+        return Homography(*entries)
 
     def about(self, x: Drawn, y: Drawn) -> "Homography":
         """The same map with its origin at (x, y)."""
@@ -83,10 +85,9 @@ class Homography(NamedTuple):
 
     def to_array(self) -> Array:
         """The (..., 3, 3) matrix, which is a NumPy array unless an entry is traced."""
-        libraries = set(map(namespace, self)) - {None}
-        if not libraries:
+        if set(map(type, self)) <= {int, float}:
             return np.array(self, float).reshape(3, 3)
-        xp = next(iter(libraries - {np}), np)
+        xp = next(iter(set(map(namespace, self)) - {None, np}), np)
         flat = xp.stack(xp.broadcast_arrays(*(xp.asarray(entry, dtype=float) for entry in self)), axis=-1)
         return xp.reshape(flat, (*flat.shape[:-1], 3, 3))
 

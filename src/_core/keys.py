@@ -34,12 +34,12 @@ class Key(NamedTuple):
         return threefry(*(_as_words(xp, value) for value in (*self, domain, index)))
 
     def fold_in(self, index: Any) -> "Key":
-        return Key(*self.block(FOLD_IN, index))
+        return tuple.__new__(Key, self.block(FOLD_IN, index))
 
     def nth(self, position: int) -> "Key":
         """`fold_in` for a count that may outgrow 32 bits."""
-        laps, index = divmod(position, 2**32)
-        return (self.derive(LAP, laps) if laps else self).fold_in(index)
+        key = self.derive(LAP, position >> 32) if position > WORD else self
+        return key.fold_in(position & WORD)
 
     def derive(self, domain: int, index: int) -> "Key":
         """A host key for another purpose. It loads no kernel, so it is safe while a process forks."""

@@ -120,6 +120,8 @@ class Transform(_Dataclass):
         if key is not None:
             return as_key(key)
         for x in inputs:
+            if type(x) is np.ndarray:
+                continue
             if any(map(is_in_trace, x)) if isinstance(x, list | tuple) else is_in_trace(x):
                 raise TypeError(
                     f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the "

@@ -3,7 +3,7 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
 from .steps import ChannelsLast, Lookup, Replace, Step
 
+Moving = TypeVar("Moving", Window, Warp)
+
 _NO_FINISH = Finish()
 
 
@@ -31,62 +33,50 @@ class Plan:
     `shape` (of one sample) and `dtype` describe the image as if every step so far had run.
     """
 
-    __slots__ = (
-        "_finish",
-        "_is_own",
-        "_source",
-        "_table",
-        "_warp",
-        "_window",
-        "batch",
-        "dtype",
-        "pil",
-        "shape",
-    )
+    shape: Shape
+    dtype: str
+    pil: PilFormat | None = None
+    batch: Shape = ()
+    _warp: Warp | None = None
+    _window: Window | None = None
+    _table: Array | None = None
+    _finish = _NO_FINISH
+    _is_own = False  # Whether the source is a new array, and so may be the result.
 
     def __init__(self, image: Any, batch_axes: int = 0) -> None:
-        self._warp: Warp | None = None
-        self._window: Window | None = None
-        self._table: Array | None = None
-        self._finish = _NO_FINISH
-        self._is_own = False  # Whether the source is a new array, and so may be the result.
-        self.batch: Shape = ()
-        self.pil: PilFormat | None = None
-        if isinstance(image, Jpeg):
-            self._source: Any = image
-            self.shape: Shape = (image.header.height, image.header.width, 3)
-            self.dtype = "uint8"
-            return
+        self._source: Any = image
         if type(image) is not np.ndarray:
+            if isinstance(image, Jpeg):
+                self.shape, self.dtype = (image.header.height, image.header.width, 3), "uint8"
+                return
             self.pil = pil_format(image)
-            image = as_array(image)
-        self.batch, self.shape = tuple(image.shape[:batch_axes]), tuple(image.shape[batch_axes:])
-        self.dtype = name_of(image.dtype)
-        _check_image(self.shape, self.dtype)
-        self._source = image[..., None] if len(self.shape) == 2 else image
+            self._source = image = as_array(image)
+        shape = tuple(image.shape)
+        if batch_axes:
+            self.batch, shape = shape[:batch_axes], shape[batch_axes:]
+        self.shape, self.dtype = shape, name_of(image.dtype)
+        if len(shape) != 3 or 0 in shape or self.dtype not in REALS:
+            _check_image(shape, self.dtype)
+            if len(shape) == 2:
+                self._source = image[..., None]
 
     def add(self, step: Step) -> None:
-        if isinstance(step, Window | Warp) and step.interpolation not in (None, *NEAREST_FILTERS):
-            if self.pil and self.pil.holds_labels:
-                step = step._replace(interpolation=Inter.NEAREST)
-            elif self.dtype == "bool":
-                raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
-        if isinstance(step, Window):
-            self._add_window(step)
-        elif isinstance(step, Finish):
+        if type(step) is Window:
+            self._add_window(self._fitted(step) if step.interpolation else step)
+        elif type(step) is Finish:
             self._add_finish(step)
-        elif isinstance(step, Padding):
+        elif type(step) is Padding:
             self._resize_to(step.size)
             self._source, self._is_own = pad(self._settle(), step), True
-        elif isinstance(step, Warp):
+        elif type(step) is Warp:
             self._resize_to(step.size)
             self._settle()
-            self._warp = step
-        elif isinstance(step, Lookup):
+            self._warp = self._fitted(step)
+        elif type(step) is Lookup:
             self._add_table(step.table)
-        elif isinstance(step, Replace):
+        elif type(step) is Replace:
             self._replace(*step)
-        elif isinstance(step, ChannelsLast):
+        elif type(step) is ChannelsLast:
             self._add_channels_last()
         elif len(self.shape) == 2:
             self.shape += (1,)
@@ -113,13 +103,22 @@ class Plan:
 
     @property
     def is_on_host(self) -> bool:
-        return isinstance(self._source, np.ndarray | Jpeg)
+        return isinstance(self._source, (np.ndarray, Jpeg))
+
+    def _fitted(self, step: Moving) -> Moving:
+        """The step with a filter that suits what the pixels are."""
+        if self.pil and self.pil.holds_labels and step.interpolation not in NEAREST_FILTERS:
+            return step._replace(interpolation=Inter.NEAREST)
+        if self.dtype == "bool" and step.interpolation not in NEAREST_FILTERS:
+            raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
+        return step
 
     def _add_window(self, window: Window) -> None:
         # A copy commutes with pointwise work. Interpolation does not, as it rounds to the dtype.
         pointwise = self._finish != _NO_FINISH or self._table is not None
-        blocked = self._finish.channels_first if window.interpolation is None else pointwise
-        merged = None if blocked else window if self._window is None else self._window.then(window)
+        if self._finish.channels_first if window.interpolation is None else pointwise:
+            self._settle()
+        merged = self._window.then(window) if self._window else window
         if merged is None:
             self._settle()
         self._window = merged or window
@@ -166,8 +165,9 @@ class Plan:
         self.shape = (*leading, height, width, channels)
 
     def _resize_to(self, size: tuple[int, int]) -> None:
-        old = image_size(self.shape)
-        self.shape = size if len(self.shape) == 2 else (*self.shape[:-3], *size, self.shape[-1])
+        shape = self.shape
+        old = image_size(shape)
+        self.shape = size if len(shape) == 2 else shape[:-3] + size + shape[-1:]
         if size[0] > old[0] or size[1] > old[1]:
             limits.check_output(self.batch + self.shape, item_size(self.dtype))
 
@@ -186,7 +186,7 @@ class Plan:
 
     def _run(self, out: Array | None) -> Array:
         source, window, finish, is_own = self._source, self._window, self._finish, self._is_own
-        if isinstance(source, Jpeg):
+        if type(source) is Jpeg:
             (source, window), is_own = source.decode_for(window), True
         if self._warp:
             if window is None and self._table is None and finish != _NO_FINISH:
@@ -194,11 +194,8 @@ class Plan:
             source, is_own = warp(source, self._warp), True
         if self._table is not None:
             moved = source if window is None else resample(source, window, _NO_FINISH, None)
-            source, window, is_own = (
-                lookup(moved, self._table, out if finish == _NO_FINISH else None),
-                None,
-                True,
-            )
+            source = lookup(moved, self._table, out if finish == _NO_FINISH else None)
+            window, is_own = None, True
         if is_own and window is None and finish == _NO_FINISH:
             return source
         return resample(source, window or Window.crop(0, 0, source.shape[-3:-1]), finish, out)

@@ -116,15 +116,18 @@ def prepare_random_crop(
     border = prepare_border(fill_value, padding_mode, mask_fill)
 
     def lower(image: Image, key: Key) -> Iterator[Step]:
-        yield from border(image, sides)
+        if any(sides):
+            yield from border(image, sides)
         area = image_size(image.shape)
-        rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
-        if (rows or columns) and not pad_if_needed:
-            raise ValueError(
-                f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
-            )
-        yield from border(image, (columns, rows, columns, rows))
-        top, left = draw_corner(key, image_size(image.shape), box)
+        if box[0] > area[0] or box[1] > area[1]:
+            if not pad_if_needed:
+                raise ValueError(
+                    f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
+                )
+            rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
+            yield from border(image, (columns, rows, columns, rows))
+            area = image_size(image.shape)
+        top, left = draw_corner(key, area, box)
         note("RandomCrop", top=top, left=left)
         yield Window.crop(top, left, box)
 

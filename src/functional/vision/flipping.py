@@ -1,5 +1,7 @@
 """Mirror images."""
 
+from functools import lru_cache
+
 from ..._core import checks, draws
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
@@ -67,8 +69,13 @@ def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:
     if type(flipped) is int and not flipped:
         return []
     height, width = image_size(image.shape)
+    return [(_mirror if type(flipped) is int else _mirror.__wrapped__)(height, width, flipped, vertical)]
+
+
+@lru_cache(maxsize=256)
+def _mirror(height: int, width: int, flipped: Drawn, vertical: bool) -> Window:
     rows, columns = (flipped, 0) if vertical else (0, flipped)
-    return [Window.copy(_span(height, rows), _span(width, columns))]
+    return Window.copy(_span(height, rows), _span(width, columns))
 
 
 def _span(length: int, backwards: Drawn) -> Span:

@@ -7,14 +7,14 @@ import numpy as np
 
 from ..._core import checks, draws
 from ..._core.arrays import Array, as_array, is_traced, to_host
-from ..._core.geometry import image_size
+from ..._core.geometry import Window, image_size
 from ..._core.keys import Key, KeyLike
 from ..._core.notes import note
 from ..primitives.paste import paste
-from ..stages import ImageStage, Stage
+from ..stages import Stage
 from ..stages.base import Values
 from ..stages.callables import as_stage
-from .cropping import crop
+from ..stages.plan import Plan
 from .resizing import resize
 from .with_bbox import Pair, PairStage
 
@@ -52,21 +52,25 @@ class _InsideBoxes(PairStage):
         rows = to_host(boxes)[:, :4]
         if not np.isfinite(rows).all():
             raise ValueError("boxes must be finite")
-        chosen = [i for i in range(len(rows)) if draws.coin(key, self._ratio, i)]
+        chosen = np.flatnonzero(draws.coin(key, self._ratio, np.arange(len(rows), dtype=np.uint32))).tolist()
         note("BoundingBoxAugment", boxes=chosen)
-        image = ImageStage.of(lambda image, key: [])(image)  # A checked copy, which `paste` may write to.
+        image = Plan(image).result()  # A checked copy, which `paste` may write to.
         height, width = image_size(image.shape)
         for i in chosen:
             x, y, across, down = map(int, rows[i])
             top, left = max(y, 0), max(x, 0)
             box = min(y + down, height) - top, min(x + across, width) - left
             if min(box) > 0:
-                image = paste(image, self._repaint(crop(image, (top, left), box), key.fold_in(i)), top, left)
+                plan = Plan(image)
+                plan.add(Window.crop(top, left, box))
+                image = paste(image, self._repaint(plan.result(), key.fold_in(i)), top, left)
         return image, boxes
 
     def _repaint(self, region: Array, key: Key) -> Array:
         results = self._stage.one((region,), key if self._stage.random else None)
-        patch = resize(as_array(results[0]), image_size(region.shape))
+        patch = as_array(results[0])
+        if patch.shape != region.shape:
+            patch = resize(patch, image_size(region.shape))
         if len(results) > 1 or (patch.shape, patch.dtype) != (region.shape, region.dtype):
             raise ValueError(
                 f"transform must give one image with the dtype and channels of its input, but {region.dtype} "

@@ -4,21 +4,29 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..loops import compiled
-from ..simd import copy_bytes, load, shuffler, store
+from ..simd import copy_bytes, gather, load, shuffler, store
 
 _MIRRORED = 10  # RGB pixels in 32 bytes.
 _mirror = shuffler([2 + 3 * (_MIRRORED - 1 - i // 3) + i % 3 for i in range(3 * _MIRRORED)] + [0, 0])
+_pack = shuffler([8 * p + c for p in range(4) for c in range(3)] + [0] * 4)
 
 
 @compiled
-def copy_pixels(target: Array, to: int, source: Array, start: int, offsets: Array, size: int) -> None:
-    """Fill a run of `target` with the pixels of `size` bytes that lie at `start + offsets`."""
+def copy_pixels(
+    target: Array, to: int, source: Array, start: int, offsets: Array, reach: int, size: int
+) -> None:
+    """Fill a run of `target` with the pixels of `size` bytes at `start + offsets`, none beyond `reach`."""
     # Each constant size gets a loop of plain moves.
     if size == 1:
         for i in range(len(offsets)):
             copy_bytes(target, to + i, source, start + offsets[i], 1)
     elif size == 3:
-        for i in range(len(offsets)):
+        done = 0
+        while start + reach + 8 <= source.size and done + 6 <= len(offsets):
+            pixels = gather(source, start, offsets, done)
+            store(target, to + 3 * done, _pack(pixels, pixels))
+            done += 4
+        for i in range(done, len(offsets)):
             copy_bytes(target, to + 3 * i, source, start + offsets[i], 3)
     elif size == 4:
         for i in range(len(offsets)):
@@ -82,7 +90,7 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
                 for i in range(length):
                     flipped[i] = last[np.uintp(length - 1 - i)]
             else:
-                copy_pixels(out, to, frames, start, columns, size)
+                copy_pixels(out, to, frames, start, columns, frames.shape[2], size)
 
 
 @compiled
@@ -92,7 +100,7 @@ def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: 
     inner = frames.shape[2]
     before, blank = len(left) * size, np.empty(length, np.uint8)
     if len(fill):
-        copy_pixels(blank, 0, fill, 0, np.zeros(length // size, np.intp), size)
+        copy_pixels(blank, 0, fill, 0, np.zeros(length // size, np.intp), 0, size)
     for f in range(count):
         for y in range(height):
             start, to = (f * frames.shape[1] + rows[y]) * inner, (f * height + y) * length
@@ -104,5 +112,5 @@ def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: 
                 copy_bytes(out, to, blank, 0, before)
                 copy_bytes(out, to + before + inner, blank, 0, length - before - inner)
             else:
-                copy_pixels(out, to, frames, start, left, size)
-                copy_pixels(out, to + before + inner, frames, start, right, size)
+                copy_pixels(out, to, frames, start, left, inner, size)
+                copy_pixels(out, to + before + inner, frames, start, right, inner, size)

@@ -15,20 +15,24 @@ from .frames import BYTE, as_frames, to_read
 
 @register("pad", "numpy", requires=["numba"], extra="cpu")
 def pad(images: Array, padding: Padding) -> Array:
-    (height, width), left, top, right, bottom, mode, fill, _ = padding
     channels = images.shape[-1]
     size = channels * images.itemsize
     out = np.empty((*images.shape[:-3], *padding.size, channels), images.dtype)
-    rows, columns = _sources(height, top, bottom, mode, 1), _sources(width, left, right, mode, size)
-    pixel = np.array(fill * (channels // len(fill)) if mode is Border.CONSTANT else (), images.dtype)
-    compiled_module("geometry.copying").pad(
-        to_read(images), size, rows, columns[:left], columns[left + width :], pixel.view(BYTE), as_frames(out)
-    )
+    sources = _sources(padding, channels, images.dtype)
+    compiled_module("geometry.copying").pad(to_read(images), size, *sources, as_frames(out))
     return out
 
 
 @lru_cache(maxsize=256)
-def _sources(length: int, before: int, after: int, mode: Border, stride: int) -> Array:
+def _sources(padding: Padding, channels: int, dtype: Any) -> tuple[Array, ...]:
+    """Where each row comes from, where the left and the right border do, and the bytes of the fill."""
+    (height, width), left, top, right, bottom, mode, fill, _ = padding
+    columns = _along(width, left, right, mode, channels * dtype.itemsize)
+    pixel = np.array(fill * (channels // len(fill)) if mode is Border.CONSTANT else (), dtype)
+    return _along(height, top, bottom, mode, 1), columns[:left], columns[left + width :], pixel.view(BYTE)
+
+
+def _along(length: int, before: int, after: int, mode: Border, stride: int) -> Array:
     indices = np.arange(length) * stride
     if mode is Border.CONSTANT:
         return np.concatenate([np.full(before, -1), indices, np.full(after, -1)])

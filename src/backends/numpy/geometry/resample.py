@@ -26,6 +26,18 @@ _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in
 
 @register("resample", "numpy", requires=["cv2", "numba"], extra="cpu")
 def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
+    (rows, _, _), (columns, _, _), interpolation = window
+    if (
+        interpolation is None
+        and images.ndim == 3
+        and columns.step == 1
+        and finish == _NO_FINISH
+        and out is None
+    ):
+        # Whole runs of pixels, for which NumPy takes less time to get going.
+        top, step, height = rows
+        band = images[top : top + height] if step > 0 else images[top - height + 1 : top + 1][::-1]
+        return band[:, columns.start : columns.start + columns.length].copy()
     if not _is_supported(images, window, finish):
         return NotImplemented
     if out is None:

@@ -32,7 +32,7 @@ def warp(images: Array, geometry: Warp) -> Array:
     if taps and not is_rgb_bytes(images):
         return _with_opencv(images, geometry)
     out = np.empty((*leading, *geometry.size, channels), images.dtype)
-    edge = taps + 1
+    edge = max(taps, 2) + 1
     framed = to_read(pad(images, Padding((height, width), edge, edge, edge, edge, fill=geometry.fill)))
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops = compiled_module("geometry.warping")

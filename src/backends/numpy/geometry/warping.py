@@ -42,19 +42,20 @@ def find_positions(
 
 @compiled
 def warp_nearest(frames: Array, size: int, matrices: Array, out: Array) -> None:
-    """The frame is one pixel wide."""
+    """The frame is three pixels wide."""
     count, height, length = out.shape
     _, rows, stride = frames.shape
     xs, ys = np.empty(length // size, np.float32), np.empty(length // size, np.float32)
-    offsets = np.empty(length // size, np.int32)
+    offsets, pitch, step = np.empty(length // size, np.int32), np.int32(stride), np.int32(size)
     for f in range(count):
         matrix = matrices[f // (count // len(matrices))]
         for y in range(height):
-            find_positions(matrix, y, 1, rows - 2, stride // size - 2, xs, ys)
+            find_positions(matrix, y, 1, rows - 6, stride // size - 6, xs, ys)
             for x in range(len(xs)):
                 row, column = np.int32(np.floor(ys[x] + _NEAREST)), np.int32(np.floor(xs[x] + _NEAREST))
-                offsets[x] = row * stride + column * size
-            copy_pixels(out, (f * height + y) * length, frames, (f * rows + 1) * stride + size, offsets, size)
+                offsets[x] = row * pitch + column * step
+            corner = (f * rows + 3) * stride + 3 * size
+            copy_pixels(out, (f * height + y) * length, frames, corner, offsets, (rows - 5) * stride, size)
 
 
 @compiled
