@@ -6,6 +6,7 @@ import numpy as np
 import simplejpeg
 import torch
 from mindspore.dataset import transforms
+from nvidia.dali import fn, pipeline_def, types
 from timing import OURS, compare
 from torchvision.io import decode_jpeg
 
@@ -13,6 +14,7 @@ from arrayprep import Relational, ops
 
 REPEATS = 40
 CALLS = 5000
+ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "exec_dynamic": False, "prefetch_queue_depth": 1}
 
 
 def over(samples, transform):
@@ -25,6 +27,21 @@ def over(samples, transform):
             transform(sample)
 
     return run
+
+
+def dali(files):
+    """It cannot be called on one image, so it gets them all as a batch. Its decoder crops too."""
+
+    @pipeline_def(batch_size=len(files) * REPEATS, num_threads=1, device_id=None, seed=0, **ON_DEMAND)
+    def steps():
+        encoded = fn.external_source(lambda: files * REPEATS, dtype=types.UINT8, no_copy=True)
+        images = fn.decoders.image_random_crop(encoded, random_area=(0.08, 1.0))
+        images = fn.resize(images, size=(chain.SIZE, chain.SIZE), antialias=False)
+        return fn.crop_mirror_normalize(images, mean=chain.MEAN, std=chain.STD, mirror=fn.random.coin_flip())
+
+    pipeline = steps()
+    pipeline.build()
+    return pipeline.run
 
 
 def repeatedly(op, x):
@@ -55,6 +72,10 @@ def main():
             files, lambda x: albumentations(cv2.imdecode(x, cv2.IMREAD_COLOR_RGB))
         ),
         "Albumentations after simplejpeg": over(files, lambda x: albumentations(simplejpeg.decode_jpeg(x))),
+        f"{OURS}'s yardstick, a bare full decode": lambda: [
+            simplejpeg.decode_jpeg(x).shape for x in files * REPEATS
+        ],
+        "DALI": dali(files),
         "MindSpore": over(files, transforms.Compose(chain.mindspore(decode=True))),
         "torchvision": over([torch.from_numpy(x) for x in files], lambda x: torchvision(decode_jpeg(x))),
     }

@@ -57,6 +57,12 @@ def test_a_box_outside_the_image_erases_nothing():
     np.testing.assert_array_equal(F.erase(PHOTO, 2**31 - 1, 0, 2**31 - 1, 4), PHOTO)
 
 
+@pytest.mark.parametrize("op", ERASERS, ids=repr)
+def test_an_empty_batch_and_a_constant_image_under_jit(op):
+    assert op.batch(CLIP[:0]).shape == (0, 19, 29, 3)
+    np.testing.assert_array_equal(jax.jit(lambda key: op(PHOTO, key=key))(4), op(PHOTO, key=4))
+
+
 def test_cut_out_zeroes_the_squares_that_it_reports():
     results, values = drawn(ops.CutOut(3, 2).batch, np.ones((300, 5, 7)), key=0)
     tops, lefts = np.array(values["top"]), np.array(values["left"])

@@ -26,9 +26,8 @@ def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, 
     if source.shape[3:] != images.shape[3:] or source.dtype != images.dtype:
         return NotImplemented
     out = _writable(images, overwrite)
-    if (
-        len(out) == 1 and source.shape[0] == source.shape[2] == 1
-    ):  # A few slices cost less than the views below.
+    # For one image and a colour, a few slices cost less than the views below.
+    if len(out) == 1 and source.shape[0] == source.shape[2] == 1:
         for top, left, bottom, right in boxes.tolist()[0]:
             if bottom > 0 and right > 0:
                 columns = slice(max(left, 0), right)
@@ -36,9 +35,8 @@ def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, 
         return out
     if picks is None:
         picks = np.arange(len(images)) if len(source) > 1 else np.zeros(len(images), np.intp)
-    _loops().fill_boxes(
-        _byte_rows(out), boxes, _read_only(_byte_rows(np.ascontiguousarray(source))), picks, images.shape[3]
-    )
+    source_rows = _read_only(_byte_rows(np.ascontiguousarray(source)))
+    _loops().fill_boxes(_byte_rows(out), boxes, source_rows, picks, images.shape[3])
     return out
 
 

@@ -128,5 +128,5 @@ def _reporting_damage() -> Iterator[None]:
             f"cannot decode the image: {error} To allow it, raise both PIL.Image.MAX_IMAGE_PIXELS and "
             "the limit set by arrayprep.set_limits(max_pixels=...)"
         ) from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, TypeError, ValueError, EOFError) as error:
         raise DecodeError(f"cannot decode the image, which is truncated or damaged: {error}") from error

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Array, as_array, is_traced
+from ..._core.arrays import Array, as_array, is_traced, to_host
 from ..._core.dtypes import dtype_name
 from ..stages import Stage
 from ..stages.base import Values
@@ -83,9 +83,4 @@ class _ToNumpy(Stage):
 def _on_host(x: Array) -> NDArray[Any]:
     if is_traced(x):
         raise TypeError("NumPy arrays live on the host, outside jit: convert the compiled function's result")
-    if isinstance(x, np.ndarray):
-        return x
-    # The standard's way off a device is newer than the arrays that can do without it.
-    return (
-        np.asarray(x).copy() if hasattr(x, "addressable_shards") else np.from_dlpack(x, device="cpu").copy()
-    )
+    return x if isinstance(x, np.ndarray) else np.array(to_host(x))

@@ -20,6 +20,7 @@ from .boxes import plane_shape
 def paint(image: Image, shape: Shape, boxes: Array, fill: NDArray[Any] | Key, inplace: bool) -> list[Step]:
     """The steps that fill (N, K, 4) `boxes` with a `colour` or a key's noise. `shape` is (P, H, W, C)."""
     pixels = image.pixels()
+    # On one photo, the wrapper around NumPy's method would be a noticeable part of the cost.
     reshape = np.ndarray.reshape if type(pixels) is np.ndarray else namespace(pixels).reshape
     inplace = inplace and _is_writable(pixels)
     planes, overwrite = reshape(pixels, (len(boxes), *shape)), inplace or image.owns_pixels()
@@ -52,6 +53,7 @@ def colour(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[Any]:
 def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool) -> NDArray[Any]:
     planes, _, width, channels = plane_shape(shape, is_hwc)
     planar = not is_hwc and len(shape) > 2
+    # `fill_for` looks for the channels last.
     pixel: Any = SimpleNamespace(shape=(1, 1, shape[-3] if planar else channels), dtype=dtype)
     values = np.array(fill_for(pixel, fill, "value"), _host_dtype(dtype))
     rows = np.empty((1, planes, 1, width, channels), values.dtype)
