@@ -48,7 +48,7 @@ def test_a_vocabulary_reads_like_the_clean_file(save):
     assert vocab.vocab() == {"a": 0, "\u2028": 1, "New York": 2, " ": 3, "月": 4, "<unk>": 5}
 
 
-@pytest.mark.parametrize("header", ["", "token,count\n"])
+@pytest.mark.parametrize("header", ["", "token,count\n", "sep=,\nWord,n\n"])
 def test_a_vocabulary_with_counts(save, header):
     path = save(header + 'a b,9\n",",8\n",7\nc,1')
     assert F.Vocab.from_file(path, ",", 3).vocab() == {"a b": 0, ",": 1, '"': 2}
@@ -56,7 +56,8 @@ def test_a_vocabulary_with_counts(save, header):
 
 def test_a_header_can_be_declared_or_denied(write):
     assert F.Vocab.from_file(write("word\na"), header=True).vocab() == {"a": 0}
-    assert F.Vocab.from_file(write("a,none\nb,1"), ",", header=False).vocab() == {"a": 0, "b": 1}
+    assert F.Vocab.from_file(write("word,n\nb,1"), ",", header=False).vocab() == {"word": 0, "b": 1}
+    assert F.Vocab.from_file(write("a,NaN\nb,1"), ",").vocab() == {"a": 0, "b": 1}
 
 
 @pytest.mark.parametrize("header", ["", "4 2\n", "word x y\n"])
@@ -80,6 +81,7 @@ def test_vectors_span_blocks(write):
         (F.Vocab.from_file, b"a\ncaf\xe9", "line 2: the text is not utf-8"),
         (F.Vocab.from_file, "a\nb\na", "line 3: .*duplicate of line 1"),
         (F.Vocab.from_file, "a\n\nb", "line 2: a blank line"),
+        (lambda path: F.Vocab.from_file(path, ","), "a;1\nb;2", "line 1: the delimiter seems to be ';'"),
         (F.Vocab.from_file, "\n", "holds no tokens"),
         (F.Vectors.from_file, "a 1 2\nb 3", "line 2: expected a token and 2 numbers"),
         (F.Vectors.from_file, "a 1 2\nb 3 4 5\nc 6 7 8", "line 1: expected a token and 3 numbers"),

@@ -99,7 +99,7 @@ def _independent_units(
     units: list[str] = []
     parts: list[str] = []
     # What is deleted cannot keep the marks after it from the letter before it.
-    for cluster in unicode_pattern(rf"(?s).(?:\p{{Cf}}*+{_MARK})*+").findall(text):
+    for cluster in unicode_pattern(rf"(?s)\p{{Cf}}+|.(?:[\p{{Cf}}{_MARK}]*{_MARK})?").findall(text):
         part = alone.get(cluster) or rewrite(cluster)
         # Hangul jamo compose although they are not marks.
         if units and not cluster.isascii() and (joined := rewrite(units[-1] + cluster)) != parts[-1] + part:

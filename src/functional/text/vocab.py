@@ -74,8 +74,8 @@ class Vocab:
         Args:
             delimiter: If not '', a token is what stands before the first one in its line.
             vocab_size: How many tokens to read, not counting the special ones. By default, all.
-            header: Whether to skip the first line. By default it is skipped if it names a column in which
-                the other lines hold numbers.
+            header: Whether to skip the first line. By default it is skipped if it is like `token,count` and
+                the other lines hold numbers in their second column.
             encoding: By default UTF-8, or UTF-16 if the file starts with its byte order mark.
         """
         limit = None if vocab_size in (None, -1) else checks.count("vocab_size", vocab_size)

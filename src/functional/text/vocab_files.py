@@ -9,7 +9,9 @@ from ..._core.lines import bad_line, read_lines
 
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,eE+-]*\s*")
-_COLUMN_NAME = re.compile(r'[\s"#]*[^\W\d][\w ()./-]*"?')
+_COLUMN_NAME = re.compile(
+    r"(?<![a-z])(token|word|term|piece|count|freq|frequency|occurrence|id|index|rank|score)s?(?![a-z])", re.I
+)
 _LINES_THAT_SHOW_A_HEADER = 20
 
 
@@ -18,6 +20,9 @@ def read_tokens(
 ) -> list[str]:
     lines: Iterator[tuple[int, str]] = read_lines(path, encoding)
     top = list(itertools.islice(lines, _LINES_THAT_SHOW_A_HEADER))
+    if delimiter:
+        top = top[1:] if top[:1] == [(1, f"sep={delimiter}")] else top  # Excel's note to itself.
+        _check_delimiter(path, top, delimiter)
     if header is None:
         header = bool(delimiter) and _starts_with_header([_cells(line, delimiter) for _, line in top if line])
     line_of: dict[str, int] = {}
@@ -52,6 +57,13 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _starts_with_header(rows: list[list[str]]) -> bool:
     if len(rows) < 2 or any(len(row) < 2 for row in rows):
         return False
-    return all(map(_COLUMN_NAME.fullmatch, rows[0][:2])) and all(
-        _NUMBER.fullmatch(row[1]) for row in rows[1:]
-    )
+    names_columns = any(map(_COLUMN_NAME.search, rows[0][:2])) and not _NUMBER.fullmatch(rows[0][1])
+    return names_columns and all(_NUMBER.fullmatch(row[1]) for row in rows[1:])
+
+
+def _check_delimiter(path: Path, top: list[tuple[int, str]], delimiter: str) -> None:
+    filled = [line for _, line in top if line]
+    if filled and not any(delimiter in line for line in filled):
+        for other in "\t;,":
+            if all(other in line for line in filled):
+                raise bad_line(path, top[0][0], f"the delimiter seems to be {other!r}", filled[0])

@@ -58,6 +58,8 @@ class WordFinder:
 
     def normalized_with_sources(self, text: str) -> tuple[str, Positions, Positions]:
         """Also where each character of the result starts and ends in `text`."""
+        if text.isascii() and len(result := self.normalized(text)) == len(text):
+            return result, *sources(text, result, self._rewrite)
         rewritten, starts, ends, offset = [], [], [], 0
         for i, part in enumerate(self._parts(text)):
             rewritten.append(part if i % 2 else self._rewrite(part))
