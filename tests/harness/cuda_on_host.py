@@ -1,119 +1,260 @@
-"""Run the CUDA kernels without a GPU.
+"""A stand-in for CuPy, as array-api-compat presents it, that needs no GPU.
 
-The real launch code drives the real `.cu` source, built by the host's C++ compiler inside a loop over
-block and thread indices. This module plays the few parts of CuPy that the launch code uses.
+Its arrays are dispatched as CuPy's are, so the real launch code drives the real `.cu` sources, built for the
+host. NumPy does the rest of the arithmetic, under CuPy's rules: host arrays do not mix with device arrays,
+and work happens on the current device. `launches` and `waits` record what a GPU would have seen.
 """
 
 import ctypes
-import shutil
-import subprocess
+import operator
 import sys
-import tempfile
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
 from types import SimpleNamespace
-from unittest import mock
 
+import array_api_strict
 import numpy as np
-import pytest
 
-from arrayprep._core.dispatch import PRIMITIVES, Kernel
-from arrayprep.backends.cupy import launch
-from arrayprep.backends.cupy.resample import resample
+from . import cuda_build
 
-PRELUDE = """
-#include <math.h>
-#include <stddef.h>
-#define __global__
-#define __device__
-static struct { unsigned x; } blockIdx, blockDim, threadIdx;
-static int min(int a, int b) { return a < b ? a : b; }
-static int max(int a, int b) { return a > b ? a : b; }
-"""
-DRIVER = """
-#include <utility>
-template <typename... A, size_t... I>
-void call(void (*kernel)(A...), void** arguments, std::index_sequence<I...>) { kernel(*(A*)arguments[I]...); }
-template <typename... A> int run_grid(void (*kernel)(A...), unsigned blocks, void** arguments, size_t count) {
-    if (count != sizeof...(A)) return 1;
-    for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x)
-        for (threadIdx.x = 0; threadIdx.x < blockDim.x; ++threadIdx.x)
-            call(kernel, arguments, std::index_sequence_for<A...>());
-    return 0;
+_DLPACK_CUDA = 2
+_BEYOND_THE_STANDARD = {"ascontiguousarray", "float16"}
+_READS_VALUES = {"clip", "nonzero", "unique_all", "unique_counts", "unique_inverse", "unique_values"}
+_MAKES_VIEWS = {
+    "broadcast_to",
+    "flip",
+    "imag",
+    "matrix_transpose",
+    "moveaxis",
+    "permute_dims",
+    "real",
+    "reshape",
 }
-extern "C" int run(unsigned blocks, unsigned threads, void** arguments, size_t count) {
-    blockDim.x = threads;
-    return run_grid(KERNEL, blocks, arguments, count);
-}
-"""
 
-launches = []
-_libraries = {}
+launches = []  # The names of the kernels, in order.
+waits = []  # What made the host wait for the device.
+variants = set()  # The (source, name, options) of every kernel that has run.
+only_last_blocks = None  # If a number, launches skip the other blocks, so that a huge result costs little.
 
 
-class DeviceArray(np.ndarray):
-    """Marks what has been "uploaded". A kernel refuses any other array, as CuPy's does."""
+class _Devices(threading.local):
+    def __init__(self):
+        self.stack = [Device(0)]
 
-    device = nullcontext()
+
+@dataclass(frozen=True)
+class Device:
+    id: int
+
+    def __enter__(self):
+        _devices.stack.append(self)
+
+    def __exit__(self, *error):
+        _devices.stack.pop()
+
+
+_devices = _Devices()
+
+
+class ndarray:  # noqa: N801 (CuPy's name)
+    __module__ = "cupy"
+    __array_ufunc__ = None
+    __hash__ = None
+
+    def __init__(self, values, device=None):
+        self._values, self.device = values, device or _devices.stack[-1]
+        for name in ("shape", "ndim", "size", "dtype", "itemsize", "strides"):
+            setattr(self, name, getattr(values, name))
+
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self._values.ctypes.data)
+
+    @property
+    def mT(self):  # noqa: N802
+        return ndarray(self._values.mT, self.device)
+
+    def __array_namespace__(self, api_version=None):
+        return sys.modules[__name__]
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed. Please use `.get()`")
+
+    def __dlpack_device__(self):
+        return _DLPACK_CUDA, self.device.id
+
+    def __dlpack__(self, **options):
+        if options.get("dl_device") is None:
+            raise BufferError("the array is not on the host")
+        return self.get().__dlpack__(**options)
+
+    def __len__(self):
+        return len(self._values)
+
+    def __repr__(self):
+        return repr(self._values)
+
+    def __getitem__(self, index):
+        parts = index if isinstance(index, tuple) else (index,)
+        if not any(isinstance(part, ndarray | np.ndarray | list) for part in parts):
+            return ndarray(self._values[parts if ... in parts else (*parts, ...)], self.device)
+        if any(getattr(part, "dtype", None) == np.bool_ for part in parts):
+            waits.append("a boolean index")
+        return _apply(
+            operator.getitem, self, tuple(asarray(p) if isinstance(p, np.ndarray) else p for p in parts)
+        )
+
+    def __setitem__(self, index, value):
+        _apply(operator.setitem, self, index, value)
+
+    def reshape(self, *shape):
+        return _apply(np.ndarray.reshape, self, *shape, may_be_view=True)
+
+    def astype(self, dtype, copy=True):
+        return _apply(np.ndarray.astype, self, dtype, copy=copy, may_be_view=True)
+
+    def get(self):
+        waits.append("get")
+        return self._values.copy()
+
+
+def _reading(name):
+    def read(self):
+        waits.append(name)
+        return getattr(self._values, name)()
+
+    return read
+
+
+def _operator(name):
+    return lambda *operands: _apply(getattr(np.ndarray, name), *operands)
+
+
+for _name in ("__bool__", "__int__", "__float__", "__complex__", "item", "tolist"):
+    setattr(ndarray, _name, _reading(_name))
+for _name in (
+    "add",
+    "sub",
+    "mul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "pow",
+    "matmul",
+    "and",
+    "or",
+    "xor",
+    "lshift",
+    "rshift",
+):
+    for _form in ("", "r", "i"):
+        setattr(ndarray, f"__{_form}{_name}__", _operator(f"__{_form}{_name}__"))
+for _name in ("eq", "ne", "lt", "le", "gt", "ge", "neg", "pos", "abs", "invert"):
+    setattr(ndarray, f"__{_name}__", _operator(f"__{_name}__"))
+
+
+def _apply(function, *args, may_be_view=False, **kwargs):
+    operands = []
+
+    def unwrap(value):
+        if isinstance(value, np.ndarray):
+            raise TypeError(f"Unsupported type {type(value)}: {function.__name__} got a host array")
+        if isinstance(value, ndarray):
+            operands.append(value)
+            return value._values
+        return type(value)(map(unwrap, value)) if type(value) in (list, tuple) else value
+
+    def wrap(value):
+        if isinstance(value, list | tuple):
+            return tuple(map(wrap, value))
+        if not isinstance(value, np.ndarray | np.generic):
+            return value
+        if may_be_view and (value.size == 0 or np.may_share_memory(value, operands[0]._values)):
+            return ndarray(np.asarray(value), operands[0].device)
+        _check_current(operands)
+        return ndarray(np.asarray(value))
+
+    with np.errstate(all="ignore"):
+        return wrap(function(*unwrap(args), **{key: unwrap(value) for key, value in kwargs.items()}))
+
+
+def _check_current(arrays):
+    if any(x.device != _devices.stack[-1] for x in arrays):
+        raise ValueError("The device where the array resides is different from the current device")
+
+
+def __getattr__(name):
+    """The standard's functions. Like array-api-compat's for CuPy, all but `asarray` ignore `device=`."""
+    if name.startswith("_") or not (hasattr(array_api_strict, name) or name in _BEYOND_THE_STANDARD):
+        raise AttributeError(name)
+    found = getattr(np, name)
+    if name == "fft":
+        return SimpleNamespace(
+            **{n: _function(n, getattr(found, n)) for n in ("rfft", "irfft", "fft", "ifft")}
+        )
+    return _function(name, found) if callable(found) and not isinstance(found, type) else found
+
+
+def _function(name, function):
+    def call(*args, device=None, **kwargs):
+        if name in _READS_VALUES or (name == "repeat" and isinstance(args[1], ndarray)):
+            waits.append(name)
+        return _apply(function, *args, may_be_view=name in _MAKES_VIEWS, **kwargs)
+
+    return call
+
+
+def asarray(values, dtype=None, device=None):
+    with device or _devices.stack[-1]:
+        if isinstance(values, ndarray):
+            return ndarray(np.asarray(values._values, dtype))
+        array = np.array(values, dtype)
+        if array.dtype.kind not in "biufc":
+            raise ValueError(f"Unsupported dtype {array.dtype}")
+        return ndarray(array)
+
+
+def astype(x, dtype, copy=True):
+    return x.astype(dtype, copy)
+
+
+def empty(shape, dtype=float, device=None):
+    """Filled with a pattern, so that a value that a kernel fails to write shows."""
+    values = np.empty(shape, dtype)
+    if only_last_blocks is None:
+        values.reshape(-1).view(np.uint8)[:] = 77
+    return ndarray(values)
 
 
 class RawKernel:
-    def __init__(self, source, name, options):
-        self.name = name
-        if (source, options) not in _libraries:
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                target = Path(folder, f"kernel{len(_libraries)}.so")
-                command = [
-                    "c++",
-                    "-O1",
-                    "-shared",
-                    "-fPIC",
-                    f"-DKERNEL={name}",
-                    *options,
-                    "-xc++",
-                    "-",
-                    "-o",
-                    target,
-                ]
-                subprocess.run(command, input=PRELUDE + source + DRIVER, text=True, check=True)
-                _libraries[source, options] = ctypes.CDLL(str(target))
-        self.library = _libraries[source, options]
+    def __init__(self, code, name, options):
+        self._variant = code, name, options
 
-    def __call__(self, grid, block, arguments):
-        assert all(isinstance(a, DeviceArray | np.int64) for a in arguments)
-        values = [ctypes.c_void_p(a.ctypes.data) if a.ndim else ctypes.c_longlong(a) for a in arguments]
-        pointers = (ctypes.c_void_p * len(values))(*map(ctypes.addressof, values))
-        assert self.library.run(*grid, *block, pointers, ctypes.c_size_t(len(values))) == 0
-        launches.append(self.name)
+    def __call__(self, grid, block, args):
+        _check_current([x for x in args if isinstance(x, ndarray)])
+        assert f"-DTHREADS={block[0]}" in self._variant[2]
+        values = [_by_value(x) for x in args]
+        kinds = "".join("p" if value.dtype == np.uintp else value.dtype.kind for value in values)
+        pointers = (ctypes.c_void_p * len(values))(*(value.ctypes.data for value in values))
+        sizes = (ctypes.c_int * len(values))(*(value.nbytes for value in values))
+        [blocks] = grid
+        assert blocks > 0
+        first = max(blocks - (only_last_blocks or blocks), 0)
+        status = cuda_build.for_host(*self._variant)(first, blocks, pointers, kinds.encode(), sizes)
+        assert status != 1, f"the arguments, of kinds {kinds}, do not match the kernel's parameters"
+        assert status != 2, "some threads of a block missed a barrier"
+        launches.append(self._variant[1])
+        variants.add(self._variant)
 
 
-STAND_IN = SimpleNamespace(
-    RawKernel=RawKernel,
-    asarray=lambda x: np.array(x).view(DeviceArray),
-    empty=lambda shape, dtype: np.full(shape, 77, dtype).view(DeviceArray),
-)
+def _by_value(argument):
+    if argument is None or isinstance(argument, ndarray):
+        assert argument is None or argument._values.flags.c_contiguous
+        return np.array(0 if argument is None else argument.data.ptr, np.uintp)
+    assert isinstance(argument, np.generic | np.ndarray)
+    assert argument.size == 1, "only host arrays of one element can be passed, by value"
+    return np.array(argument)
 
 
-def _serve(images, *arguments):
-    # Only this entry is swapped: `patch.dict` would also drop the modules imported meanwhile.
-    real = sys.modules.get("cupy")
-    sys.modules["cupy"] = STAND_IN
-    try:
-        with mock.patch.object(launch, "_kernel", launch._kernel.__wrapped__):
-            result = resample(images.view(DeviceArray), *arguments)
-    finally:
-        sys.modules.update(cupy=real) if real else sys.modules.pop("cupy")
-    return result if result is NotImplemented else np.asarray(result)
-
-
-@contextmanager
-def serving_numpy():
-    """Send NumPy arrays to the CUDA kernel."""
-    if shutil.which("c++") is None:
-        pytest.skip("no C++ compiler")
-    launches.clear()
-    PRIMITIVES["resample"].add("numpy", Kernel(_serve))
-    try:
-        yield
-    finally:
-        PRIMITIVES["resample"].remove("numpy", _serve)
+serving_numpy = nullcontext

@@ -1,5 +1,5 @@
 """CuPy: CUDA kernels, compiled by NVRTC at their first use."""
 
-from . import resample
+from . import audio, color, geometry, occlusion
 
-__all__ = ["resample"]
+__all__ = ["audio", "color", "geometry", "occlusion"]

@@ -1,6 +1,6 @@
 """The stage of image transforms, which say what to do as steps and leave the doing to the planner."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
 from .base import Stage, Values, naming_sample, sample_of
 from .followers import Followers
+from .joining import JoinedPlan, can_join, look_alike
 from .plan import Plan
 from .samples import Column, collate, sample_count
 from .steps import Image, Step
@@ -71,6 +72,8 @@ class ImageStage(Stage):
         if count == 0:
             return super().each(inputs, keys)
         on_host = keys is None or not is_traced(keys.high)
+        if on_host and not self.parts[0].decode and all(map(can_join, inputs)):
+            return self._apart_then_together(inputs, keys)
         writers = [_BatchWriter(count, on_host) for _ in inputs]
         for i in range(count):
             with naming_sample(i):
@@ -86,20 +89,47 @@ class ImageStage(Stage):
         [plan] = self._plan((image_of(targets),), key, batch_axes, followers)
         return followers.result() | {"image": self._result(plan)}
 
+    def _apart_then_together(self, inputs: Values, keys: Any) -> Values:
+        """Plan sample by sample only until the sizes agree. From there on the samples are one stack."""
+        samples, parts = [], list(self.parts)
+        for i in range(sample_count(inputs[0])):
+            with naming_sample(i):
+                samples.append(self._open(sample_of(inputs, None, i)[0], 0))
+        columns = list(zip(*samples, strict=True))
+        while any(part.ragged for part in parts) or not all(map(look_alike, columns)):
+            if not parts:
+                return tuple(collate([self._result(plan) for plan in column]) for column in columns)
+            part = parts.pop(0)
+            for i, plans in enumerate(samples):
+                with naming_sample(i):
+                    self._extend(plans, [part], keys and keys.at(i))
+        return tuple(map(self._result, self._extend([JoinedPlan(column) for column in columns], parts, keys)))
+
     def _plan(
         self, inputs: Values, key: Key | None, batch_axes: int, followers: Followers | None = None
     ) -> list[Plan]:
-        part = first = self.parts[0]
+        return self._extend(self._open(inputs, batch_axes), self.parts, key, followers)
+
+    def _open(self, inputs: Values, batch_axes: int) -> list[Plan]:
+        first = self.parts[0]
         try:
-            plans = [first.decode(x) if first.decode else Plan(x, batch_axes) for x in inputs]
-            for part in self.parts:
+            return [first.decode(x) if first.decode else Plan(x, batch_axes) for x in inputs]
+        except Exception as error:
+            locate(error, first.place)
+            raise
+
+    def _extend(
+        self, plans: list[Plan], parts: Sequence[Part], key: Key | None, followers: Followers | None = None
+    ) -> list[Plan]:
+        try:
+            for part in parts:
                 own_key = key if key is None or part.stream is None else key.fold_in(part.stream)
                 if part.one_size and len(plans) > 1:
                     _check_one_size(plans)
                 for plan in plans:
                     _add(part, plan, own_key, followers if part.geometric else None)
         except Exception as error:
-            locate(error, (first if isinstance(error, DecodeError) else part).place)
+            locate(error, (self.parts[0] if isinstance(error, DecodeError) else part).place)
             raise
         return plans
 

@@ -1,0 +1,126 @@
+"""Recursive filters, delay lines, resampling and spectra, for all rows of a batch at once."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Array, Shape, namespace
+from ..._core.dtypes import name_of
+from ...functional.primitives.audio.constants import Constant
+from ...functional.primitives.audio.delay import Mix, Sweep
+from ...functional.primitives.audio.polyphase import Sinc, bands_of
+from ...functional.primitives.audio.realization import Coefficients, realize
+from .launch import THREADS, Strided, blocks_for, empty, launch, serves, with_one_leading_axis
+
+_HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
+_WARP = 32
+_TILE = 8
+
+
+@serves("linear_filter")
+def linear_filter(rows: Array, b: Coefficients, a: Coefficients, clamp: bool) -> Array:
+    if len(a) - 1 > _HIGHEST_ORDER:
+        return NotImplemented
+    stretch = -(-rows.shape[1] // THREADS)
+    return launch(
+        "linear_filter",
+        _types(rows) | {"ORDER": len(a) - 1},
+        rows.shape[0] if stretch else 0,
+        empty(rows.shape, rows.dtype, rows),
+        Strided(rows),
+        _filter_table(b, a, stretch),
+        stretch,
+        1.0 if clamp else math.inf,
+    )
+
+
+@serves("swept_delay")
+def swept_delay(rows: Array, sweep: Sweep, feedback: float, mix: Mix) -> Array:
+    delays, offsets = sweep.delays.like(rows), namespace(rows).asarray(np.array(sweep.offsets, np.int64))
+    line = delays, delays.size, offsets, offsets.size, float(feedback)
+    wet = None
+    for weights in [None] * _audible_echoes(rows, feedback) + [np.array(mix, rows.dtype)]:
+        wet = _for_each("swept_delay", rows.shape, rows, wet, *line, weights, TAPS=sweep.taps)
+    return wet
+
+
+@serves("polyphase")
+def polyphase(rows: Array, sinc: Sinc, length: int) -> Array:
+    down, up, starts, weights = bands_of(sinc, name_of(rows.dtype))
+    bands = down, up, starts.astype(np.int64), weights.like(rows), *weights.values.shape[1:]
+    return _for_each("polyphase", (rows.shape[0], length), rows, length, *bands)
+
+
+@serves("lag_products")
+def lag_products(frames: Array, size: int) -> Array:
+    shape = (*frames.shape[:-1], frames.shape[-1] - size)
+    return _for_each("lag_products", shape, with_one_leading_axis(frames, 1), size)
+
+
+@serves("frame_spectra")
+def frame_spectra(rows: Array, window: Constant, hop: int) -> Array:
+    size = window.values.size
+    count = len(range(0, rows.shape[1] - size + 1, hop))
+    frames = empty((rows.shape[0], count, size), rows.dtype, rows)
+    blocks = blocks_for(rows.shape[0] * count * _WARP)
+    launch("window_frames", _types(rows), blocks, frames, Strided(rows), window.like(rows), size, hop, count)
+    return namespace(rows).fft.rfft(frames)
+
+
+@serves("band_powers")
+def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Constant | None) -> Array:
+    if not power:
+        return NotImplemented
+    spectra = frame_spectra(rows, window, hop)
+    count, frames, bins = spectra.shape
+    bands = bins if bank is None else len(bank.values)
+    return launch(
+        "band_powers",
+        _types(rows) | {"TILE": _TILE},
+        count * -(-frames // _TILE),
+        empty((count, bands, frames), rows.dtype, rows),
+        spectra,
+        frames,
+        bins,
+        float(power),
+        *((None, None) if bank is None else (bank.like(rows), _extents(bank))),
+        bands,
+    )
+
+
+def _types(rows: Array) -> dict[str, Any]:
+    return {"REAL": name_of(rows.dtype)}
+
+
+def _for_each(name: str, shape: Shape, rows: Array, *arguments: Any, **macros: Any) -> Array:
+    """`launch`, with a thread for each value of a result of `shape`."""
+    result = empty(shape, rows.dtype, rows)
+    return launch(name, _types(rows) | macros, blocks_for(result.size), result, Strided(rows), *arguments)
+
+
+def _audible_echoes(rows: Array, feedback: float) -> int:
+    audible = (
+        math.log(float(np.finfo(rows.dtype).eps) * (1 - abs(feedback)), abs(feedback)) if feedback else 0
+    )
+    return int(min(math.ceil(audible), rows.shape[1]))
+
+
+_realize = lru_cache(maxsize=64)(realize)
+
+
+@lru_cache(maxsize=256)
+def _filter_table(b: Coefficients, a: Coefficients, stretch: int) -> Array:
+    """The kernel's `Filter`."""
+    form = _realize(b, a)
+    with np.errstate(over="ignore", invalid="ignore"):  # An unstable filter outgrows every float.
+        return np.concatenate([*form, np.linalg.matrix_power(form.transition, stretch)], axis=None)
+
+
+@lru_cache(maxsize=64)
+def _extents(bank: Constant) -> Array:
+    """The kernel's `Band` for each row of a bank."""
+    weighs = bank.values != 0
+    stops = (weighs.shape[1] - weighs[:, ::-1].argmax(axis=1)) * weighs.any(axis=1)
+    return np.stack([weighs.argmax(axis=1), stops], axis=1).astype(np.int32)

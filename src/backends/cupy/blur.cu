@@ -1,0 +1,17 @@
+// One pass of a separable filter, mirrored about the outermost pixels. Macros: PIXEL, WORK, RESULT and DOWN.
+
+extern "C" __global__ void blur(
+    RESULT* __restrict__ result, Images<PIXEL> images, const WORK* __restrict__ weights, int64 taps
+) {
+    const Strip strip(images.height, images.width);
+    for (int row = strip.top; row < strip.bottom; ++row) {
+        WORK total[CHANNELS] = {};
+        for (int t = 0; t < taps; ++t) {
+            const int shift = t - int(taps) / 2;
+            const int y = DOWN ? mirrored(row + shift, images.height, false) : row;
+            const int x = DOWN ? strip.column : mirrored(strip.column + shift, images.width, false);
+            for (int c = 0; c < CHANNELS; ++c) total[c] = add_tap(total[c], weights[t], images.at(strip.image, y, x, c));
+        }
+        for (int c = 0; c < CHANNELS; ++c) result[strip.interleaved(row, c)] = saturate<RESULT>(total[c]);
+    }
+}
