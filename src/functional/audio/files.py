@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from ..._core import checks, limits
 from ..._core.arrays import Array, as_array, is_readable, namespace
 from ..._core.dtypes import DTypeLike, dtype_name, item_size, parse_dtype
-from ..._core.errors import DecodeError
+from ..._core.errors import DecodeError, locate
 from ..._core.extras import require
 from ..._core.files import PathLike, as_path, replacing
-from .truncation import is_cut_short
+from .file_headers import CUT_SHORT, flaw, mp3_end
 
 _FORMATS = {".wav": "WAV", ".flac": "FLAC", ".ogg": "OGG", ".mp3": "MP3"}
 _WRITABLE = ("float16", "float32", "float64", "int16", "int32")
 _UNKNOWN_LENGTH = 2**63 - 1
 _MOST_CHANNELS = 255
+_WIDEST_BIT_RATES = 20  # An MP3 frame is at most this many times the size of another.
+_HIGHEST_OGG_RATE = 200_000  # Above it, the Vorbis encoder crashes the process.
 # libsndfile's Vorbis encoder keeps a whole call's samples on the stack.
 _FRAMES_AT_A_TIME = 2**16
 
@@ -39,8 +41,7 @@ def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> t
     """
     name = parse_dtype("dtype", dtype, frozenset({"float32", "float64"}))
     soundfile = require("soundfile", "audio")
-    in_memory = isinstance(filename, bytes)
-    label = "the bytes" if in_memory else filename
+    label = "the bytes" if isinstance(filename, bytes) else filename
     with (
         io.BytesIO(filename)
         if isinstance(filename, bytes)
@@ -53,30 +54,59 @@ def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> t
                 f"cannot read {label!s}: it is damaged, or not a WAV, FLAC, OGG or MP3 file "
                 f"({error.error_string})"
             ) from error
-        except EOFError:
-            raise DecodeError(f"cannot read {label!s}: the file is cut short") from None
+        except DecodeError as error:
+            locate(error, f"cannot read {label!s}")
+            raise
 
 
 def _decode(soundfile: Any, file: BinaryIO, dtype: str) -> tuple[NDArray[Any], int]:
-    if is_cut_short(file):
-        raise EOFError
-    file.seek(0)
-    with soundfile.SoundFile(_Nameless(file)) as sound:
-        if sound.frames == _UNKNOWN_LENGTH:
-            raise EOFError
-        limits.check_output((sound.channels, sound.frames), item_size(dtype))
-        samples = sound.read(sound.frames, dtype, always_2d=True)
-        # The length of an MP3 file is only an estimate.
-        if len(samples) < sound.frames and sound.format != "MP3":
-            raise EOFError
+    if reason := flaw(file):
+        raise DecodeError(reason)
+    guessed = mp3_end(file) == 0
+    with soundfile.SoundFile(_Source(file, _WIDEST_BIT_RATES if guessed else 1)) as sound:
+        if guessed or sound.frames == _UNKNOWN_LENGTH:
+            samples = _to_the_end(sound, dtype)
+        else:
+            limits.check_output((sound.channels, sound.frames), item_size(dtype))
+            samples = sound.read(sound.frames, dtype, always_2d=True)
+            if len(samples) < sound.frames and sound.format != "MP3":  # Encoders count its frames loosely.
+                raise DecodeError(CUT_SHORT)
         return np.ascontiguousarray(samples.T), sound.samplerate
 
 
-class _Nameless:
-    """A file without its name, from whose suffix soundfile would otherwise guess the format."""
+def _to_the_end(sound: Any, dtype: str) -> NDArray[Any]:
+    sound.seekable = lambda: False  # Otherwise soundfile seeks after each read, which needs the length.
+    blocks: list[NDArray[Any]] = []
+    while not blocks or len(blocks[-1]) == _FRAMES_AT_A_TIME:
+        limits.check_output((sound.channels, len(blocks) * _FRAMES_AT_A_TIME), item_size(dtype))
+        blocks.append(sound.read(_FRAMES_AT_A_TIME, dtype, always_2d=True))
+    return np.concatenate(blocks)
 
-    def __init__(self, file: Any) -> None:
-        self.readinto, self.seek, self.tell = file.readinto, file.seek, file.tell
+
+class _Source:
+    """A file without its name, from whose suffix soundfile would otherwise guess the format.
+
+    libsndfile guesses the length of a bare MP3 stream from its size and its first frame, and stops there. So
+    that it reads on to the real end, the file can claim to be `factor` times its size.
+    """
+
+    def __init__(self, file: Any, factor: int) -> None:
+        self._file, self._size = file, file.seek(0, io.SEEK_END)
+        self._claimed, self._position = factor * self._size, 0
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> None:
+        self._position = max((0, self._position, self._claimed)[whence] + offset, 0)
+
+    def readinto(self, buffer: Any) -> int:
+        # A look at the claimed end, for a tag, gets the real end.
+        beyond = self._position > self._size
+        self._file.seek(max(self._position - self._claimed + self._size, 0) if beyond else self._position)
+        count: int = self._file.readinto(buffer)
+        self._position += count
+        return count
 
 
 def write_audio(filename: PathLike, waveform: Array, sample_rate: int, *, subtype: str | None = None) -> None:
@@ -94,6 +124,8 @@ def write_audio(filename: PathLike, waveform: Array, sample_rate: int, *, subtyp
     path, rate = as_path("filename", filename), checks.count("sample_rate", sample_rate)
     soundfile = require("soundfile", "audio")
     container = _container(soundfile, path, subtype)
+    if container == "OGG":
+        checks.integer("the sample_rate of an OGG file", rate, 1, _HIGHEST_OGG_RATE)
     samples = _host_channels(waveform)
     if samples.shape[1] == 0 and container != "WAV":
         raise ValueError(f"cannot write {path}: the waveform is empty, which only a WAV file can be")
@@ -105,8 +137,7 @@ def write_audio(filename: PathLike, waveform: Array, sample_rate: int, *, subtyp
                 sound.write(_as_floats(samples[:, start : start + _FRAMES_AT_A_TIME].T))
     except soundfile.LibsndfileError as error:
         raise ValueError(
-            f"cannot write {path} with {len(samples)} channel(s) at {rate} Hz ({error.error_string}). The "
-            "waveform must have the shape (channels, time)"
+            f"cannot write {path} with {len(samples)} channel(s) at {rate} Hz ({error.error_string})"
         ) from error
     with replacing(path) as file:
         file.write(encoded.getbuffer())
