@@ -125,7 +125,7 @@ SPECTRA = [
     variant(ops.MelScale(3, **BANDS, n_stft=400, mel_type=MelType.SLANEY), noise(400, 2) ** 2),
     Sound(ops.MelScale(3, n_stft=9), POWERS),
     variant(ops.InverseMelScale(400, 3, **BANDS, mel_type=MelType.SLANEY), MELS[0, :, :2] / 100, gives=None),
-    Sound(ops.InverseMelScale(9, 3, max_iter=4, sgdargs={"sgd_lr": 0.3}), MELS, gives=None),
+    Sound(ops.InverseMelScale(9, 3, max_iter=4, sgdargs={"sgd_lr": 0.03}), MELS, gives=None),
     variant(ops.InverseMelScale(9, 3, tolerance_loss=0.01), MELS, gives=None),
     variant(ops.InverseMelScale(9, 3, tolerance_change=0.01), MELS, gives=None),
     FromTorchaudio(
@@ -175,7 +175,7 @@ TIME_AND_PITCH = [
         ops.Vad(2000, 6.0, 0.4, 0.6, 0.05, 0.02, 0.2, 0.3, 0.05, 1.0, 25.0, 0.06, 0.1, 100, 900, 100, 500),
         SPEECH,
         host=True,
-        # The result moves in whole measures, so test_audio_pitch.py shows these on a longer clip.
+        # The result moves in whole measures, so test_audio_time.py shows these on a longer clip.
         inert=[field.name for field in dataclasses.fields(ops.Vad)],
     ),
 ]

@@ -7,7 +7,7 @@ from typing import Any
 from ..._core import checks
 from ..._core.arrays import Array, namespace
 from ..._core.enums import NormMode
-from ..primitives.audio.constants import exact_matmul
+from ..primitives.projection import project
 from ..stages import Stage
 from .arguments import options
 from .banks import cosines, linear_bank
@@ -127,6 +127,6 @@ def _cepstrum(
         logs = (
             namespace(powers).log(powers + _LOG_OFFSET) if natural_log else _DECIBELS.function(powers, call)
         )
-        return exact_matmul(transform.like(logs), logs)
+        return project(transform.like(logs), logs)
 
     return AudioStage(apply)

@@ -30,7 +30,8 @@ def prepare_contrast(enhancement_amount: float) -> Stage:
 
     def enhance(x: Array) -> Array:
         xp, angles = namespace(x), as_float(x) * (math.pi / 2)
-        return xp.sin(angles + ripple * xp.sin(4 * angles))
+        # Written so that NumPy reuses each large temporary for the next step.
+        return xp.sin(xp.sin(angles * 4) * ripple + angles)
 
     return Elementwise(enhance)
 
@@ -57,7 +58,7 @@ def prepare_overdrive(gain: float, color: float) -> Stage:
     def distort(rows: Array) -> Array:
         if rows.shape[-1] == 0:
             return rows
-        driven = clip_samples(rows * ratio + offset)
+        driven = clip_samples(rows, ratio, offset)
         rounded = driven * (driven * driven * (-1 / 3) + 1)
         return clip_samples(linear_filter(rounded, *_DC_BLOCKER, False) + 0.5 * rows)
 

@@ -100,7 +100,7 @@ class Framing(NamedTuple):
 
     def _padded(self, rows: Array, height: int) -> Array:
         length = rows.shape[-1]
-        if length + self.pad == 0:
+        if length == 0:
             raise ValueError("the waveform is empty, so it has no spectrum")
         if self.frame_count(length) < 1:
             raise ValueError(

@@ -2,18 +2,23 @@
 
 import math
 
+import numpy as np
+
 from ..._core import checks, draws
 from ..._core.arrays import Array, beside, fresh_copy, namespace
 from ..._core.enums import BorderType, WindowType
 from ..._core.keys import KeyLike
+from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import direction
 from ..primitives.audio.loops import iterate
+from ..primitives.audio.noise import picks
 from ..primitives.audio.samples import as_complex, from_pairs
 from ..primitives.control import Arrays
 from ..stages import Stage
 from .framing import Framing
-from .noise import word_each
 from .stage import SPECTROGRAM, AudioStage, Call, by_rows, complex_numbers, floats
+
+_ANGLES = Constant((2 * np.pi * draws.quantiles()).astype(np.float32))
 
 
 def inverse_spectrogram(
@@ -126,9 +131,11 @@ def prepare_griffin_lim(
     def recover(magnitudes: Array, phases: Array) -> Array:
         frames = magnitudes.shape[1]
         finish = framing.inverse(magnitudes, frames, length)
+        if frames == 1:
+            raise ValueError("the spectrogram needs two or more frames, whose overlap shows the phases")
         # The rounds need a length that gives as many frames again.
         fitting = length if length and framing.frame_count(length) == frames else None
-        invert = framing.inverse(magnitudes, frames, fitting or max(framing.natural_length(frames), 1))
+        invert = framing.inverse(magnitudes, frames, fitting)
 
         def refine(phases: Array, previous: Array) -> Arrays:
             rebuilt = framing.spectra(invert(magnitudes * phases))
@@ -143,7 +150,8 @@ def prepare_griffin_lim(
         xp = namespace(powers)
         magnitudes = fresh_copy(xp.matrix_transpose(xp.maximum(powers, 0.0) ** (1 / power)))
         if rand_init:
-            angles = 2 * math.pi * beside(draws.unit(word_each(call, magnitudes.shape)), powers, powers.dtype)
+            drawn = picks(call.key, _ANGLES, math.prod(powers.shape[call.batch_axes :]))
+            angles = xp.reshape(beside(drawn, powers, powers.dtype), magnitudes.shape)
             phases = from_pairs(xp.stack([xp.cos(angles), xp.sin(angles)], axis=-1))
         else:
             phases = as_complex(xp.ones_like(magnitudes))

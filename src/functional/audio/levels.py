@@ -52,7 +52,7 @@ def prepare_vol(gain: float, gain_type: GainType) -> Stage:
         ratio = amplitude_ratio("gain", gain)
     else:
         ratio = checks.number("gain", gain, low=0) ** (0.5 if gain_type is GainType.POWER else 1)
-    return Elementwise(lambda x: clip_samples(as_float(x) * ratio))
+    return Elementwise(lambda x: clip_samples(as_float(x), ratio))
 
 
 def dc_shift(waveform: Array, shift: float, limiter_gain: float | None = None) -> Array:
@@ -72,7 +72,7 @@ def prepare_dc_shift(shift: float, limiter_gain: float | None) -> Stage:
     shift = checks.number("shift", shift, -2, 2)
     knee = 0 if limiter_gain is None else checks.number("limiter_gain", limiter_gain)
     if shift == 0 or knee in (0, shift):
-        return Elementwise(lambda x: clip_samples(as_float(x) + shift))
+        return Elementwise(lambda x: clip_samples(as_float(x), 1.0, shift))
     side, headroom = math.copysign(1, shift), abs(shift) - knee
     threshold, slope = 1 - headroom, knee / headroom if headroom else 0
 

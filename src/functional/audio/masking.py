@@ -7,8 +7,8 @@ import numpy as np
 from ..._core import checks, draws
 from ..._core.arrays import Array, beside, namespace
 from ..._core.keys import KeyLike
+from ..primitives.audio.noise import word_pairs
 from ..stages import Stage
-from .noise import word_pairs
 from .stage import SPECTROGRAM, AudioStage, Call, floats
 
 _FREQUENCY, _TIME = 1, 2
@@ -123,7 +123,7 @@ def _masking(name: str, width: int, mask_start: int, mask_value: float, axis: in
 
 
 def _drawn(call: Call, leading: tuple[int, ...], widest: int, size: int) -> tuple[Array, Array]:
-    for_width, for_start = word_pairs(call, math.prod(leading[call.batch_axes :]))
+    for_width, for_start = word_pairs(call.key, math.prod(leading[call.batch_axes :]))
     width = draws.below(for_width, widest + 1)
     start = draws.below(for_start, size - width + 1)
     return start.reshape((*leading, 1, 1)), width.reshape((*leading, 1, 1))

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import BorderType, MelType, NormType, WindowType
-from ..primitives.audio.constants import exact_matmul
 from ..primitives.audio.samples import check_length
 from ..primitives.audio.unmixing import Descent, unmix
+from ..primitives.projection import project
 from ..stages import Stage
 from .arguments import options
 from .banks import mel_bank
@@ -119,7 +119,7 @@ def prepare_mel_scale(
 ) -> Stage:
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
     return on_rows(
-        lambda rows: exact_matmul(bank.like(rows), _checked(rows, "n_stft", n_stft, n_mels)), SPECTROGRAM
+        lambda rows: project(bank.like(rows), _checked(rows, "n_stft", n_stft, n_mels)), SPECTROGRAM
     )
 
 
@@ -143,10 +143,11 @@ def inverse_mel_scale(
 
     Args:
         tolerance_loss: A frame is done when the mean square of its bands' relative errors is below this.
-        tolerance_change: It is also done when a step changes that mean by less than this.
-        sgdargs: The descent's `sgd_lr` (0.1) and `sgd_momentum` (0.9), each from 0 to 1.
+        tolerance_change: It is also done when six steps lower that mean by less than this, plus 1% of it.
+        sgdargs: `sgd_lr` (0.1) and `sgd_momentum` (0.9). A step corrects `sgd_lr / (1 - sgd_momentum)` of
+            each band's error, but at most all of it.
 
-    >>> mels = F.mel_scale(np.linspace(1, 2, 201)[:, None], 40)
+    >>> mels = F.mel_scale(np.linspace(1, 2, 201, dtype=np.float32)[:, None], 40)
     >>> np.allclose(F.mel_scale(F.inverse_mel_scale(mels, 201, 40), 40), mels, rtol=0.02)
     True
     """
@@ -179,11 +180,15 @@ def prepare_inverse_mel_scale(
     mel_type: MelType,
 ) -> Stage:
     steps = options("sgdargs", sgdargs, {"sgd_lr": 0.1, "sgd_momentum": 0.9})
+    rate, momentum = (checks.number(name, value, low=0) for name, value in steps.items())
+    if momentum >= 1:
+        raise ValueError(f"sgd_momentum must be below 1, got {momentum}")
     descent = Descent(
         checks.count("max_iter", max_iter),
         checks.positive("tolerance_loss", tolerance_loss),
         checks.positive("tolerance_change", tolerance_change),
-        *(checks.number(name, value, 0, 1) for name, value in steps.items()),
+        min(rate / (1 - momentum), 1.0),
+        momentum,
     )
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
     return on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)

@@ -9,9 +9,10 @@ from ..._core import checks, limits
 from ..._core.arrays import Array, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import BorderType
-from ..primitives.audio.constants import Constant, exact_matmul
+from ..primitives.audio.constants import Constant
 from ..primitives.audio.correlation import lag_products
 from ..primitives.audio.samples import check_length, excerpt, frames_of, pad_time
+from ..primitives.projection import project
 from ..stages import Stage
 from .stage import AudioStage, by_rows, floats, require_floats
 
@@ -67,7 +68,7 @@ def prepare_detect_pitch_frequency(
         check_length(rows, count, size + lags)
         frames = frames_of(excerpt(rows, 0, count * size + lags), size + lags, size)
         # The norm of the frame itself is the same for every lag, so it cannot change which is best.
-        norms = xp.sqrt(exact_matmul(frames * frames, spans.like(rows)))
+        norms = xp.sqrt(project(frames * frames, spans.like(rows)))
         scores = (lag_products(frames, size) / (norms + _EPSILON) ** 2)[..., skipped:]
         best = xp.argmax(scores, axis=-1)
         if lags // 2 > skipped:

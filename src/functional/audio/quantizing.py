@@ -1,19 +1,23 @@
 """Round samples to a few levels."""
 
 import math
+from functools import cache
 
-from ..._core import checks
-from ..._core.arrays import Array, beside, namespace
+import numpy as np
+
+from ..._core import checks, draws
+from ..._core.arrays import Array, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import DensityFunction
 from ..._core.keys import KeyLike
+from ..primitives.audio.constants import Constant
+from ..primitives.audio.noise import round_with_noise
 from ..primitives.audio.samples import pad_time
 from ..stages import Elementwise, Stage
-from .noise import word_each
 from .stage import AudioStage, Call, as_float, floats
 
 _STEPS = 2**15
-_HALF_WORD = 2**16
+_FRACTIONS = 2**16
 
 
 def mu_law_encoding(waveform: Array, quantization_channels: int = 256) -> Array:
@@ -85,37 +89,48 @@ def dither(
 
 
 def prepare_dither(density_function: DensityFunction, noise_shaping: bool) -> Stage:
-    checks.member("density_function", density_function, DensityFunction)
+    table = _noise_table(checks.member("density_function", density_function, DensityFunction))
     checks.flag("noise_shaping", noise_shaping)
 
     def apply(waveform: Array, call: Call) -> Array:
-        steps = floats(waveform, call) * _STEPS
-        xp = namespace(steps)
-        noise = beside(_noise(word_each(call, steps.shape), density_function), steps, steps.dtype)
-        return xp.round(steps + (_shaped(steps, noise) if noise_shaping else noise)) * (1 / _STEPS)
+        samples = floats(waveform, call)
+        xp = namespace(samples)
+
+        def rounded(x: Array, steps: int) -> Array:
+            rows = xp.reshape(
+                x, (math.prod(x.shape[: call.batch_axes]), math.prod(x.shape[call.batch_axes :]))
+            )
+            return xp.reshape(round_with_noise(rows, call.key, table, steps), x.shape)
+
+        if not noise_shaping or samples.shape[-1] == 0:
+            return rounded(samples, _STEPS)
+        # Feeding each error into the next sample needs no loop: it comes to rounding the running sum.
+        steps = samples * _STEPS
+        sums = _running_fractions(steps)
+        errors = rounded(sums, 1) - sums
+        return xp.round(steps + errors - pad_time(errors, 1, 0)[..., :-1]) * (1 / _STEPS)
 
     return AudioStage(apply, random=True)
 
 
-def _noise(words: Array, density: DensityFunction) -> Array:
-    """In steps. Each half of a word is one uniform value."""
-    xp = namespace(words)
-    first, second = (
-        (cast(half, "float32") + 0.5) * (1 / _HALF_WORD) for half in (words >> 16, words & 0xFFFF)
-    )
+@cache
+def _noise_table(density: DensityFunction) -> Constant:
+    """Evenly spaced quantiles, in steps."""
+    shares = draws.quantiles()
     if density is DensityFunction.GPDF:
-        return xp.sqrt(-0.5 * xp.log(first)) * xp.cos(2 * math.pi * second)
-    return first - (second if density is DensityFunction.TPDF else 0.5)
+        from statistics import NormalDist  # It is slow to import.
+
+        values = np.array([*map(NormalDist(0, 0.5).inv_cdf, shares)])
+    elif density is DensityFunction.TPDF:
+        values = np.copysign(1 - np.sqrt(2 * np.minimum(shares, 1 - shares)), shares - 0.5)
+    else:
+        values = shares - 0.5
+    return Constant(values.astype(np.float32))
 
 
-def _shaped(steps: Array, noise: Array) -> Array:
-    """The errors of first-order error feedback, which needs no loop: it rounds the running sum instead.
-
-    Only the fraction of that sum matters, and integers that wrap around keep it exact at any length.
-    """
+def _running_fractions(steps: Array) -> Array:
+    """The fractional part of the running sum. Integers that wrap around keep it exact at any length."""
     xp = namespace(steps)
-    fractions = cast(xp.round((steps - xp.floor(steps)) * _HALF_WORD), "int32")
-    sums = xp.cumulative_sum(fractions, axis=-1, dtype=fractions.dtype) & (_HALF_WORD - 1)
-    totals = xp.astype(sums, steps.dtype) * (1 / _HALF_WORD)
-    errors = xp.round(totals + noise) - totals
-    return errors - pad_time(errors, 1, 0)[..., :-1]
+    fractions = cast(xp.round((steps - xp.floor(steps)) * _FRACTIONS), "int32")
+    sums = xp.cumulative_sum(fractions, axis=-1, dtype=fractions.dtype) & (_FRACTIONS - 1)
+    return xp.astype(sums, steps.dtype) * (1 / _FRACTIONS)

@@ -40,10 +40,10 @@ class SpeechMeter(NamedTuple):
             samples = excerpt(rows, first * self.period, measures[-1] * self.period + size)
             magnitudes = xp.abs(frame_spectra(samples, self.window, self.period)[..., self.band])
             cleaned = []
-            for measure in measures:
+            for measure, heard in zip(measures, xp.unstack(magnitudes, axis=1), strict=True):
                 booting = measure < self.boot_measures
                 keep = measure / (measure + 1) if booting else self.keep_spectrum
-                spectrum = keep * spectrum + (1 - keep) * magnitudes[:, measure - first, :]
+                spectrum = keep * spectrum + (1 - keep) * heard
                 power = spectrum**2
                 noise = power if booting else self._follow(noise, power)
                 cleaned.append(power - self.noise_reduction * noise)

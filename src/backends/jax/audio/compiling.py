@@ -30,11 +30,6 @@ for _name, _count in _COMPILED_WHOLE.items():
     register(_name, "jax")(jax.jit(PRIMITIVES[_name].body, static_argnums=range(1, _count + 1)))
 
 
-@register("exact_matmul", "jax")
-def exact_matmul(left: Array, right: Array) -> Array:
-    return jnp.matmul(left, right, precision=jax.lax.Precision.HIGHEST)
-
-
 @register("segments", "jax")
 def segments(rows: Array, starts: range | Array, length: int) -> Array:
     """Gather whole slices rather than single samples."""

@@ -1,5 +1,5 @@
 """Audio kernels."""
 
-from . import fourier, recursions, samples
+from . import fourier, polyphase, recursions, samples, unmixing
 
-__all__ = ["fourier", "recursions", "samples"]
+__all__ = ["fourier", "polyphase", "recursions", "samples", "unmixing"]

@@ -18,3 +18,8 @@ def sample_loops() -> Any:
 @cache
 def fft() -> Any:
     return import_module("scipy.fft")
+
+
+@cache
+def unmixing_loops() -> Any:
+    return import_module(".unmixing_loops", __package__)

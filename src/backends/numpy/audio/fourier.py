@@ -18,19 +18,18 @@ def _frame_count(rows: Array, window: Constant, hop: int) -> int:
     return int(rows.shape[1] - window.values.size) // hop + 1
 
 
-def _spectra_in_blocks(rows: Array, window: Constant, hop: int) -> Iterator[tuple[slice, slice, Array]]:
+def _frames_in_blocks(rows: Array, window: Constant, hop: int) -> Iterator[tuple[slice, slice, Array]]:
     rows, weights = read_only(rows), window.like(rows)
     for some, frames in blocks(len(rows), _frame_count(rows, window, hop), len(weights)):
-        cut = spectral_loops().cut_frames(rows[some], weights, hop, frames.start, frames.stop)
-        yield some, frames, fft().rfft(cut)
+        yield some, frames, spectral_loops().cut_frames(rows[some], weights, hop, frames.start, frames.stop)
 
 
 @register("frame_spectra", "numpy", requires=_NEEDS, extra="cpu")
 def frame_spectra(rows: Array, window: Constant, hop: int) -> Array:
     shape = len(rows), _frame_count(rows, window, hop), window.values.size // 2 + 1
     out = np.empty(shape, np.result_type(rows, 1j))
-    for some, frames, spectra in _spectra_in_blocks(rows, window, hop):
-        out[some, frames] = spectra
+    for some, frames, cut in _frames_in_blocks(rows, window, hop):
+        out[some, frames] = fft().rfft(cut)
     return out
 
 
@@ -40,13 +39,14 @@ def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Con
     out = np.empty(
         (len(rows), height, _frame_count(rows, window, hop)), np.result_type(rows, 1.0 if power else 1j)
     )
-    for some, frames, spectra in _spectra_in_blocks(rows, window, hop):
+    for some, frames, cut in _frames_in_blocks(rows, window, hop):
+        spectra = np.ascontiguousarray(fft().rfft(cut.mT, axis=1))  # It transposes at no cost.
         if power:
             spectra = spectral_loops().squared_magnitudes(spectra.view(rows.dtype))
             if power != 2:
                 spectra **= power / 2
         if bank is None:
-            out[some, :, frames] = spectra.mT
+            out[some, :, frames] = spectra
         else:
             spectral_loops().sum_bands(spectra, bank.like(rows), _extents(bank), out[some], frames.start)
     return out

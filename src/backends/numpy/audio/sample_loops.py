@@ -1,13 +1,19 @@
-"""The compiled recursions over samples."""
+"""The compiled loops over samples."""
 
+import numba
 import numpy as np
 
 from ...._core.arrays import Array
+from ...._core.keys import DRAW
+from ...._core.threefry import WORD, mix as threefry_rounds
 from ..loops import compiled
 
 # In silence a state decays into subnormal numbers, which are a hundred times slower, and may stay there.
 _FADED = 1e-100
 _SAMPLES_BETWEEN_FLUSHES = 256
+_SAMPLES_IN_A_TILE = 2048
+
+_inlined_rounds = numba.njit(threefry_rounds, inline="always")  # Only then is a loop over them vectorised.
 
 
 @compiled
@@ -15,6 +21,37 @@ def _limited(value: float, limit: float) -> float:
     """NaN stays NaN."""
     value = limit if value > limit else value
     return -limit if value < -limit else value
+
+
+@compiled
+def scale_and_clip(samples: Array, scale: float, shift: float, limit: float, out: Array) -> None:
+    for i in range(len(samples)):
+        out[i] = _limited(samples[i] * scale + shift, limit)
+
+
+@compiled
+def round_with_noise(rows: Array, keys: Array, table: Array, steps: float, step: float, out: Array) -> None:
+    """`table` has 4096 entries."""
+    words, noise = (
+        np.empty((2, _SAMPLES_IN_A_TILE // 4), np.uint32),
+        np.empty(_SAMPLES_IN_A_TILE, table.dtype),
+    )
+    first, second = words[0], words[1]
+    for row in range(len(rows)):
+        high, low = keys[0, row] & WORD, keys[1, row] & WORD
+        for start in range(0, rows.shape[1], _SAMPLES_IN_A_TILE):
+            source, target = rows[row, start : start + _SAMPLES_IN_A_TILE], out[row, start:]
+            slots = (len(source) + 3) // 4
+            for i in range(slots):
+                first[i], second[i] = _inlined_rounds(
+                    high, low, np.int64(DRAW), (start // 4 + i) & WORD, np.int64(WORD)
+                )
+            for i in range(slots):
+                for part, word in enumerate((first[i], second[i])):
+                    noise[np.uintp(4 * i + 2 * part)] = table[word >> 20]
+                    noise[np.uintp(4 * i + 2 * part + 1)] = table[(word >> 4) & 0xFFF]
+            for i in range(len(source)):
+                target[i] = np.rint(source[i] * steps + noise[i]) * step
 
 
 @compiled

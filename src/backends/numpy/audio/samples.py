@@ -1,12 +1,14 @@
-"""Views in place of copies, and work in place or in blocks."""
+"""Views in place of copies, and single passes in place of several."""
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ...._core.arrays import Array
-from ....functional.primitives.audio.polyphase import Sinc, bands_of, resample_periods
+from ...._core.keys import Key
+from ....functional.primitives.audio.constants import Constant
 from ...registry import register
-from .blocks import blocks
+from .blocks import read_only
+from .deferred import sample_loops
 
 
 @register("segments", "numpy")
@@ -18,9 +20,23 @@ def segments(rows: Array, starts: range | Array, length: int) -> Array:
     )
 
 
-@register("clip_samples", "numpy")
-def clip_samples(x: Array) -> Array:
-    return x.clip(-1, 1, out=x if x.ndim else None)
+@register("clip_samples", "numpy", requires=["numba"], extra="cpu")
+def clip_samples(x: Array, scale: float = 1.0, shift: float = 0.0) -> Array:
+    out, number = np.empty(x.shape, x.dtype), x.dtype.type
+    sample_loops().scale_and_clip(
+        read_only(x).reshape(-1), number(scale), number(shift), number(1), out.reshape(-1)
+    )
+    return out
+
+
+@register("round_with_noise", "numpy", requires=["numba"], extra="cpu")
+def round_with_noise(rows: Array, key: Key, table: Constant, steps: int) -> Array:
+    out, number = np.empty(rows.shape, rows.dtype), rows.dtype.type
+    keys = np.array(key, np.int64).reshape(2, -1)
+    sample_loops().round_with_noise(
+        read_only(rows), keys, table.like(rows), number(steps), number(1 / steps), out
+    )
+    return out
 
 
 @register("from_pairs", "numpy")
@@ -47,14 +63,3 @@ def magnitude(numbers: Array, power: float) -> Array:
 def lag_products(frames: Array, size: int) -> Array:
     later = np.lib.stride_tricks.sliding_window_view(frames[..., 1:], size, axis=-1)
     return np.vecdot(frames[..., None, :size], later)
-
-
-@register("polyphase", "numpy")
-def polyphase(rows: Array, sinc: Sinc, length: int) -> Array:
-    bands = bands_of(sinc, rows.dtype.name)
-    out = np.empty((len(rows), length), rows.dtype)
-    for some, periods in blocks(len(rows), -(-length // bands.up), max(bands.up, bands.down // 2)):
-        target = out[some, periods.start * bands.up : periods.stop * bands.up]
-        outputs = resample_periods(rows[some], bands, periods.start, periods.stop - periods.start)
-        target[...] = outputs[:, : target.shape[1]]
-    return out

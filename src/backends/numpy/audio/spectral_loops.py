@@ -39,18 +39,14 @@ def squared_magnitudes(pairs: Array) -> Array:
 
 @compiled
 def sum_bands(powers: Array, bank: Array, extents: Array, out: Array, first: int) -> None:
-    """From (rows, frames, bins) into (rows, bands, frames), starting at frame `first`."""
-    rows, frames, bins = powers.shape
-    by_bin = np.empty((bins, frames), powers.dtype)
+    """From (rows, bins, frames) into (rows, bands, frames), starting at frame `first`."""
+    rows, _, frames = powers.shape
     total = np.empty(frames, powers.dtype)
     for row in range(rows):
-        for k in range(bins):
-            for frame in range(frames):
-                by_bin[k, frame] = powers[row, frame, k]
         for band in range(len(bank)):
             total[:] = 0
             for k in range(extents[band, 0], extents[band, 1]):
-                weight, source = bank[band, k], by_bin[k]
+                weight, source = bank[band, k], powers[row, k]
                 for frame in range(frames):
                     total[frame] += weight * source[frame]
             target = out[row, band, first:]

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...._core.arrays import Array, beside, device_of, is_in_trace, namespace
-from ...._core.dispatch import primitive
 from ...._core.dtypes import name_of
 
 
@@ -28,9 +27,3 @@ class Constant:
 
     def _upload(self, x: Array) -> Array:
         return beside(np.ascontiguousarray(self.values, name_of(x.dtype)), x)
-
-
-@primitive
-def exact_matmul(left: Array, right: Array) -> Array:
-    """`left @ right`, with all the bits of the dtype even where a device would drop some by default."""
-    return left @ right

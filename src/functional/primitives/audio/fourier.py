@@ -2,7 +2,8 @@
 
 from ...._core.arrays import Array, fresh_copy, namespace
 from ...._core.dispatch import primitive
-from .constants import Constant, exact_matmul
+from ..projection import project
+from .constants import Constant
 from .samples import excerpt, frames_of, pad_time
 
 
@@ -20,7 +21,7 @@ def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Con
     """
     spectra = frame_spectra(rows, window, hop)
     powers = namespace(rows).matrix_transpose(magnitude(spectra, power) if power else spectra)
-    return fresh_copy(powers) if bank is None else exact_matmul(bank.like(rows), powers)
+    return fresh_copy(powers) if bank is None else project(bank.like(rows), powers)
 
 
 @primitive

@@ -10,11 +10,13 @@ from ...._core import limits
 from ...._core.arrays import Array, namespace
 from ...._core.dispatch import primitive
 from ...._core.dtypes import item_size, name_of
-from .constants import Constant, exact_matmul
+from ..projection import project
+from .constants import Constant
 from .samples import excerpt, segments
 
 _GROUP = 16
 _MANY_PHASES = 1024
+_MOST_REPEATS = 16
 _WEIGHTS_AT_A_TIME = 2**14
 
 
@@ -77,19 +79,19 @@ def resample_periods(rows: Array, bands: Bands, first: int, count: int) -> Array
     starts = (bands.starts[:, None] + bands.down * np.arange(first, first + count)).ravel()
     needed = excerpt(rows, int(starts[0]), int(starts[-1]) + span)
     inputs = xp.reshape(segments(needed, starts - starts[0], span), (rows.shape[0], groups, count, span))
-    outputs = xp.permute_dims(exact_matmul(inputs, bands.weights.like(rows)), (0, 2, 1, 3))
+    outputs = xp.permute_dims(project(inputs, bands.weights.like(rows)), (0, 2, 1, 3))
     periods = xp.reshape(outputs, (rows.shape[0], count, groups * group))[..., : bands.up]
     return xp.reshape(periods, (rows.shape[0], count * bands.up))
 
 
 @lru_cache(maxsize=32)
 def bands_of(sinc: Sinc, dtype: str) -> Bands:
-    # A short period is repeated until the groups fill it. A long one gets narrow groups, to save memory.
-    group, repeats = (
-        (_GROUP // 2, 1) if sinc.up > _MANY_PHASES else (_GROUP, _GROUP // math.gcd(sinc.up, _GROUP))
-    )
-    groups = -(-sinc.up * repeats // group)
+    group = _GROUP // 2 if sinc.up > _MANY_PHASES else _GROUP  # Narrow groups hold fewer zeros.
     span = 2 * sinc.reach + -(-(group - 1) * sinc.down // sinc.up)
+    # A short period is repeated until groups fill it, and until a group's inputs do not overlap its next.
+    filling = group // math.gcd(sinc.up, group) if sinc.up < 4 * group else 1
+    repeats = filling * min(-(-span // (sinc.down * filling)), _MOST_REPEATS)
+    groups = -(-sinc.up * repeats // group)
     limits.check_output((groups, span, group), item_size(dtype))
     outputs = np.arange(groups * group).reshape(groups, 1, group)
     starts = outputs[:, :, :1] * sinc.down // sinc.up - sinc.reach + 1

@@ -8,7 +8,8 @@ import numpy as np
 from ...._core import limits
 from ...._core.arrays import Array, namespace
 from ...._core.dispatch import primitive
-from .constants import Constant, exact_matmul
+from ..projection import project
+from .constants import Constant
 from .realization import Coefficients, realize
 from .samples import clip_samples, excerpt
 
@@ -41,11 +42,11 @@ def linear_filter(rows: Array, b: Coefficients, a: Coefficients, clamp: bool) ->
     def later(states: Array, by: int) -> Array:
         return xp.concat([xp.zeros_like(states[:, :by, :]), states[:, : steps - by, :]], axis=1)
 
-    states = later(exact_matmul(inputs, blocks.input_to_state.like(rows)), 1)
+    states = later(project(inputs, blocks.input_to_state.like(rows)), 1)
     for level, decay in enumerate(blocks.state_to_state[: (steps - 1).bit_length()]):
-        states = states + exact_matmul(later(states, 2**level), decay.like(rows))
-    outputs = exact_matmul(inputs, blocks.input_to_output.like(rows))
-    outputs = outputs + exact_matmul(states, blocks.state_to_output.like(rows))
+        states = states + project(later(states, 2**level), decay.like(rows))
+    outputs = project(inputs, blocks.input_to_output.like(rows))
+    outputs = outputs + project(states, blocks.state_to_output.like(rows))
     result = xp.reshape(outputs, (count, steps * size))[:, :length]
     return clip_samples(result) if clamp else result
 

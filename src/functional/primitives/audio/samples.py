@@ -68,10 +68,11 @@ def frames_of(rows: Array, length: int, hop: int) -> Array:
 
 
 @primitive
-def clip_samples(x: Array) -> Array:
-    """Limit to [-1, 1]. The caller gives `x` up, so a kernel may write to it."""
+def clip_samples(x: Array, scale: float = 1.0, shift: float = 0.0) -> Array:
+    """`x * scale + shift`, limited to [-1, 1]."""
     xp = namespace(x)
-    return xp.minimum(xp.maximum(x, -1.0), 1.0)
+    scaled = x if scale == 1 else x * scale
+    return xp.minimum(xp.maximum(scaled + shift if shift else scaled, -1.0), 1.0)
 
 
 def as_complex(real: Array) -> Array:

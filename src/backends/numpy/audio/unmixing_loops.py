@@ -1,0 +1,90 @@
+"""The descent of `unmix`, compiled. It runs on a tile of frames at once, one in each vector lane."""
+
+import numpy as np
+
+from ...._core.arrays import Array
+from ....functional.primitives.audio.unmixing import FLOOR, PATIENCE, PROGRESS, SMALLEST_FACTOR
+from ..loops import compiled
+
+_LANES = 64
+_ZERO, _ONE, _TWO = np.float32(0), np.float32(1), np.float32(2)
+_FLOOR, _SMALLEST_FACTOR = np.float32(FLOOR), np.float32(SMALLEST_FACTOR)
+
+
+@compiled
+def unmix(
+    bands: Array, lower: Array, weights: Array, widths: Array, max_iter: int, settings: Array, out: Array
+) -> None:
+    count, dtype = len(widths), bands.dtype
+    for row in range(len(bands)):
+        for first in range(0, bands.shape[2], _LANES):
+            lanes = min(_LANES, bands.shape[2] - first)
+            wanted, peak = np.zeros((count, _LANES), dtype), np.zeros(_LANES, dtype)
+            for band in np.flatnonzero(widths):
+                for i in range(lanes):
+                    wanted[band, i] = np.maximum(bands[row, band, np.uintp(first + i)], _ZERO)
+                    peak[i] = np.maximum(peak[i], wanted[band, i])
+            levels = np.zeros((count + 1, _LANES), dtype)
+            for band in np.flatnonzero(widths):
+                for i in range(_LANES):
+                    wanted[band, i] = np.divide(wanted[band, i], peak[i]) if peak[i] > 0 else _ZERO
+                    levels[band, i] = np.divide(wanted[band, i], widths[band])
+            bins = np.empty((len(lower), _LANES), dtype)
+            for k, band in enumerate(lower):
+                for i in range(_LANES):
+                    bins[k, i] = (
+                        weights[k, 2] * levels[band, i] + weights[k, 3] * levels[band + np.uintp(1), i]
+                    )
+            _descend(bins, wanted, lower, weights, max_iter, settings)
+            for k in range(len(lower)):
+                for i in range(lanes):
+                    out[row, k, np.uintp(first + i)] = peak[i] * bins[k, i]
+
+
+@compiled
+def _descend(
+    bins: Array, wanted: Array, lower: Array, weights: Array, max_iter: int, settings: Array
+) -> None:
+    tolerance_loss, tolerance_change, rate, momentum = settings
+    count, dtype = len(wanted), bins.dtype
+    velocity, found = np.zeros((count + 1, _LANES), dtype), np.zeros((count + 1, _LANES), dtype)
+    loss, keep, push = np.empty(_LANES, dtype), np.empty(_LANES, dtype), np.empty(_LANES, dtype)
+    goal, patience = np.full(_LANES, np.inf), np.ones(_LANES)
+    _move(bins, velocity, lower, weights, found)
+    for _ in range(max_iter):
+        loss[:] = 0
+        for band in range(count):
+            for i in range(_LANES):  # The errors take the place of the sums.
+                found[band, i] = np.divide(
+                    _TWO * (wanted[band, i] - found[band, i]), wanted[band, i] + found[band, i] + _FLOOR
+                )
+                loss[i] += found[band, i] * found[band, i]
+        for i in range(_LANES):
+            mean = loss[i] / count
+            better = mean < goal[i] and patience[i] > 0
+            goal[i] = mean * PROGRESS - tolerance_change if better else goal[i]
+            patience[i] = (PATIENCE if better else patience[i] - 1) if mean > tolerance_loss else 0
+            keep[i], push[i] = (momentum * better, rate) if patience[i] > 0 else (_ZERO, _ZERO)
+        if patience.max() <= 0:
+            return
+        for band in range(count):
+            for i in range(_LANES):
+                speed, error = velocity[band, i], found[band, i]
+                velocity[band, i] = keep[i] * (speed if speed * error > 0 else _ZERO) + push[i] * error
+        _move(bins, velocity, lower, weights, found)
+
+
+@compiled
+def _move(bins: Array, velocity: Array, lower: Array, weights: Array, found: Array) -> None:
+    """Take a step, and sum the new bins into `found`."""
+    found[:] = 0
+    for k, band in enumerate(lower):
+        above = band + np.uintp(1)
+        weight, next_weight, share, next_share = weights[k, 0], weights[k, 1], weights[k, 2], weights[k, 3]
+        for i in range(bins.shape[1]):
+            value = bins[k, i] * max(
+                _ONE + share * velocity[band, i] + next_share * velocity[above, i], _SMALLEST_FACTOR
+            )
+            bins[k, i] = value
+            found[band, i] += weight * value
+            found[above, i] += next_weight * value
