@@ -124,7 +124,9 @@ def rows():
     bank = librosa.filters.mel(sr=RATE, n_fft=400, n_mels=80, htk=True, norm=None)
     transform = signal.ShortTimeFFT(signal.get_window("hann", 400), 160, RATE)
     others = {
-        "librosa, with a ready bank": lambda: bank @ np.abs(librosa.stft(WAVE, **FRAMES, pad_mode="reflect")) ** 2,
+        "librosa, with a ready bank": lambda: (
+            bank @ np.abs(librosa.stft(WAVE, **FRAMES, pad_mode="reflect")) ** 2
+        ),
         "SciPy": lambda: bank @ transform.spectrogram(WAVE),
     }
     yield repr(op), {OURS: partial(op, WAVE), "torchaudio": on_torch(peer, WAVE), **others}, 1.5
@@ -157,7 +159,7 @@ def seconds_for(run):
 
 
 def one_hour():
-    print("\nOne hour: time against 360 clips of 10 s, and extra memory against input + output (target: under 2)")
+    print("\nOne hour: time against 360 clips of 10 s; extra memory against input + output (target: under 2)")
     for op, rate in [
         (ops.MelSpectrogram(**MELS), RATE),
         (ops.Resample(44100, RATE), 44100),
@@ -166,13 +168,17 @@ def one_hour():
     ]:
         short = clip(rate)
         hour = np.tile(short, 360)
-        apart = min(seconds_for(lambda op=op, x=hour: [op(part) for part in np.split(x, 360)]) for _ in range(2))
+        apart = min(
+            seconds_for(lambda op=op, x=hour: [op(part) for part in np.split(x, 360)]) for _ in range(2)
+        )
         whole = min(seconds_for(partial(op, hour)) for _ in range(2))
         tracemalloc.start()
         size = op(hour).nbytes
         extra = (tracemalloc.get_traced_memory()[1] - size) / (hour.nbytes + size)
         tracemalloc.stop()
-        print(f"  {type(op).__name__:<18}{whole:6.2f} s, {whole / apart:.2f}x the time, {extra:.2f}x the memory")
+        print(
+            f"  {type(op).__name__:<18}{whole:6.2f} s, {whole / apart:.2f}x the time, {extra:.2f}x the memory"
+        )
 
 
 def main():
