@@ -11,12 +11,17 @@ from ..._core.arrays import Array
 from ..._core.threefry import WORD, mix
 
 
-def compiled(function: Callable[..., Any], *, nogil: bool = True) -> Any:
+def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
     """Compile at the first call, and keep the result on disk."""
-    dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"})
+    dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"}, **options)
     with suppress(RuntimeError):  # Raised if no folder is writable; each process then compiles anew.
         dispatcher.enable_caching()
     return dispatcher
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """For what only compiled loops call, row by row. It cannot allocate, and so need not count references."""
+    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 # It is over in nanoseconds, and a thread that lets go of the GIL may wait long to get it back.

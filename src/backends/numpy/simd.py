@@ -10,8 +10,10 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
+HAS_BYTE_PERMUTE = "+avx512vbmi" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 _INT = ir.IntType(32)
 
 
@@ -101,6 +103,26 @@ def gather(_: Any, array: Any, start: Any, offsets: Any, first: Any) -> Any:
         return builder.bitcast(words, kind.llvm)
 
     return kind, (array, numba.intp, offsets, numba.intp), emit
+
+
+@_instruction
+def permute(_: Any, array: Any, start: Any, places: Any) -> Any:
+    """The bytes at `start + places`, as int16. There are 32 places, all below 64, and 64 bytes are read.
+
+    It is one instruction if `HAS_BYTE_PERMUTE`, and gives nothing of use otherwise.
+    """
+    kind = ir.VectorType(ir.IntType(8), 64)
+
+    def emit(builder: Any, data: Any, start: Any, lanes: Any) -> Any:
+        if not HAS_BYTE_PERMUTE:
+            return lanes
+        function = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(kind, [kind] * 2), "llvm.x86.avx512.permvar.qi.512"
+        )
+        picked = builder.call(function, [_read(builder, data, start, kind), builder.bitcast(lanes, kind)])
+        return builder.and_(builder.bitcast(picked, places.llvm), places.llvm([0xFF] * 32))
+
+    return places, (array, numba.intp, places), emit
 
 
 @_instruction

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...._core.arrays import Array
-from ..loops import compiled
+from ..loops import compiled, inner
 from ..simd import copy_bytes, gather, load, shuffler, store
 
 _MIRRORED = 10  # RGB pixels in 32 bytes.
@@ -11,7 +11,20 @@ _mirror = shuffler([2 + 3 * (_MIRRORED - 1 - i // 3) + i % 3 for i in range(3 * 
 _pack = shuffler([8 * p + c for p in range(4) for c in range(3)] + [0] * 4)
 
 
-@compiled
+@inner
+def copy_run(target: Array, to: int, source: Array, start: int, count: int) -> None:
+    """`copy_bytes`, without a call into the C library for a short run. The last move overlaps the others."""
+    if 32 <= count <= 256:
+        for i in range(0, count, 32):
+            copy_bytes(target, to + min(i, count - 32), source, start + min(i, count - 32), 32)
+    elif 8 <= count < 32:
+        for i in range(0, count, 8):
+            copy_bytes(target, to + min(i, count - 8), source, start + min(i, count - 8), 8)
+    else:
+        copy_bytes(target, to, source, start, count)
+
+
+@inner
 def copy_pixels(
     target: Array, to: int, source: Array, start: int, offsets: Array, reach: int, size: int
 ) -> None:
@@ -42,7 +55,7 @@ def copy_pixels(
             copy_bytes(target, to + size * i, source, start + offsets[i], size)
 
 
-@compiled
+@inner
 def find_sources(axis: Array, centred: bool, stride: int, offsets: Array) -> None:
     """The byte offset of the nearest source pixel, for each kept pixel along an axis of a window."""
     start, step, n, m, kept_start, kept_step, count = (
@@ -74,9 +87,9 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
         for y in range(height):
             start, to = f * frames.shape[1] * frames.shape[2] + rows[y], (f * height + y) * length
             if y and rows[y] == rows[y - 1]:
-                copy_bytes(out, to, out, to - length, length)
+                copy_run(out, to, out, to - length, length)
             elif step == 1:
-                copy_bytes(out, to, frames, start + columns[0], length)
+                copy_run(out, to, frames, start + columns[0], length)
             elif step == -1 and size == 3:
                 done = 0
                 while done + 32 <= length:
@@ -97,20 +110,20 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
 def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: Array, out: Array) -> None:
     """Rows and borders come from `rows`, `left` and `right` (in bytes), or from `fill` if it is not empty."""
     count, height, length = out.shape
-    inner = frames.shape[2]
+    stride = frames.shape[2]
     before, blank = len(left) * size, np.empty(length, np.uint8)
     if len(fill):
         copy_pixels(blank, 0, fill, 0, np.zeros(length // size, np.intp), 0, size)
     for f in range(count):
         for y in range(height):
-            start, to = (f * frames.shape[1] + rows[y]) * inner, (f * height + y) * length
+            start, to = (f * frames.shape[1] + rows[y]) * stride, (f * height + y) * length
             if rows[y] < 0:
-                copy_bytes(out, to, blank, 0, length)
+                copy_run(out, to, blank, 0, length)
                 continue
-            copy_bytes(out, to + before, frames, start, inner)
+            copy_run(out, to + before, frames, start, stride)
             if len(fill):
-                copy_bytes(out, to, blank, 0, before)
-                copy_bytes(out, to + before + inner, blank, 0, length - before - inner)
+                copy_run(out, to, blank, 0, before)
+                copy_run(out, to + before + stride, blank, 0, length - before - stride)
             else:
-                copy_pixels(out, to, frames, start, left, inner, size)
-                copy_pixels(out, to + before + inner, frames, start, right, inner, size)
+                copy_pixels(out, to, frames, start, left, stride, size)
+                copy_pixels(out, to + before + stride, frames, start, right, stride, size)

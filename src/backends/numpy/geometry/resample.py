@@ -114,7 +114,7 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
         _taps(width, new_width, interpolation, grows),
     )
     compiled_module("geometry.filtering").resize(
-        to_read(image)[0], numbers, *down, *across, interpolation in PILLOW_FILTERS, as_frames(out)[0]
+        to_read(image)[0], numbers, *down, *across, interpolation in PILLOW_FILTERS, False, as_frames(out)[0]
     )
 
 

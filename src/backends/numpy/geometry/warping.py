@@ -7,7 +7,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ....functional.primitives.warp import TIE_BREAK
-from ..loops import compiled
+from ..loops import compiled, inner
 from ..simd import clip_to_bytes, copy_bytes, shift_down, sixteen, store
 from .copying import copy_pixels
 from .filtering import WEIGHT_BITS, add_two_taps, drop_spares
@@ -16,7 +16,7 @@ _ONE = np.float32(1 << WEIGHT_BITS)
 _NEAREST = np.float32(0.5 + TIE_BREAK)
 
 
-@compiled
+@inner
 def find_positions(
     matrix: Array, row: int, margin: int, height: int, width: int, xs: Array, ys: Array
 ) -> None:
@@ -95,7 +95,7 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, out: Array) -> None:
             copy_bytes(out, (f * height + y) * length, line, 0, length)
 
 
-@compiled
+@inner
 def _weigh(positions: Array, weights: Array) -> None:
     """Linear weights, or those of Keys' cubic with a = -0.75."""
     one, a, b = np.float32(1), np.float32(-0.75), np.float32(1.25)
@@ -111,7 +111,7 @@ def _weigh(positions: Array, weights: Array) -> None:
         weights[1, x], weights[2, x] = (b * t - b - one) * t * t + one, (b * s - b - one) * s * s + one
 
 
-@compiled
+@inner
 def _multiply(down: Array, left: Array, right: Array, pairs: Array) -> None:
     """Two int16 weights in each int32."""
     for x in range(len(pairs)):
