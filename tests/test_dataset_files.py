@@ -83,6 +83,7 @@ def test_coco_tasks(coco, task, encoding):
 def test_coco_details(coco, tmp_path):
     assert column(coco(extra_metadata=True).project("_meta-filename")) == ["b", "empty", "a"]
     assert [boxes.shape for _, boxes, _, _ in coco(content={"annotations": []})] == [(0, 4)] * 3
+    assert len(coco(content={"categories": [*CATEGORIES, {"id": 9, "name": "cat"}]})) == 3
     # pycocotools 2.0 compresses the run lengths below to this.
     compressed = [{"image_id": 30, "segmentation": {"counts": "5le0X1WZOjN_1"}}]
     assert coco("Stuff", {"annotations": compressed})[0][1].tolist() == [[5, 700, 40, 3, 2, 50]]
@@ -99,6 +100,7 @@ def test_coco_details(coco, tmp_path):
         ({"annotations": [ANNOTATIONS[0] | {"category_id": 99}]}, "category_id 99"),
         ({"annotations": [ANNOTATIONS[0] | {"bbox": [1, 2]}]}, "bbox is malformed"),
         ({"annotations": [{"image_id": 20, "bbox": [1, 2, 3, 4]}]}, "category_id is missing"),
+        ({"annotations": [ANNOTATIONS[0] | {"bbox": [1, 2, 3, np.nan]}]}, "finite"),
         ({"images": IMAGES * 2}, "same id"),
         ({"images": [{"id": 1}]}, "file_name"),
         ({"images": None}, 'no list of "images"'),

@@ -1,6 +1,7 @@
 """Read a COCO annotation file into flat arrays. The format is that of Lin et al. (2014), cocodataset.org."""
 
 import json
+import math
 from array import array
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -27,7 +28,7 @@ class Annotations:
 
     Attributes:
         file_names: Of the images, in the file's order.
-        categories: As the file lists them.
+        categories: The id and `isthing` for each name. Of two with one name, it holds the later.
     """
 
     def __init__(self, path: Path, fields: Sequence[str], panoptic: bool) -> None:
@@ -52,7 +53,7 @@ class Annotations:
         for image_id in slots:
             if image_id not in positions:
                 raise self._error(f"an annotation has the image_id {image_id}, which is not among the images")
-        self._check_categories()
+        self._check_categories(content.get("categories", ()))
         images = np.array([positions[image_id] for image_id in slots], np.int32)[np.asarray(owners)]
         self._order = np.argsort(images, kind="stable").astype(np.int32)
         self._starts = np.searchsorted(images[self._order], np.arange(len(positions) + 1))
@@ -91,10 +92,10 @@ class Annotations:
                 )
         return content
 
-    def _check_categories(self) -> None:
-        if self.categories and "category_id" in self._fields:
+    def _check_categories(self, listed: list[dict[str, Any]]) -> None:
+        if listed and "category_id" in self._fields:
             used = np.unique(np.asarray(self._fields["category_id"].values)).tolist()
-            if unknown := set(used) - {int(number) for number, _ in self.categories.values()}:
+            if unknown := set(used) - {int(category["id"]) for category in listed}:
                 raise self._error(f"an annotation has the category_id {min(unknown)}, which is not listed")
 
     def _error(self, problem: str) -> ValueError:
@@ -117,8 +118,8 @@ class _Boxes:
         self._values = array("f")
 
     def append(self, box: Any) -> None:
-        if len(box) != 4:
-            raise ValueError("it needs x, y, width and height")
+        if len(box) != 4 or not math.isfinite(sum(box)):
+            raise ValueError("it needs a finite x, y, width and height")
         self._values.extend(box)
 
     def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
