@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 
-.PHONY: demo test test-loaders test-ray lint bench record
+.PHONY: demo test test-loaders test-ray lint bench gpu record
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
@@ -25,6 +25,11 @@ lint: .venv/.dev
 
 bench: .venv-peers/.peers
 	$(PEERS)/python benchmarks/run.py $(ONLY)
+
+gpu:
+	@nvidia-smi -L 2>/dev/null || { echo "No CUDA GPU: nvidia-smi lists none, so nothing was run." >&2; exit 2; }
+	@$(MAKE) --no-print-directory .venv-gpu/.gpu
+	.venv-gpu/bin/python benchmarks/gpu.py
 
 record: .venv-peers/.peers
 	$(PEERS)/python tests/record.py $(ONLY)
@@ -51,4 +56,8 @@ record: .venv-peers/.peers
 
 .venv-peers/.peers: pyproject.toml benchmarks/requirements.txt | .venv-peers/pyvenv.cfg
 	$(PEERS)/python -m pip install --quiet -e '.[all]' -r benchmarks/requirements.txt
+	@touch $@
+
+.venv-gpu/.gpu: pyproject.toml | .venv-gpu/pyvenv.cfg
+	.venv-gpu/bin/python -m pip install --quiet -e '.[dev]' 'cupy-cuda13x[ctk]>=14' 'jax[cuda13]' torch torchaudio torchvision
 	@touch $@

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from harness.backends import CUDA_ON_HOST, NUMPY, PORTABLE
+from harness.backends import NUMPY, PORTABLE
 from harness.case import assert_close
 from harness.images import MEAN, PHOTO, STD, coordinates
 from PIL import Image
@@ -117,10 +117,9 @@ def some_window(rng, size, interpolation):
     return Window(*(some_axis(rng, extent, interpolation is not None) for extent in size), interpolation)
 
 
-@pytest.mark.parametrize("mode", [NUMPY, CUDA_ON_HOST], ids=["numpy", "cuda-on-host"])
 @pytest.mark.parametrize("interpolation", [None, *Inter], ids=repr)
 @pytest.mark.parametrize(("dtype", "channels"), [("uint8", 3), ("uint8", 4), ("uint16", 1), ("float32", 2)])
-def test_kernels_match_the_portable_body_on_any_window(mode, interpolation, dtype, channels):
+def test_kernels_match_the_portable_body_on_any_window(interpolation, dtype, channels):
     rng = np.random.default_rng(0)
     levels = {None: 0, Inter.NEAREST: 0, Inter.NEAREST_EXACT: 0, **dict.fromkeys(PILLOW_FILTERS, 2)}.get(
         interpolation, 1
@@ -129,8 +128,7 @@ def test_kernels_match_the_portable_body_on_any_window(mode, interpolation, dtyp
         image = rng.integers(0, 256, (*rng.integers(1, 30, 2), channels)).astype(dtype)
         image = image[:: rng.choice([1, -1]), :: rng.choice([1, 2]), :: rng.choice([1, -1])]
         window = some_window(rng, image.shape[:2], interpolation)
-        with mode.context():
-            result = resample(image, window, finish)
+        result = resample(image, window, finish)
         assert_close(result, resample.body(image, window, finish), 2e-3 if dtype == "float32" else levels)
 
 

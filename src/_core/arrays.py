@@ -1,10 +1,11 @@
 """Take in arrays of any library, and find the namespace that works on them."""
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .dispatch import trait
+from .dispatch import library_of, trait
 
 # The standard has no static type that every library's array satisfies.
 Array: TypeAlias = Any
@@ -12,6 +13,7 @@ Namespace: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 
 _DLPACK_CPU = 1
+_ANY_DEVICE = nullcontext()
 _namespaces: dict[type, Namespace | None] = {np.ndarray: np}
 
 
@@ -47,6 +49,12 @@ def as_array(x: Any) -> Array:
 def device_of(x: Array) -> Any:
     """Where to create the arrays that will be combined with `x`."""
     return x.device
+
+
+def on_device_of(value: Any) -> AbstractContextManager[Any]:
+    """The context in which to work on an input, or a list of them. CuPy computes on the current device."""
+    first = value[0] if type(value) in (list, tuple) and value else value
+    return first.device if library_of(first) == "cupy" else _ANY_DEVICE
 
 
 def beside(values: Any, x: Array, dtype: Any = None) -> Array:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 import numpy as np
 
 from .._core import checks
-from .._core.arrays import is_in_trace
+from .._core.arrays import is_in_trace, on_device_of
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
 from .._core.notes import Draw, listening
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
@@ -58,7 +58,8 @@ class Transform(_Dataclass):
                 `matrix`, which move with it, and other names, which ride along. A dict comes back.
         """
         stage, own_key = self._stage, self._start(inputs, targets, key)
-        return stage.named(targets, own_key, 0) if targets else unwrap(stage.one(inputs, own_key))
+        with on_device_of(inputs[0] if inputs else targets.get("image")):
+            return stage.named(targets, own_key, 0) if targets else unwrap(stage.one(inputs, own_key))
 
     def batch(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform the samples of a list, or along an array's first axis, with one draw each.
@@ -67,9 +68,10 @@ class Transform(_Dataclass):
         agree in shape and dtype, and are a list otherwise.
         """
         stage, own_key = self._stage, self._start(inputs, targets, key)
-        return (
-            stage.named_batch_from(targets, own_key) if targets else unwrap(stage.batch_from(inputs, own_key))
-        )
+        with on_device_of(inputs[0] if inputs else targets.get("image")):
+            if targets:
+                return stage.named_batch_from(targets, own_key)
+            return unwrap(stage.batch_from(inputs, own_key))
 
     def draws(self, /, *inputs: Any, key: KeyLike, **targets: Any) -> list[Draw]:
         """What `key` draws for one sample: for each random step that runs, its class name and parameters.

@@ -1,5 +1,6 @@
 """The array libraries, and ways of calling, on which every case runs."""
 
+import shutil
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
@@ -28,6 +29,8 @@ class Backend:
     def require(self):
         if self.name == "cupy" and not pytest.importorskip("cupy").is_available():
             pytest.skip("no CUDA device")
+        if self.name == "cuda-on-host" and shutil.which("c++") is None:
+            pytest.skip("no C++ compiler")
         if self.name == "torch":
             pytest.importorskip("torch")
 
@@ -65,7 +68,7 @@ class Backend:
 
 NUMPY = Backend("numpy", "numpy")
 PORTABLE = Backend("portable", "numpy", ap.backends.portable)
-CUDA_ON_HOST = Backend("cuda-on-host", "numpy", cuda_on_host.serving_numpy)
+CUDA_ON_HOST = Backend("cuda-on-host", cuda_on_host.__name__)
 JAX = Backend("jax", "jax.numpy")
 JIT = Backend("jit", "jax.numpy")
 CUPY = Backend("cupy", "cupy")

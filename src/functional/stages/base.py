@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias
 
-from ..._core.arrays import Array, as_array, device_of, namespace
+from ..._core.arrays import Array, as_array, device_of, namespace, on_device_of
 from ..._core.errors import locate
 from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
@@ -101,7 +101,8 @@ class Stage(ABC):
             raise TypeError(
                 "a random function has no state, so it needs a key, such as key=0; or use its class in ops"
             )
-        return unwrap(self.one(inputs, as_key(key) if self.random else None))
+        with on_device_of(inputs):
+            return unwrap(self.one(inputs, as_key(key) if self.random else None))
 
     def _on_no_samples(self, inputs: Values) -> Values:
         # A blank sample shows what shape the results would have had.
