@@ -150,6 +150,10 @@ def nested(depth):
             {"pipeline": fill({"array": {"dtype": "int8", "shape": [1], "values": [0.5]}})},
             "flat list of int8",
         ),
+        (
+            {"pipeline": {"op": "SentencePieceTokenizer", "args": {"mode": "a.model", "out_type": 0}}},
+            "must be the model itself",
+        ),
         ({"pipeline": nested(40)}, "nested more than 64 deep"),
     ],
 )

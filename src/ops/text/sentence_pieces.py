@@ -1,9 +1,12 @@
 """Apply a SentencePiece model."""
 
+from typing import Any, Self
+
 from ..._core.enums import SPieceTokenizerOutType
 from ..._core.files import PathLike
 from ...functional.stages import Stage
 from ...functional.text import sentence_pieces
+from ...functional.text.saved import saved_fields
 from ...functional.text.sentence_pieces import SentencePieceVocab
 from ..base import Transform
 
@@ -16,3 +19,13 @@ class SentencePieceTokenizer(Transform, function=sentence_pieces.sentence_piece_
         # The model takes the place of its path, so that a copy of the op does not need the file.
         vars(self)["mode"] = model = sentence_pieces.as_model(self.mode)
         return sentence_pieces.prepare_sentence_piece_tokenizer(model, self.out_type)
+
+    def _saved(self) -> dict[str, Any]:
+        return {"mode": self.mode, "out_type": self.out_type}
+
+    @classmethod
+    def _restored(cls, state: dict[str, Any]) -> Self:
+        mode, out_type = saved_fields(cls, state, "mode", "out_type")
+        if not isinstance(mode, SentencePieceVocab):  # A stranger's file must not name a local one to read.
+            raise TypeError(f"a saved mode must be the model itself, got {mode!r:.80}")
+        return cls(mode, out_type)
