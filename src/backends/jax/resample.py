@@ -1,17 +1,20 @@
 """Resample in a form that XLA compiles well."""
 
 from functools import partial
+from itertools import compress
 
 import jax
 import jax.numpy as jnp
 
 from ..._core.arrays import Array
 from ..._core.finish import Finish
-from ..._core.geometry import Filter, Window
+from ..._core.geometry import Axis, Filter, Window
 from ...functional.primitives.control import Arrays
 from ...functional.primitives.resample import resample as portable_resample, weighted_tap
 from ..registry import register
 from .control import map_samples
+from .devices import on_cpu
+from .traits import is_in_trace
 
 _MOST_TAPS_UNROLLED = 4
 
@@ -19,7 +22,7 @@ _MOST_TAPS_UNROLLED = 4
 @register("sum_taps", "jax")
 def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
     """A real loop. Unrolled, a resize's two passes fuse into scalar code, 4 times slower on a CPU."""
-    if jax.default_backend() != "cpu" and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
+    if not on_cpu() and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
         return NotImplemented
     return _sum_taps(images, indices, weights, axis)
 
@@ -32,17 +35,25 @@ def _sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array
     shape = list(images.shape)
     shape[axis] = weights.shape[-1]
     taps = jnp.moveaxis(indices, -2, 0), jnp.moveaxis(weights, -2, 0)
-    return jax.lax.scan(add_tap, jnp.zeros(shape, weights.dtype), taps)[0]
+    return jax.lax.scan(add_tap, jnp.zeros_like(images, weights.dtype, shape), taps)[0]
 
 
 @register("resample", "jax")
 def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
     """Compile the portable body for one sample, with the drawn numbers as arguments, and map it."""
-    fixed = tuple(n if type(n) is int else None for n in window.numbers)
-    drawn = tuple(n for n in window.numbers if type(n) is not int)
-    if not drawn:  # The numbers may be a host draw, which must not cost a compilation each time.
-        return NotImplemented
-    return _resample(images, drawn, fixed, window.interpolation, finish)
+    numbers = window.numbers
+    is_drawn = [type(n) is not int for n in numbers]
+    if not any(is_drawn) and _may_be_a_draw(images, window):
+        is_drawn = [True, True, window.interpolation is not None, False, True, True, False] * 2
+    fixed = tuple(None if drawn else n for n, drawn in zip(numbers, is_drawn, strict=True))
+    return _resample(images, tuple(compress(numbers, is_drawn)), fixed, window.interpolation, finish)
+
+
+def _may_be_a_draw(images: Array, window: Window) -> bool:
+    """Whether plain numbers can be arguments too, so that the next draw on the host needs no compilation."""
+    size = images.shape[-3:-1]
+    fits_int32 = (max(size) + 4) * (max(window.rows.resized, window.columns.resized) + 4) < 2**30
+    return fits_int32 and not is_in_trace(images) and window != Window.crop(0, 0, size)
 
 
 @partial(jax.jit, static_argnums=(2, 3, 4))
@@ -52,6 +63,18 @@ def _resample(
     def one(image: Array, *values: Array) -> Array:
         remaining = iter(values)
         window = Window.from_numbers([next(remaining) if n is None else n for n in fixed], interpolation)
+        if interpolation is None:
+            image = _copy(_copy(image, window.rows, image.ndim - 3), window.columns, image.ndim - 2)
+            window = Window.crop(0, 0, window.size)
         return portable_resample.body(image, window, finish)
 
-    return map_samples(images, drawn, one) if drawn[0].ndim else one(images, *drawn)
+    return map_samples(images, drawn, one) if drawn and drawn[0].ndim else one(images, *drawn)
+
+
+def _copy(image: Array, along: Axis, axis: int) -> Array:
+    """A slice and a flip, where the portable body would read pixel by pixel."""
+    start, step, length = along.source.select(along.kept)
+    part = jax.lax.dynamic_slice_in_dim(image, start - (step < 0) * (length - 1), length, axis)
+    if type(step) is int:
+        return part if step > 0 else jnp.flip(part, axis)
+    return jnp.where(step > 0, part, jnp.flip(part, axis))

@@ -25,6 +25,11 @@ def is_readable(x: Array) -> bool:
     return not is_in_trace(x) and all(device.platform == "cpu" for device in x.devices())
 
 
+@register("compiles_each_shape", "jax")
+def compiles_each_shape(x: Array) -> bool:
+    return not is_in_trace(x)
+
+
 @register("device_of", "jax")
 def device_of(x: Array) -> None:
     """None: an array that is not tied to a device follows the one it is combined with."""

@@ -26,6 +26,17 @@ def switch_samples(indices: Array, arrays: Arrays, branches: Sequence[Callable[.
     return _select(indices, [branch(*arrays) for branch in branches])
 
 
+def chunk_size(samples: int, branches: int) -> int:
+    """If each branch runs on whole chunks of this size, the padding adds less than half to the work."""
+    return -(-samples // (2 * branches))
+
+
+def most_chunks(samples: int, branches: int) -> int:
+    """How many chunks suffice, whichever branches the samples take."""
+    size = chunk_size(samples, branches)
+    return (samples + branches * (size - 1)) // size
+
+
 def _select(index: Array, results: list[Arrays]) -> Arrays:
     xp = namespace(index)
     chosen = results[0]

@@ -67,6 +67,8 @@ class _Call(Stage):
     Of named targets it gets the image, or all of them if it takes `**targets`.
     """
 
+    calls_user_code = True
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         parameters = _parameters(function)
@@ -109,8 +111,8 @@ class Flattened(Stage):
     def __init__(self, stage: Stage, targets: Targets, *, traced: bool) -> None:
         self._stage = stage
         self._targets = targets
-        self._names = [name for name, value in targets.items() if not traced or _is_numeric(value)]
-        self.random = stage.random
+        self._names = [name for name, value in targets.items() if not traced or is_numeric(value)]
+        self.random, self.calls_user_code = stage.random, stage.calls_user_code
         self.inputs = tuple(targets[name] for name in self._names)
 
     def named_from(self, values: Values) -> Targets:
@@ -136,7 +138,7 @@ class _AsBatch(Stage):
 
     def __init__(self, stage: Stage) -> None:
         self._inner = stage
-        self.random = stage.random
+        self.random, self.calls_user_code = stage.random, stage.calls_user_code
 
     def one(self, inputs: Values, key: Any) -> Values:
         return self._inner.batch_from(inputs, key)
@@ -152,5 +154,5 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
         return []
 
 
-def _is_numeric(value: Any) -> bool:
+def is_numeric(value: Any) -> bool:
     return namespace(value) is not None and name_of(value.dtype) in NUMBERS
