@@ -23,7 +23,11 @@ TALKS = re.compile(r"all-gather|all-reduce|all-to-all|collective-permute")
 
 SAMPLE = {"image": IMAGES}
 WORK = {
-    "chain": (ops.Compose([ops.RandomColorAdjust(0.4, 0.4), ops.Equalize(), *IMAGENET]), SAMPLE, ONE_LEVEL * 9),
+    "chain": (
+        ops.Compose([ops.RandomColorAdjust(0.4, 0.4), ops.Equalize(), *IMAGENET]),
+        SAMPLE,
+        ONE_LEVEL * 9,
+    ),
     "targets": (
         ops.Compose([ops.RandomRotation(20, Inter.BILINEAR), ops.RandomApply([ops.VerticalFlip()])]),
         {"image": IMAGES, "mask": IMAGES[..., 0], "boxes": BOXES, "labels": np.arange(COUNT)},
@@ -37,7 +41,7 @@ WORK = {
         SOUNDS,
         1e-4,
     ),
-    "choice": (ops.RandomChoice([lambda x: x + 1, abs, ops.Fill(2)]), SOUNDS, 0),
+    "choice": (ops.RandomChoice([lambda x: x + 1, abs, lambda x: 2 * x]), SOUNDS, 0),
 }
 
 
@@ -67,7 +71,10 @@ def run_without_talking(jitted, inputs):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [*((name, AxisType.Explicit) for name in WORK), *((name, AxisType.Auto) for name in ("targets", "audio"))],
+    [
+        *((name, AxisType.Explicit) for name in WORK),
+        *((name, AxisType.Auto) for name in ("targets", "audio")),
+    ],
 )
 def test_under_jit(name, kind):
     op, inputs, _ = WORK[name]

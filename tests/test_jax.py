@@ -1,17 +1,29 @@
 """What tracing adds: keys as arguments, branches that must agree, gradients."""
 
+from contextlib import nullcontext
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from cases.vision import IMAGENET
-from harness.backends import JIT, kernels_that_ran
-from harness.images import CLIP, FLOATS, ONE_LEVEL
+from harness.backends import JAX, JIT, PORTABLE, kernels_that_ran
+from harness.images import CLIP, FLOATS, ONE_LEVEL, PHOTO
+from harness.programs import as_accelerator, compilations
 
 import arrayprep as ap
-from arrayprep import functional as F, ops
+from arrayprep import Inter, functional as F, ops
+from arrayprep.functional.primitives.control import switch_samples
 
+each_platform = pytest.mark.parametrize(
+    "platform", [nullcontext, as_accelerator], ids=["here", "accelerator"]
+)
 CHOICE = ops.RandomChoice([ops.Fill(1), ops.Fill(2), ops.Fill(3)])
+
+
+def on_cpu_during(platform):
+    with platform():
+        return jax.default_backend() == "cpu"
 
 
 def test_a_choice_varies_with_the_key_and_compiles_once():
@@ -49,15 +61,13 @@ def test_unique_says_why_it_cannot_be_traced():
         jax.jit(ops.Unique())(jnp.arange(3))
 
 
-@pytest.mark.parametrize("platform", ["cpu", "gpu"])
-def test_kernels_run_and_match_the_portable_bodies(monkeypatch, platform):
-    monkeypatch.setattr(jax, "default_backend", lambda: platform)
-    jax.clear_caches()
+@each_platform
+def test_kernels_run_and_match_the_portable_bodies(platform):
     op = ops.Compose([ops.RandomApply([ops.VerticalFlip()]), *IMAGENET])
-    with kernels_that_ran("jax") as ran:
+    with platform(), kernels_that_ran("jax") as ran:
         [fast] = JIT.call(op.batch, CLIP, key=4)
-    assert {"resample", "switch", "map_samples", "threefry"} <= ran
-    assert ("sum_taps" in ran) == (platform == "cpu")
+    assert {"resample", "threefry"} <= ran
+    assert ("switch_samples" in ran) == on_cpu_during(platform)
     with ap.backends.portable():
         [slow] = JIT.call(lambda x, key: op.batch(x, key=key), CLIP, key=4)
     np.testing.assert_allclose(fast, slow, atol=ONE_LEVEL)
@@ -116,3 +126,100 @@ def test_a_fill_value_is_not_narrowed():
 
 def test_a_container_calls_a_wrapped_op_rather_than_the_op_inside():
     assert ops.Compose([jax.vmap(ops.Resize(2))])(jnp.zeros((5, 8, 8))).shape == (5, 2, 2)
+
+
+def test_in_a_batch_too_branches_that_disagree_say_so():
+    with pytest.raises(TypeError, match=r"RandomApply.*int32 \(3,\).*int32 \(5,\)"):
+        jax.jit(ops.RandomApply([ops.PadEnd([5])]).batch)(jnp.zeros((2, 3), int), key=0)
+
+
+@each_platform
+@pytest.mark.parametrize("count", [1, 7, 200])
+def test_in_a_batch_each_sample_takes_little_more_than_its_own_branch(platform, count):
+    visits = []
+
+    def adding(number):
+        def add(x):
+            jax.debug.callback(visits.append, x)  # Once for each sample that really passes through.
+            return x + number
+
+        return add
+
+    members = [adding(1000 * k) for k in range(1, 11)]
+    samples = np.arange(count, dtype=np.int32)
+    with platform():
+        [result] = JIT.call(ops.RandomChoice(members).batch, samples, key=2)
+    jax.effects_barrier()
+    assert count <= len(visits) <= (count if on_cpu_during(platform) else 1.5 * count)
+    assert result.tolist() == ops.RandomChoice(members).batch(samples, key=2).tolist()
+
+
+@pytest.mark.parametrize("sizes", [(30, 0, 0), (0, 0, 30), (1, 1, 28), (6, 11, 13), (10, 10, 10)])
+def test_there_are_enough_chunks_however_the_samples_choose(sizes):
+    indices = np.random.default_rng(0).permutation(np.repeat(np.arange(3), sizes))
+    branches = [lambda x, k=k: (x + 100 * k,) for k in range(3)]
+    with as_accelerator():
+        [result] = jax.jit(lambda i: switch_samples(i, (jnp.arange(30),), branches))(indices)
+    assert result.tolist() == (np.arange(30) + 100 * indices).tolist()
+
+
+def test_a_policy_with_targets_in_the_form_for_accelerators():
+    op, images = ops.RandomApply([ops.TrivialAugmentWide()], 0.9), np.stack([PHOTO[:8, :9]] * 48)
+    targets = {"image": images, "mask": images[..., 0], "keypoints": np.ones((48, 1, 2), np.float32)}
+    with as_accelerator():
+        result = jax.jit(op.batch)(**targets, key=1)
+    for name, expected in op.batch(**targets, key=1).items():
+        np.testing.assert_allclose(
+            np.asarray(result[name], float), expected, atol=1 if name == "image" else 1e-3
+        )
+
+
+@each_platform
+def test_a_choice_in_a_batch_is_differentiable(platform):
+    op = ops.RandomChoice([lambda x, k=k: k * x for k in range(1, 4)])
+    with platform():
+        gradient = jax.jit(jax.grad(lambda x, key: op.batch(x, key=key).sum()))(jnp.ones(20), 3)
+    assert gradient.tolist() == op.batch(np.ones(20), key=3).tolist()
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        ops.Compose([ops.RandomColorAdjust(0.4, 0.4), ops.RandomCrop(9, 2), ops.CutOut(3), *IMAGENET]),
+        ops.RandomResizedCrop(3, antialias=True),
+        ops.RandomChoice([ops.RandomAffine(30), ops.RandomPerspective(prob=1), ops.RandomSolarize()]),
+    ],
+    ids=["chain", "antialias", "choice"],
+)
+def test_a_new_draw_on_the_host_compiles_nothing(op):
+    images = jnp.asarray(np.stack([PHOTO] * 24))
+
+    def run(keys):
+        with compilations() as compiled:
+            for key in keys:
+                op(images[0], key=key), op.batch(images, key=key)
+        return compiled
+
+    assert run(range(10))
+    assert not run(range(10, 30))
+
+
+def test_eagerly_a_users_function_in_a_choice_sees_each_sample_once():
+    seen = []
+    op = ops.RandomApply([ops.RandomChoice([lambda x: seen.append(int(x)) or -x])])
+    result = op.batch(jnp.arange(1, 20), key=0)
+    assert seen == [-y for y in result.tolist() if y < 0]
+
+
+def test_eagerly_the_branches_of_a_batch_may_differ_in_shape():
+    op, rows = ops.RandomApply([ops.PadEnd([3])]), np.arange(18, dtype=np.int32).reshape(9, 2)
+    [result] = JAX.call(op.batch, rows, key=0)
+    assert [y.tolist() for y in result] == [y.tolist() for y in op.batch(rows, key=0)]
+
+
+@pytest.mark.parametrize("interpolation", [Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC])
+def test_a_warp_fills_up_to_the_edge_and_far_beyond(interpolation):
+    op = ops.RandomAffine(180, (-1, 1, -1, 1), (0.1, 2), resample=interpolation, fill_value=(9, 200, 50))
+    clips = np.stack([np.float32(CLIP[:, :5, :7])] * 20)
+    [ours], [theirs] = (path.call(op.batch, clips, key=0) for path in (JAX, PORTABLE))
+    np.testing.assert_allclose(ours, theirs, atol=0.02)

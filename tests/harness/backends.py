@@ -42,7 +42,10 @@ class Backend:
             view = value.view()
             view.flags.writeable = False
             return view
-        return import_module(self.module).asarray(value.copy())
+        xp = import_module(self.module)
+        if self.name == "strict":  # Arrays there refuse to become NumPy's, or to mix with a default array.
+            return xp.asarray(value.copy(), device=xp.Device("device1"))
+        return xp.asarray(value.copy())
 
     def call(self, function, *inputs, key=None):
         """The results of `function`, on the host, after checking their library and the inputs."""
@@ -58,6 +61,7 @@ class Backend:
         if not self.is_numpy:
             arrays = [y for out in outputs for y in (out if isinstance(out, list) else [out])]
             assert {library_of(y) for y in arrays} == {library_of(given[0])}
+            assert {str(y.device) for y in arrays} == {str(given[0].device)}
             for before, after in zip(inputs, map(to_host, given), strict=True):
                 np.testing.assert_array_equal(after, before.astype(after.dtype))
         return [to_host(out) for out in outputs]
@@ -87,6 +91,8 @@ BACKENDS = [
 def to_host(value):
     if isinstance(value, list):
         return [to_host(item) for item in value]
+    if library_of(value) == "array_api_strict":
+        value = value.to_device(import_module("array_api_strict").Device("CPU_DEVICE"))
     return np.asarray(value.get() if library_of(value) == "cupy" else value)
 
 

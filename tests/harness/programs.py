@@ -24,5 +24,21 @@ def faults_of(lowered):
 def as_accelerator():
     """Within the block, kernels take the forms meant for a GPU, though they still run here."""
     # Unlike `clear_caches`, a new value in the key of JAX's caches keeps what other tests have compiled.
-    with mock.patch.object(jax, "default_backend", lambda: "gpu"), _PRETENDING(True):
+    with mock.patch.object(jax, "default_backend", return_value="gpu"), _PRETENDING(True):
         yield
+
+
+@contextmanager
+def compilations():
+    """Collect an entry for each program that is compiled within the block."""
+    compiled = []
+
+    def listen(event, seconds, **details):
+        if event.endswith("backend_compile_duration"):
+            compiled.append(details)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield compiled
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)
