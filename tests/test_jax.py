@@ -1,6 +1,9 @@
 """What tracing adds: keys as arguments, branches that must agree, gradients."""
 
+import re
+import runpy
 from contextlib import nullcontext
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -223,3 +226,12 @@ def test_a_warp_fills_up_to_the_edge_and_far_beyond(interpolation):
     clips = np.stack([np.float32(CLIP[:, :5, :7])] * 20)
     [ours], [theirs] = (path.call(op.batch, clips, key=0) for path in (JAX, PORTABLE))
     np.testing.assert_allclose(ours, theirs, atol=0.02)
+
+
+def test_the_digits_example_learns(capsys):
+    pytest.importorskip("sklearn")
+    example = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "jax_digits.py"))
+    example["main"](sizes=[200], seeds=1, steps=100)
+    plain, augmented = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
+    assert min(plain, augmented) > 70
+    assert plain != augmented
