@@ -1,6 +1,7 @@
 """The ImageNet chain under `jax.jit` on the CPU, with a draw for each image of a batch."""
 
 import math
+import time
 
 import chain
 import dm_pix
@@ -33,18 +34,27 @@ def with_jax_image(key, image):
     return ((flipped - jnp.array(chain.MEAN)) / jnp.array(chain.STD)).transpose(2, 0, 1)
 
 
+def first_call(name, run):
+    start = time.perf_counter()
+    result = run()
+    print(f"  {name:<44}{time.perf_counter() - start:9.2f} s")
+    return result
+
+
 def main():
     photos = [F.resize(F.decode(path.read_bytes()), (375, 500)) for path in chain.PHOTOS]
     images = jnp.asarray(np.stack([photos[i % len(photos)] for i in range(BATCH)]))
     key = jax.random.key(0)
     ours = jax.jit(ops.Compose(chain.ours()).batch)
     theirs = jax.jit(lambda images, key: jax.vmap(with_jax_image)(jax.random.split(key, BATCH), images))
-    assert ours(images, key=key).shape == theirs(images, key).shape
     contenders = {
         OURS: lambda: ours(images, key=key).block_until_ready(),
         "jax.image with dm_pix under vmap": lambda: theirs(images, key).block_until_ready(),
     }
-    compare(f"jax.jit(chain.batch) on the CPU, {BATCH} images", contenders, items=BATCH, target=4)
+    print("The first call, which traces and compiles")
+    shapes = {first_call(name, run).shape for name, run in contenders.items()}
+    assert len(shapes) == 1
+    compare(f"jax.jit(chain.batch) on the CPU, {BATCH} images", contenders, items=BATCH, target=5)
 
 
 if __name__ == "__main__":
