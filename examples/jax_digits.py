@@ -16,7 +16,9 @@ from sklearn.datasets import load_digits
 from arrayprep import Inter, ops
 
 BATCH, HIDDEN, RATE = 64, 128, 0.3
-AUGMENT = ops.RandomAffine(10, translate=(-0.06, 0.06, -0.06, 0.06), scale=(0.9, 1.1), resample=Inter.BILINEAR)
+AUGMENT = ops.RandomAffine(
+    10, translate=(-0.06, 0.06, -0.06, 0.06), scale=(0.9, 1.1), resample=Inter.BILINEAR
+)
 
 
 def predict(weights, images):
