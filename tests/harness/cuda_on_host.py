@@ -9,7 +9,6 @@ import ctypes
 import operator
 import sys
 import threading
-from contextlib import nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -255,6 +254,3 @@ def _by_value(argument):
     assert isinstance(argument, np.generic | np.ndarray)
     assert argument.size == 1, "only host arrays of one element can be passed, by value"
     return np.array(argument)
-
-
-serving_numpy = nullcontext
