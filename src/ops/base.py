@@ -57,7 +57,12 @@ class Transform(_Dataclass):
             targets: In place of inputs: `image`, with any of `mask`, `masks`, `boxes`, `keypoints` and
                 `matrix`, which move with it, and other names, which ride along. A dict comes back.
         """
-        stage, own_key = self._stage, self._start(inputs, targets, key)
+        stage = self._stage
+        if (
+            len(inputs) == 1 and type(inputs[0]) is np.ndarray and not targets
+        ):  # The usual call, with no detour.
+            return unwrap(stage.one(inputs, self._key(key, ()) if stage.random else None))
+        own_key = self._start(inputs, targets, key)
         with on_device_of(inputs[0] if inputs else targets.get("image")):
             return stage.named(targets, own_key, 0) if targets else unwrap(stage.one(inputs, own_key))
 
@@ -122,8 +127,6 @@ class Transform(_Dataclass):
         if key is not None:
             return as_key(key)
         for x in inputs:
-            if type(x) is np.ndarray:
-                continue
             if any(map(is_in_trace, x)) if isinstance(x, list | tuple) else is_in_trace(x):
                 raise TypeError(
                     f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the "
