@@ -11,7 +11,7 @@ _VALUES_IN_A_BLOCK = 2**15
 
 def blocks(rows: int, steps: int, values_per_step: int, fewest: int = 16) -> Iterator[tuple[slice, slice]]:
     """Cover `rows` by `steps` with slices of each: part of one long row, or several short rows whole."""
-    size = max(_VALUES_IN_A_BLOCK // values_per_step, fewest)
+    size = max(_VALUES_IN_A_BLOCK // values_per_step // fewest, 1) * fewest  # Whole vectors of frames.
     together = max(size // max(steps, 1), 1)
     for row in range(0, rows, together):
         for step in range(0, steps, size):
