@@ -22,7 +22,7 @@ def word_pieces(*arguments: Any) -> Any:
 def _compiled() -> dict[str, Any]:
     from numba.extending import register_jitable
 
-    register_jitable(inline="always")(trie.child)
+    register_jitable(forceinline=True)(trie.child)
     for helper in segmenting.HELPERS:
         register_jitable(helper)
     return {
