@@ -239,3 +239,10 @@ def test_random_order_is_uniform_over_permutations(members, orders):
     assert {"".join(sorted(str(number))) for number in counts} == {"12345"[:members]}
     assert len(counts) == orders
     assert stats.chisquare(list(counts.values())).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("scale", [(0.1, 0.2), (0.08, 1), (0.95, 1)], ids=["at once", "mostly", "seldom"])
+def test_a_large_batch_draws_as_its_samples_do(scale):
+    op, image = ops.RandomResizedCrop(2, scale), np.arange(144, dtype=np.float32).reshape(12, 12)
+    singles = [op(image, key=ap.random.fold_in(5, i)) for i in range(300)]
+    np.testing.assert_allclose(op.batch(np.stack([image] * 300), key=5), singles, atol=1e-3)

@@ -19,10 +19,12 @@ from .arrays import namespace
 from .keys import DRAW, Key
 
 Drawn: TypeAlias = Any
+Attempt: TypeAlias = Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]]
 
 _COIN_BITS = 24
 _UNIT_BITS = 23
 _TABLE_BITS = 12
+_MANY_KEYS = 256
 
 
 def words(key: Key, slot: Any = 0) -> tuple[Drawn, Drawn]:
@@ -99,10 +101,7 @@ def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:
 
 
 def first_accepted(
-    key: Key,
-    slots: range,
-    attempt: Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]],
-    fallback: tuple[int, ...],
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
     """Rejection sampling of integers. Like this, `attempt(word, word)` gives (accepted, values)."""
     if type(key.high) is int:
@@ -111,6 +110,20 @@ def first_accepted(
             if accepted:
                 return True, values
         return False, fallback
+    if isinstance(key.high, np.ndarray) and key.high.ndim == 1 and key.high.size >= _MANY_KEYS and slots[1:]:
+        # Most keys are done after one attempt, so only the others go on.
+        found, values = attempt(*words(key, slots[0]))
+        values, rest = tuple(to_int(np.where(found, value, 0)) for value in values), np.flatnonzero(~found)
+        found[rest], later = _all_attempts(key.at(rest), slots[1:], attempt, fallback)
+        for value, replacement in zip(values, later, strict=True):
+            value[rest] = replacement
+        return found, values
+    return _all_attempts(key, slots, attempt, fallback)
+
+
+def _all_attempts(
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
+) -> tuple[Drawn, tuple[Drawn, ...]]:
     xp = namespace(key.high)
     accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)))
     first = xp.argmax(accepted, axis=-1, keepdims=True)

@@ -11,16 +11,16 @@ import numpy as np
 from .dispatch import primitive
 
 WORD = 0xFFFFFFFF
-_ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
-_PARITY = 0x1BD11BDA
+ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
+PARITY = 0x1BD11BDA
 
 
 def mix(k0: Any, k1: Any, x0: Any, x1: Any, mask: Any) -> tuple[Any, Any]:
     """The rounds, in operators alone, so that Python ints, arrays and a compiler can all run them."""
-    k2 = k0 ^ k1 ^ _PARITY
+    k2 = k0 ^ k1 ^ PARITY
     x0, x1 = (x0 + k0) & mask, (x1 + k1) & mask
     for group in range(5):
-        for bits in _ROTATIONS[group % 2]:
+        for bits in ROTATIONS[group % 2]:
             x0 = (x0 + x1) & mask
             x1 = ((x1 << bits) & mask | x1 >> (32 - bits)) ^ x0
         k0, k1, k2 = k1, k2, k0

@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.threefry import WORD, mix
+from ..._core.threefry import PARITY, ROTATIONS, mix
 
 
 def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
@@ -30,12 +30,19 @@ mix_one = compiled(mix, nogil=False)
 
 @compiled
 def mix_each(words: Array) -> None:
-    """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words."""
-    for i in range(words.shape[1]):
-        k0, k1, x0, x1 = (
-            np.int64(words[0, i]),
-            np.int64(words[1, i]),
-            np.int64(words[2, i]),
-            np.int64(words[3, i]),
-        )
-        words[2, i], words[3, i] = mix_one(k0, k1, x0, x1, np.int64(WORD))
+    """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words.
+
+    This is `mix` with the loop over the words innermost, where it becomes vector instructions.
+    """
+    keys, x0, x1 = (words[0], words[1], words[0] ^ words[1] ^ np.uint32(PARITY)), words[2], words[3]
+    for group in range(6):
+        k0, k1 = keys[group % 3], keys[(group + 1) % 3]
+        for i in range(len(x0)):
+            x0[i] += k0[i]
+            x1[i] += k1[i] + group
+        if group < 5:
+            for bits in ROTATIONS[group % 2]:
+                left, right = np.uint32(bits & 31), np.uint32(-bits & 31)
+                for i in range(len(x0)):
+                    x0[i] += x1[i]
+                    x1[i] = (np.uint32(x1[i] << left) | np.uint32(x1[i] >> right)) ^ x0[i]
