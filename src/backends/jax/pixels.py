@@ -12,6 +12,7 @@ from ..._core.geometry import Padding
 from ...functional.primitives.lookup import LEVELS
 from ...functional.primitives.pad import pad as portable_pad
 from ..registry import register
+from .devices import sharded_like
 
 
 def in_bounds(x: Array, index: Any) -> Array:
@@ -24,11 +25,12 @@ def in_bounds(x: Array, index: Any) -> Array:
 def pad(images: Array, padding: Padding) -> Array:
     if padding.mode is not Border.CONSTANT:
         return portable_pad.body(images, padding)
-    shape = (*images.shape[:-3], *padding.size, images.shape[-1])
-    canvas = jnp.broadcast_to(jnp.asarray(padding.fill, images.dtype), shape)
-    return jax.lax.dynamic_update_slice(
-        canvas, images, (*[0] * (images.ndim - 3), padding.top, padding.left, 0)
-    )
+    fill = jnp.asarray(padding.fill, images.dtype)
+    widths = [(padding.top, padding.bottom, 0), (padding.left, padding.right, 0)]
+    padded = jax.lax.pad(images, fill[0], [*[(0, 0, 0)] * (images.ndim - 3), *widths, (0, 0, 0)])
+    if len(set(padding.fill)) == 1:
+        return padded
+    return jnp.where(jax.lax.pad(jnp.ones(padding.inner, bool), False, widths)[..., None], padded, fill)
 
 
 @register("lookup", "jax")
@@ -37,4 +39,4 @@ def lookup(images: Array, table: Array, out: None = None) -> Array:
     def one(pixels: Array, own: Array) -> Array:
         return in_bounds(own.ravel(), pixels + jnp.arange(len(own), dtype=jnp.int32) * LEVELS)
 
-    return one(images, table) if table.ndim == 2 else jax.vmap(one)(images, table)
+    return sharded_like(images, one if table.ndim == 2 else jax.vmap(one))(images, table)
