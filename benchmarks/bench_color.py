@@ -3,26 +3,21 @@
 Arguments select the rows whose titles contain one of them. `large` and `small` are rows too.
 """
 
-import sys
-import tracemalloc
 from functools import partial
 
 import albumentations as alb
 import chain
-import cv2
 import numpy as np
 import torch
 from mindspore.dataset import vision
+from op_by_op import PHOTOS, PLANES, compare_on_photos, on_a_large_photo, over, run_selected
 from PIL import Image
-from timing import OURS, compare, take_turns
+from timing import OURS, take_turns
 from torchvision.transforms import v2
 
 from arrayprep import ConvertMode, ops
 
-PHOTOS = [x for x in (np.array(Image.open(path)) for path in chain.PHOTOS) if x.size == 500 * 375 * 3]
-PLANES = [np.ascontiguousarray(x.transpose(2, 0, 1)) for x in PHOTOS]
 JITTER = 0.4, 0.4, 0.4, 0.1
-SECONDS_PER_TURN = 0.004
 TINY = [np.float32(x[:32, :32]) for x in PHOTOS]
 MATRIX = np.random.default_rng(0).standard_normal((3072, 3072), np.float32)
 CENTRE = np.zeros(3072, np.float32)
@@ -95,22 +90,6 @@ ROWS = [
 INPUTS = dict.fromkeys(["HsvToRgb", "RgbToHsv"], [x / 255 for x in TINY]) | {"LinearTransformation": TINY}  # noqa: RUF024
 
 
-def over(samples, transform, repeats=1):
-    def run():
-        for sample in samples * repeats:
-            transform(sample)
-
-    return run
-
-
-def compare_on_photos(title, contenders, target):
-    """Time (samples, transform) pairs, with enough repeats that a turn of ours is long enough to measure."""
-    once = min(take_turns({OURS: over(*contenders[OURS])}, 3)[OURS])
-    repeats = min(max(round(SECONDS_PER_TURN / once), 1), 8)
-    runs = {name: over(*pair, repeats) for name, pair in contenders.items()}
-    compare(title, runs, items=len(PHOTOS) * repeats, target=target, rounds=7)
-
-
 def one_op(title, name, arguments, albumentations, torchvision):
     images = INPUTS.get(name, PHOTOS)
     theirs = [vision.ConvertMode(x) if isinstance(x, ConvertMode) else x for x in arguments]
@@ -136,23 +115,15 @@ def pointwise_run():
         ops.Invert(),
     ]
     contenders = {OURS: (PHOTOS, ops.Compose(steps)), "one lookup": (PHOTOS, ops.AdjustGamma(0.8))}
-    compare_on_photos("Five pointwise ops in a row", contenders, None)
+    run, one = (
+        min(times)
+        for times in take_turns({who: over(*pair, 8) for who, pair in contenders.items()}, 7).values()
+    )
+    print(f"\nFive pointwise ops in a row: {run / one:.2f} times as long as one")
 
 
 def our_ops():
     return [getattr(ops, name)(*arguments) for name, arguments, *_ in ROWS if name not in INPUTS]
-
-
-def large():
-    print("\n4000x3000: time per pixel over that at 500x375, and peak memory over input + output")
-    photo = cv2.resize(PHOTOS[0], (4000, 3000))
-    for op in our_ops():
-        seconds = take_turns({"big": partial(op, photo), "usual": over(PHOTOS, op, 16)}, 3)
-        tracemalloc.start()
-        both = photo.nbytes + op(photo).nbytes
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        print(f"  {op!r:<60.60}{min(seconds['big']) / min(seconds['usual']):6.2f}{peak / both:6.2f}")
 
 
 def small():
@@ -164,15 +135,11 @@ def small():
 
 
 def main():
-    cv2.setNumThreads(1)
-    torch.set_num_threads(1)
-    jobs = {"pointwise": pointwise_run, "large": large, "small": small}
+    jobs = {"pointwise": pointwise_run, "large": lambda: on_a_large_photo(our_ops()), "small": small}
     for row in ROWS:
         title = f"{row[0]}({', '.join(str(x) for x in row[1] if not isinstance(x, np.ndarray))})"
         jobs[title] = partial(one_op, title, *row)
-    for title, job in jobs.items():
-        if any(word in title for word in sys.argv[1:] or [""]):
-            job()
+    run_selected(jobs)
 
 
 if __name__ == "__main__":

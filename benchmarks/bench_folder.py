@@ -68,7 +68,7 @@ def main():
             "NVIDIA DALI on the CPU": lambda: drain(dali_epoch()),
         }
         compare(
-            f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, target=1.25, rounds=7
+            f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, target=1.4, rounds=7
         )
 
 

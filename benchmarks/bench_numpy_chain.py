@@ -1,19 +1,24 @@
-"""The ImageNet chain on NumPy, one call for each image, and the cost of a call."""
+"""The ImageNet chain on NumPy, from decoded images and from JPEG bytes."""
+
+from functools import partial
 
 import chain
 import cv2
 import numpy as np
 import simplejpeg
 import torch
+from end_to_end import report
 from mindspore.dataset import transforms
 from nvidia.dali import fn, pipeline_def, types
+from op_by_op import PHOTOS, TENFOLD, run_selected
 from timing import OURS, compare
 from torchvision.io import decode_jpeg
 
-from arrayprep import Relational, ops
+from arrayprep import ops
 
 REPEATS = 40
-CALLS = 5000
+BATCH = 64
+FILES = [np.fromfile(path, np.uint8) for path in chain.PHOTOS]
 ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "exec_dynamic": False, "prefetch_queue_depth": 1}
 
 
@@ -44,50 +49,61 @@ def dali(files):
     return pipeline.run
 
 
-def repeatedly(op, x):
-    def run():
-        for _ in range(CALLS):
-            op(x)
+def from_decoded():
+    images = [simplejpeg.decode_jpeg(data) for data in FILES]
+    tensors = [torch.from_numpy(image).permute(2, 0, 1) for image in images]
+    ours = ops.Compose(chain.ours())
+    peers = {
+        "Albumentations": (images, chain.albumentations()),
+        "MindSpore": (images, transforms.Compose(chain.mindspore(decode=False))),
+        "torchvision": (tensors, chain.torchvision()),
+    }
+    singly = {OURS: over(images, ours)} | {name: over(*peer) for name, peer in peers.items()}
+    compare("Decoded images, one call each", singly, items=len(images) * REPEATS, target=2.5)
+    report(partial(ours, PHOTOS[0]), reads=PHOTOS[0], tenfold=partial(ours, TENFOLD))
 
-    return run
+    many = (images * BATCH)[:BATCH]
+    batched = {name: partial(stack, *peer) for name, peer in peers.items()}
+    compare("A list of images to a batch", {OURS: partial(ours.batch, many)} | batched, items=BATCH, target=3)
+
+    alike = np.stack((PHOTOS * BATCH)[:BATCH])
+    forms = {"torchvision": list(torch.from_numpy(alike).permute(0, 3, 1, 2))}
+    batched = {name: partial(stack, forms.get(name, list(alike)), run) for name, (_, run) in peers.items()}
+    compare(
+        "An array of images to a batch", {OURS: partial(ours.batch, alike)} | batched, items=BATCH, target=3
+    )
+    report(
+        partial(ours.batch, alike),
+        reads=alike,
+        tenfold=partial(ours.batch, np.tile(alike, (10, 1, 1, 1))),
+        items=BATCH,
+    )
 
 
-def main():
-    cv2.setNumThreads(1)
-    torch.set_num_threads(1)
-    files = [np.fromfile(path, np.uint8) for path in chain.PHOTOS]
-    images = [simplejpeg.decode_jpeg(data) for data in files]
+def stack(samples, transform):
+    """None of the peers has a batch with a draw for each image."""
+    return np.stack([transform(sample) for sample in (samples * BATCH)[:BATCH]])
+
+
+def from_jpeg():
+    ours = ops.Compose([ops.Decode(), *chain.ours()])
     albumentations, torchvision = chain.albumentations(), chain.torchvision()
-    decoded = {
-        OURS: over(images, ops.Compose(chain.ours())),
-        "Albumentations": over(images, albumentations),
-        "MindSpore": over(images, transforms.Compose(chain.mindspore(decode=False))),
-        "torchvision": over([torch.from_numpy(image).permute(2, 0, 1) for image in images], torchvision),
-    }
-    compare("NumPy, decoded images, one call each", decoded, items=len(images) * REPEATS, target=2)
-
-    encoded = {
-        OURS: over(files, ops.Compose([ops.Decode(), *chain.ours()])),
+    contenders = {
+        OURS: over(FILES, ours),
         "Albumentations after OpenCV": over(
-            files, lambda x: albumentations(cv2.imdecode(x, cv2.IMREAD_COLOR_RGB))
+            FILES, lambda x: albumentations(cv2.imdecode(x, cv2.IMREAD_COLOR_RGB))
         ),
-        "Albumentations after simplejpeg": over(files, lambda x: albumentations(simplejpeg.decode_jpeg(x))),
-        f"{OURS}'s yardstick, a bare full decode": lambda: [
-            simplejpeg.decode_jpeg(x).shape for x in files * REPEATS
-        ],
-        "DALI": dali(files),
-        "MindSpore": over(files, transforms.Compose(chain.mindspore(decode=True))),
-        "torchvision": over([torch.from_numpy(x) for x in files], lambda x: torchvision(decode_jpeg(x))),
+        "Albumentations after simplejpeg": over(FILES, lambda x: albumentations(simplejpeg.decode_jpeg(x))),
+        "DALI": dali(FILES),
+        "MindSpore": over(FILES, transforms.Compose(chain.mindspore(decode=True))),
+        "torchvision": over([torch.from_numpy(x) for x in FILES], lambda x: torchvision(decode_jpeg(x))),
     }
-    compare("NumPy, from JPEG bytes", encoded, items=len(files) * REPEATS, target=1.4)
-
-    labels = np.array([1, 2, 3])
-    masks = {
-        OURS: repeatedly(ops.Mask(Relational.EQ, 2), labels),
-        "MindSpore": repeatedly(transforms.Mask(transforms.Relational.EQ, 2), labels),
-    }
-    compare("Mask on three elements", masks, items=CALLS, target=5)
+    compare("From JPEG bytes", contenders, items=len(FILES) * REPEATS, target=1.4)
+    usual, large = (
+        simplejpeg.encode_jpeg(image, 90, colorsubsampling="420") for image in (PHOTOS[0], TENFOLD)
+    )
+    report(partial(ours, usual), floor=partial(simplejpeg.decode_jpeg, usual), tenfold=partial(ours, large))
 
 
 if __name__ == "__main__":
-    main()
+    run_selected({"decoded": from_decoded, "JPEG": from_jpeg})

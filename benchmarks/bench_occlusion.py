@@ -100,19 +100,6 @@ def mixing_rows():
             yield f"{name}, {dtype}", contenders
 
 
-def small_batch_row():
-    images = np.random.default_rng(0).random((512, 32, 32, 3), np.float32)
-    mindspore, dropout = vision.CutOut(16), albumentations.CoarseDropout((1, 1), (16, 16), (16, 16), p=1)
-    yield (
-        "CutOut on 512 images of 32 by 32",
-        {
-            OURS: calling(ops.CutOut(16).batch, images, calls=1),
-            "MindSpore": lambda: np.stack([mindspore(image) for image in images]),
-            "Albumentations": lambda: np.stack([dropout(image=image)["image"] for image in images]),
-        },
-    )
-
-
 def report_memory():
     print("\nPeak memory on 4000 by 3000 photos, over input plus output; the target is under 3")
     photo = cv2.resize(PHOTO, (4000, 3000))
@@ -141,7 +128,6 @@ def main():
     torch.set_num_threads(1)
     for rows, items, rounds in [
         (erasing_rows, CALLS, 21),
-        (small_batch_row, 512, 7),
         (mixing_rows, BATCH, 5),
     ]:
         for title, contenders in rows():

@@ -1,14 +1,15 @@
 """Two training recipes, end to end. Arguments select them by part of their title."""
 
+from functools import partial
+
 import albumentations as alb
 import chain
-import cv2
 import kornia.augmentation as kornia
 import numpy as np
 import torch
-from end_to_end import Job, report
+from end_to_end import report
 from mindspore.dataset import transforms, vision
-from op_by_op import PHOTOS, over, run_selected
+from op_by_op import PHOTOS, TENFOLD, over, run_selected
 from timing import OURS, compare
 from torchvision import tv_tensors
 from torchvision.transforms import InterpolationMode, v2
@@ -58,7 +59,7 @@ def cifar():
     }
     compare("CIFAR recipe, a batch of 512", contenders, items=len(images), target=10, rounds=11)
     large = small_images(5120)
-    report(Job(lambda: ours.batch(images), images, items=512), tenfold=lambda: ours.batch(large))
+    report(partial(ours.batch, images), reads=images, tenfold=partial(ours.batch, large), items=512)
 
 
 def objects_in(image):
@@ -121,8 +122,7 @@ def detection():
         "torchvision": over(tensors, torchvision, 2),
     }
     compare("Detection recipe, 20 boxes and a mask", contenders, items=2 * len(samples), target=2, rounds=11)
-    large = objects_in(cv2.resize(PHOTOS[0], (1581, 1186)))
-    report(Job(lambda: ours(**samples[0])["image"], PHOTOS[0]), tenfold=lambda: ours(**large))
+    report(partial(ours, **samples[0]), reads=PHOTOS[0], tenfold=partial(ours, **objects_in(TENFOLD)))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from timing import OURS, compare, take_turns
 
 PHOTOS = [x for x in (np.array(Image.open(path)) for path in chain.PHOTOS) if x.shape == (375, 500, 3)]
 PLANES = [np.ascontiguousarray(x.transpose(2, 0, 1)) for x in PHOTOS]
+TENFOLD = cv2.resize(PHOTOS[0], (1581, 1186))
 SECONDS_PER_TURN = 0.004
 
 

@@ -6,6 +6,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import summary
+
 # Every script here that starts with `bench_` is a benchmark. It gets one core unless it is listed.
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 CORES = {"dataset_memory": 2, "engine": 2, "folder": 2}
@@ -22,6 +24,7 @@ def main():
     can_pin = hasattr(os, "sched_setaffinity")
     if not can_pin:
         print("This system cannot pin a process to cores, so a library may use more threads than stated.")
+    summary.RESULTS.mkdir(parents=True, exist_ok=True)
     for name in sys.argv[1:] or NAMES:
         pin = (
             partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[-CORES.get(name, 1) :])
@@ -29,7 +32,10 @@ def main():
             else None
         )
         script = Path(__file__).with_name(f"bench_{name}.py")
-        subprocess.run([sys.executable, script], env=os.environ | ENVIRONMENT, preexec_fn=pin, check=True)
+        (results := summary.RESULTS / f"{name}.csv").unlink(missing_ok=True)
+        environment = os.environ | ENVIRONMENT | {"BENCHMARK_RESULTS": str(results)}
+        subprocess.run([sys.executable, script], env=environment, preexec_fn=pin, check=True)
+    summary.main()
 
 
 if __name__ == "__main__":

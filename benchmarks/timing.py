@@ -1,5 +1,7 @@
 """Time contenders in turns, so that a noisy machine treats them alike, and print ratios."""
 
+import csv
+import os
 import statistics
 import time
 
@@ -31,3 +33,6 @@ def compare(title, contenders, *, items, target=None, rounds=21):
     low, middle, high = statistics.quantiles(ratios, n=4)
     verdict = "" if target is None else f"; target {target}x {'met' if middle >= target else 'MISSED'}"
     print(f"  => {middle:.2f}x {rival} (quartiles {low:.2f} to {high:.2f}){verdict}", flush=True)
+    if path := os.environ.get("BENCHMARK_RESULTS"):
+        with open(path, "a", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerow([title, medians[OURS] / items * 1e6, rival, middle])

@@ -50,12 +50,14 @@ def prepare_pad_end(pad_shape: Sequence[int | None], pad_value: Scalar | None) -
                 f"pad_shape {list(lengths)} needs an input of rank {len(lengths)}, got shape {sample}"
             )
         target = (*x.shape[:batch_axes], *(new or old for new, old in zip(lengths, sample, strict=True)))
-        filler = filled((), zero_of(name) if value is None else value, x, name, "pad_value")
-        limits.check_output(target, filler.itemsize if name in TEXT else item_size(name))
+        fill = zero_of(name) if value is None else value
+        limits.check_output(
+            target, filled((), fill, x, name, "pad_value").itemsize if name in TEXT else item_size(name)
+        )
         x = x[tuple(slice(min(new, old)) for new, old in zip(target, x.shape, strict=True))]
         for axis in range(batch_axes, x.ndim):
             missing = (*x.shape[:axis], target[axis] - x.shape[axis], *x.shape[axis + 1 :])
-            x = xp.concat([x, xp.broadcast_to(filler, missing)], axis=axis)
+            x = xp.concat([x, filled(missing, fill, x, name, "pad_value")], axis=axis)
         return x
 
     return PerSample(pad)

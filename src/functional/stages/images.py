@@ -177,7 +177,7 @@ class _BatchWriter:
         return None
 
     def append(self, result: Any, out: Any) -> None:
-        if out is not None and not np.may_share_memory(result, out):
+        if out is not None and result is not out and not np.may_share_memory(result, out):
             out[...] = result
         self._samples.append(result if out is None else out)
 
