@@ -21,6 +21,7 @@ from arrayprep._core.enums import Border, Inter
 from arrayprep._core.finish import Finish, Scaling
 from arrayprep._core.geometry import Antialiased, Axis, Padding, Span, Warp, Window
 from arrayprep._core.homography import Homography
+from arrayprep._core.keys import Key
 from arrayprep.functional.primitives.audio.constants import Constant
 from arrayprep.functional.primitives.audio.delay import Mix, Sweep
 from arrayprep.functional.primitives.audio.polyphase import Sinc
@@ -114,7 +115,7 @@ def some_window(size, interpolation, samples=(), output=None):
     for extent, kept in zip(size, output or (None, None), strict=True):
         if interpolation is None:
             length = kept or int(rng.integers(1, extent + 1))
-            axes.append(Axis.of(some_span(extent, length, samples), length))
+            axes.append(Axis(some_span(extent, length, samples), length, Span(0, 1, length)))
         else:
             source = some_span(extent, rng.integers(1, extent + 1, samples), samples)
             kept = kept or int(rng.integers(1, 30))
@@ -261,7 +262,7 @@ def test_fill_boxes(device, dtype, channels):
         (0, 1, (3, 3), 1),
     ]:
         images = pixels((samples, planes, *size), channels, dtype)
-        corners = np.sort(rng.integers(0, np.add(size, 1), (samples, count, 2, 2)), axis=2)
+        corners = np.sort(rng.integers(-2, np.add(size, 3), (samples, count, 2, 2)), axis=2)
         boxes, picks = corners.reshape(samples, count, 4).astype(np.int32), rng.permutation(samples)
         device.check(
             "fill_boxes", images, boxes, pixels((1, planes, 1, size[1]), channels, dtype), None, False
@@ -270,6 +271,15 @@ def test_fill_boxes(device, dtype, channels):
         device.check("fill_boxes", images, boxes, images, picks, False, on_device=on_device)
         keys, levels = pixels((samples,), 2, "uint32"), pixels((), 4096, dtype)
         device.check("fill_boxes_with_noise", images, boxes, keys, levels, False)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16"])
+def test_mix_samples(device, dtype):
+    for shape in [(1,), (3, 17, 23), (0, 2)]:
+        samples, picks = pixels(shape, 3, dtype), rng.permutation(shape[0])
+        mixes = picks, rng.random(shape[0], np.float32)
+        on_device = list(device.layouts(samples))[1], *mixes
+        device.check("mix_samples", samples, samples, *mixes, on_device=on_device)
 
 
 def sounds(dtype, shapes=ROWS):
@@ -304,6 +314,14 @@ def test_polyphase(device, dtype):
     for rows, (down, up) in itertools.product(sounds(dtype), [(3, 1), (1, 2), (441, 160)]):
         length = -(-rows.shape[1] * up // down)
         device.check("polyphase", rows, Sinc(down, up, 6, 0.99, None), length, atol=noise_floor(dtype))
+
+
+def test_round_with_noise(device):
+    for rows in sounds("float32"):
+        keys = Key.from_seed(7) if len(rows) == 1 else Key.from_seed(7).per_sample(len(rows))
+        device.check(
+            "round_with_noise", rows, keys, Constant(np.linspace(-1, 1, 4096, dtype=np.float32)), 2**15
+        )
 
 
 def test_lag_products(device):

@@ -1,6 +1,8 @@
 """What can be known of the CuPy path without a GPU. The table also runs as `cuda-on-host`."""
 
+import os
 import pickle
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -130,6 +132,20 @@ def test_images_of_different_sizes_become_one_batch(steps, launches, device):
 def test_an_error_in_a_list_names_the_sample():
     with pytest.raises(ValueError, match="sample 1 of the batch: the crop size"):
         ops.RandomCrop(13).batch([CUDA_ON_HOST.put(x) for x in (PHOTOS[3], PHOTOS[0])])
+
+
+def test_the_example_hands_a_batch_from_cupy_to_torch(capsys):
+    pytest.importorskip("torch")
+    runpy.run_path(str(TESTS.parent / "examples" / "cupy_to_torch.py"), run_name="__main__")
+    assert "(5, 3, 224, 224) -> torch" in capsys.readouterr().out
+
+
+def test_the_command_for_a_gpu_says_when_there_is_none():
+    command = [sys.executable, TESTS.parent / "benchmarks" / "gpu.py"]
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    result = subprocess.run(command, env=hidden, capture_output=True, text=True, check=False)
+    assert result.returncode == 2
+    assert result.stderr.startswith("No CUDA GPU")
 
 
 def test_what_no_kernel_takes_runs_as_portable_code():

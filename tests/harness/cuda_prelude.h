@@ -8,18 +8,22 @@
 #define __shared__ static
 
 #ifdef __aarch64__
-using float16 = __fp16;
+using Half = __fp16;
 #else
-using float16 = _Float16;
+using Half = _Float16;
 #endif
+inline unsigned short half_bits(float value) { return __builtin_bit_cast(unsigned short, Half(value)); }
+inline float half_value(unsigned short bits) { return __builtin_bit_cast(Half, bits); }
 
-static struct { unsigned x; } blockIdx, threadIdx;
+static struct {
+    unsigned x;
+} blockIdx, threadIdx;
 
 inline int min(int a, int b) { return a < b ? a : b; }
 inline int max(int a, int b) { return a > b ? a : b; }
 inline int atomicAdd(int* address, int value) { return (*address += value) - value; }
 
-#define OVERLOADS(name, PARAMETERS, ...)                                        \
+#define OVERLOADS(name, PARAMETERS, ...)                                             \
     inline float name PARAMETERS(float) { return __builtin_##name##f(__VA_ARGS__); } \
     inline double name PARAMETERS(double) { return __builtin_##name(__VA_ARGS__); }
 #define ONE(T) (T x)
@@ -53,7 +57,9 @@ static bool run_block() {
     }
     do {
         waiting = 0;
-        for (unsigned turn = 0; turn < THREADS; ++turn) swapcontext(&scheduler, &fibres[threadIdx.x = thread_at(turn)]);
+        for (unsigned turn = 0; turn < THREADS; ++turn) {
+            swapcontext(&scheduler, &fibres[threadIdx.x = thread_at(turn)]);
+        }
     } while (waiting == THREADS);
     return waiting == 0;
 }
@@ -79,7 +85,9 @@ template <> constexpr char kind<double> = 'f';
 
 // 0, or 1 if the arguments do not match the parameters, or 2 if a barrier was not reached by all.
 template <typename... A>
-int run_grid(void (*kernel)(A...), unsigned first, unsigned last, void** arguments, const char* kinds, const int* sizes) {
+int run_grid(
+    void (*kernel)(A...), unsigned first, unsigned last, void** arguments, const char* kinds, const int* sizes
+) {
     int i = 0;
     if (!((kinds[i] == kind<A> && sizes[i++] == sizeof(A)) && ...) || kinds[i]) return 1;
     static void (*current)(A...);
@@ -91,7 +99,9 @@ int run_grid(void (*kernel)(A...), unsigned first, unsigned last, void** argumen
     return 0;
 }
 
-#define DRIVER                                                                                              \
-    extern "C" int run(unsigned first, unsigned last, void** arguments, const char* kinds, const int* sizes) { \
-        return run_grid(KERNEL, first, last, arguments, kinds, sizes);                                      \
+#define DRIVER                                                                               \
+    extern "C" int run(                                                                      \
+        unsigned first, unsigned last, void** arguments, const char* kinds, const int* sizes \
+    ) {                                                                                      \
+        return run_grid(KERNEL, first, last, arguments, kinds, sizes);                       \
     }

@@ -20,7 +20,9 @@ __device__ inline void turn_hue(WORK* x, WORK turns) {
     const WORK red = x[0], green = x[1], blue = x[2], sum = red + green + blue;
     const WORK value = sum == sum ? fmax(fmax(red, green), blue) : sum;
     const WORK chroma = value - fmin(fmin(red, green), blue), circle = 6 * chroma;
-    WORK arc = value == red ? green - blue : value == green ? blue - red + 2 * chroma : red - green + 4 * chroma;
+    WORK arc = value == red     ? green - blue
+               : value == green ? blue - red + 2 * chroma
+                                : red - green + 4 * chroma;
     arc += 6 * turns * chroma;
     arc = arc < 0 ? arc + circle : arc > circle ? arc - circle : arc;
     x[0] = value - clamp(3 * chroma - fabs(arc - 3 * chroma) - chroma, WORK(0), chroma);
@@ -46,7 +48,7 @@ extern "C" __global__ void adjust_colors(
     const int* __restrict__ kinds,  // (samples, steps), like the factors.
     const WORK* __restrict__ factors,
     int64 steps,
-    int64 frames,  // Consecutive images that share their steps.
+    int64 frames,                   // Consecutive images that share their steps.
     const WORK* __restrict__ means  // (images, CHANNELS), or null.
 ) {
     const Strip strip(images.height, images.width);
@@ -60,8 +62,10 @@ extern "C" __global__ void adjust_colors(
             adjust(x, kinds[s], factors[s], mean_grey);
         }
         for (int c = 0; c < CHANNELS; ++c) {
-            if (MEASURES) sums[c] += x[c];
-            else result[strip.interleaved(row, c)] = RESULT(x[c]);
+            if (MEASURES)
+                sums[c] += x[c];
+            else
+                result[strip.interleaved(row, c)] = RESULT(x[c]);
         }
     }
 #if MEASURES

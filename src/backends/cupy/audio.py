@@ -8,11 +8,12 @@ import numpy as np
 
 from ..._core.arrays import Array, Shape, namespace
 from ..._core.dtypes import name_of
+from ..._core.keys import Key
 from ...functional.primitives.audio.constants import Constant
 from ...functional.primitives.audio.delay import Mix, Sweep
 from ...functional.primitives.audio.polyphase import Sinc, bands_of
 from ...functional.primitives.audio.realization import Coefficients, realize
-from .launch import THREADS, Strided, blocks_for, empty, launch, serves, with_one_leading_axis
+from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
 
 _HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
 _WARP = 32
@@ -57,6 +58,12 @@ def polyphase(rows: Array, sinc: Sinc, length: int) -> Array:
 def lag_products(frames: Array, size: int) -> Array:
     shape = (*frames.shape[:-1], frames.shape[-1] - size)
     return _for_each("lag_products", shape, with_one_leading_axis(frames, 1), size)
+
+
+@serves("round_with_noise")
+def round_with_noise(rows: Array, key: Key, table: Constant, steps: int) -> Array:
+    noise = key.to_array(), table.like(rows)
+    return _for_each("round_with_noise", rows.shape, rows, *noise, float(steps), **noise_macros(table.values))
 
 
 @serves("frame_spectra")

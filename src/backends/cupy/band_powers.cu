@@ -14,9 +14,13 @@ __device__ inline REAL magnitude(Complex z, REAL power) {
 
 extern "C" __global__ void band_powers(
     REAL* __restrict__ result,
-    const Complex* __restrict__ spectra, int64 frames, int64 bins,
+    const Complex* __restrict__ spectra,
+    int64 frames,
+    int64 bins,
     double power,
-    const REAL* __restrict__ bank, const Band* __restrict__ extents, int64 bands
+    const REAL* __restrict__ bank,
+    const Band* __restrict__ extents,
+    int64 bands
 ) {
     const unsigned tiles = (frames + TILE - 1) / TILE;
     const int64 row = blockIdx.x / tiles, frame = int64(blockIdx.x % tiles) * TILE + threadIdx.x % TILE;

@@ -10,7 +10,9 @@ extern "C" __global__ void blur(
             const int shift = t - int(taps) / 2;
             const int y = DOWN ? mirrored(row + shift, images.height, false) : row;
             const int x = DOWN ? strip.column : mirrored(strip.column + shift, images.width, false);
-            for (int c = 0; c < CHANNELS; ++c) total[c] = add_tap(total[c], weights[t], images.at(strip.image, y, x, c));
+            for (int c = 0; c < CHANNELS; ++c) {
+                total[c] = add_tap(total[c], weights[t], images.at(strip.image, y, x, c));
+            }
         }
         for (int c = 0; c < CHANNELS; ++c) result[strip.interleaved(row, c)] = saturate<RESULT>(total[c]);
     }

@@ -10,7 +10,7 @@ from ...functional.primitives.color import CONTRAST
 from ...functional.primitives.image_filters import SMOOTHING_TOTAL
 from ...functional.primitives.lookup import LEVELS
 from .launch import empty, serves
-from .strips import COMPUTED, blocks_per_image, frames_per_entry, launch_strips, stacked, takes
+from .strips import COMPUTED, blocks_per_image, frames_per_entry, launch_strips, pixel_types, stacked, takes
 
 _BYTES = frozenset({"uint8"})
 _SUMMING_STRIP = 64  # A block pays once for gathering its threads' sums, so it takes more pixels.
@@ -38,7 +38,7 @@ def histogram(images: Array) -> Array:
 def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: Array) -> Array:
     if not (takes(images, COMPUTED) and isinstance(factors, np.ndarray) and isinstance(order, np.ndarray)):
         return NotImplemented
-    macros = _types(images)
+    macros = pixel_types(images)
     work, size = macros["WORK"], images.shape[-3:-1]
     factors, order = np.broadcast_arrays(factors.astype(work), order)
     steps = np.array(kinds, np.int32)[order], np.take_along_axis(factors, order, axis=1), len(kinds)
@@ -60,7 +60,7 @@ def blur(images: Array, down: Array, across: Array) -> Array:
         return NotImplemented
     dtype, work = name_of(images.dtype), working_float(name_of(images.dtype))
     for weights, is_down, target in ((down, 1, work), (across, 0, dtype)):
-        macros = _types(images) | {"RESULT": target, "DOWN": is_down}
+        macros = pixel_types(images) | {"RESULT": target, "DOWN": is_down}
         result = empty(images.shape, target, images)
         images = launch_strips(
             "blur", macros, images.shape, result, stacked(images), weights.astype(work), len(weights)
@@ -72,15 +72,10 @@ def blur(images: Array, down: Array, across: Array) -> Array:
 def sharpen(images: Array, factors: Array) -> Array:
     if not takes(images, COMPUTED):
         return NotImplemented
-    macros = _types(images)
+    macros = pixel_types(images)
     gains = (factors.astype(macros["WORK"]) - 1) * (1 / SMOOTHING_TOTAL)
     frames = frames_per_entry(images, gains.shape[0])
     return launch_strips("sharpen", macros, images.shape, _like(images), stacked(images), gains, frames)
-
-
-def _types(images: Array) -> dict[str, str]:
-    dtype = name_of(images.dtype)
-    return {"PIXEL": dtype, "WORK": working_float(dtype)}
 
 
 def _like(images: Array) -> Array:

@@ -12,22 +12,29 @@ using uint64 = unsigned long long;
 using float32 = float;
 using float64 = double;
 
-#ifdef __CUDACC__
+#ifdef __CUDACC__  // A build for the host brings its own.
+__device__ inline uint16 half_bits(float value) {
+    uint16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+}
+__device__ inline float half_value(uint16 bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+#endif
+
 struct float16 {
     uint16 bits;
-    float16() = default;
-    __device__ explicit float16(float value) { asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); }
-    __device__ operator float() const {
-        float value;
-        asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
-        return value;
-    }
+    __device__ explicit float16(float value) : bits(half_bits(value)) {}
+    __device__ operator float() const { return half_value(bits); }
 };
-#endif
 
 template <typename A, typename B> constexpr bool is_same = false;
 template <typename A> constexpr bool is_same<A, A> = true;
-template <typename T> constexpr bool is_float = is_same<T, float16> || is_same<T, float> || is_same<T, double>;
+template <typename T>
+constexpr bool is_float = is_same<T, float16> || is_same<T, float> || is_same<T, double>;
 
 // A NaN stays a NaN.
 template <typename T> __device__ inline T clamp(T value, T low, T high) {
@@ -39,12 +46,15 @@ template <typename T, typename Real> __device__ inline Real rounded_to(Real valu
     if constexpr (is_float<T>) {
         return Real(T(value));
     } else {
-        constexpr int64 count = 1LL << 8 * sizeof(T), low = is_same<T, int8> || is_same<T, int16> || is_same<T, int32> ? -count / 2 : 0;
+        constexpr bool is_signed = is_same<T, int8> || is_same<T, int16> || is_same<T, int32>;
+        constexpr int64 count = 1LL << 8 * sizeof(T), low = is_signed ? -count / 2 : 0;
         return value == value ? clamp(rint(value), Real(low), Real(low + count - 1)) : Real(0);
     }
 }
 
-template <typename T, typename Real> __device__ inline T saturate(Real value) { return T(rounded_to<T>(value)); }
+template <typename T, typename Real> __device__ inline T saturate(Real value) {
+    return T(rounded_to<T>(value));
+}
 
 // Keys' cubic convolution kernel (1981), for 0 <= x <= 2.
 template <typename Real> __device__ inline Real keys_cubic(Real x, Real a) {
@@ -74,7 +84,8 @@ template <typename T> struct Images {
     int64 count, height, width, channels, image_stride, row_stride, column_stride, channel_stride;
 
     __device__ T at(int64 image, int64 row, int64 column, int channel) const {
-        return data[image * image_stride + row * row_stride + column * column_stride + channel * channel_stride];
+        return data
+            [image * image_stride + row * row_stride + column * column_stride + channel * channel_stride];
     }
 };
 
@@ -86,7 +97,8 @@ struct Strip {
     int height, width;
 
     __device__ Strip(int height, int width) : height(height), width(width) {
-        const unsigned strips = (height + STRIP - 1) / STRIP * width, blocks = (strips + THREADS - 1) / THREADS;
+        const unsigned strips = (height + STRIP - 1) / STRIP * width,
+                       blocks = (strips + THREADS - 1) / THREADS;
         const unsigned strip = blockIdx.x % blocks * THREADS + threadIdx.x;
         image = blockIdx.x / blocks;
         column = strip % width;
@@ -114,7 +126,8 @@ template <typename T, typename Real> __device__ inline Real add_tap(Real total, 
 struct Finish {
     SCALING offset[CHANNELS], scale[CHANNELS], shift[CHANNELS];
 
-    template <typename T> __device__ void write(RESULT* result, const Strip& strip, int row, int c, T value) const {
+    template <typename T>
+    __device__ void write(RESULT* result, const Strip& strip, int row, int c, T value) const {
         RESULT& out = result[CHANNELS_FIRST ? strip.planar(row, c) : strip.interleaved(row, c)];
         out = SCALES ? RESULT((SCALING(value) - offset[c]) * scale[c] + shift[c]) : RESULT(value);
     }
@@ -122,8 +135,8 @@ struct Finish {
 #endif
 
 #ifdef NOISE_BITS
-// Where in a table of 2**NOISE_BITS levels value number `index` of a key's noise lies. It takes half a word of
-// Threefry-2x32, as in _core/threefry.py, with DRAW as the first word of the counter.
+// Where in a table of 2**NOISE_BITS levels value number `index` of a key's noise lies. It takes half a word
+// of Threefry-2x32, as in _core/threefry.py, with DRAW as the first word of the counter.
 __device__ inline uint32 noise_level(const uint32* key, int64 index) {
     const int rotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
     const uint32 k[3] = {key[0], key[1], key[0] ^ key[1] ^ 0x1BD11BDAu};
@@ -141,4 +154,3 @@ __device__ inline uint32 noise_level(const uint32* key, int64 index) {
     return (index & 2 ? x1 : x0) << (index & 1 ? 16 : 0) >> (32 - NOISE_BITS);
 }
 #endif
-

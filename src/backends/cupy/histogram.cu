@@ -1,5 +1,5 @@
-// Count each byte in each channel of each image. A block counts in shared memory, and then adds to the result,
-// which starts as zeros.
+// Count each byte in each channel of each image. A block counts in shared memory, and then adds to the
+// result, which starts as zeros.
 
 extern "C" __global__ void histogram(int* __restrict__ result, Images<uint8> images) {
     constexpr int BINS = CHANNELS * 256;
@@ -9,7 +9,9 @@ extern "C" __global__ void histogram(int* __restrict__ result, Images<uint8> ima
 
     const Strip strip(images.height, images.width);
     for (int row = strip.top; row < strip.bottom; ++row) {
-        for (int c = 0; c < CHANNELS; ++c) atomicAdd(&counts[c * 256 + images.at(strip.image, row, strip.column, c)], 1);
+        for (int c = 0; c < CHANNELS; ++c) {
+            atomicAdd(&counts[c * 256 + images.at(strip.image, row, strip.column, c)], 1);
+        }
     }
     __syncthreads();
 

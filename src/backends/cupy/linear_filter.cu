@@ -9,7 +9,9 @@ struct Filter {
 };
 
 // state = matrix @ state + weight * input
-__device__ inline void advance(double* state, const double (*matrix)[ORDER], const double* input, double weight) {
+__device__ inline void advance(
+    double* state, const double (*matrix)[ORDER], const double* input, double weight
+) {
     double next[ORDER];
     for (int i = 0; i < ORDER; ++i) {
         next[i] = weight * input[i];

@@ -5,7 +5,7 @@ extern "C" __global__ void lookup(
     Images<uint8> images,
     const uint8* __restrict__ tables,
     int64 tables_per_sample,  // 1 or CHANNELS.
-    int64 frames  // Consecutive images that share tables.
+    int64 frames              // Consecutive images that share tables.
 ) {
     const Strip strip(images.height, images.width);
     const uint8* own = tables + unsigned(strip.image) / unsigned(frames) * tables_per_sample * 256;

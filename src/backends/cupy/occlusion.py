@@ -1,12 +1,14 @@
-"""Fill the boxes of a whole batch in one launch. Noise is drawn on the device, and only inside the boxes."""
+"""Fill boxes, or blend samples, in one launch. Noise is drawn on the device, and only inside the boxes."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array, beside, namespace
-from .launch import empty, noise_macros, serves, with_one_leading_axis
-from .strips import MOVED, as_bits, launch_strips, stacked, takes
+from ..._core.dtypes import name_of
+from .launch import Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
+from .strips import COMPUTED, MOVED, as_bits, launch_strips, pixel_types, stacked, takes
 
 
 @serves("fill_boxes")
@@ -26,6 +28,16 @@ def fill_boxes_with_noise(images: Array, boxes: Array, keys: Array, levels: Arra
     if not takes(images, MOVED):
         return NotImplemented
     return _fill(images, boxes, noise_macros(levels), keys, levels.astype(images.dtype, copy=False))
+
+
+@serves("mix_samples")
+def mix_samples(samples: Array, source: Array, picks: Array, weights: Array) -> Array:
+    if name_of(samples.dtype) not in COMPUTED:
+        return NotImplemented
+    rows = (Strided(x.reshape(len(x), math.prod(x.shape[1:]))) for x in (samples, source))
+    result = empty(samples.shape, samples.dtype, samples)
+    mixes = picks.astype(np.int64), weights.astype(np.float32)
+    return launch("mix_samples", pixel_types(samples), blocks_for(result.size), result, *rows, *mixes)
 
 
 def _fill(images: Array, boxes: Array, macros: dict[str, Any], *source: Any) -> Array:

@@ -11,7 +11,11 @@ __device__ inline int source_of(int index, int length, int64 border) {
 extern "C" __global__ void pad(
     PIXEL* __restrict__ result,
     Images<PIXEL> images,
-    int64 height, int64 width, int64 top, int64 left, int64 border,
+    int64 height,
+    int64 width,
+    int64 top,
+    int64 left,
+    int64 border,
     const PIXEL* __restrict__ fill
 ) {
     const Strip strip(height, width);

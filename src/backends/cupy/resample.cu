@@ -23,8 +23,13 @@ struct Taps {
     WORK fraction, scale;
 
     __device__ Taps(const Axis& axis, int index, bool grows)
-        : source(axis.source), n(axis.source.length), m(axis.resized),
-          output(axis.kept.start + axis.kept.step * index), first(output), count(1), grows(grows) {
+        : source(axis.source),
+          n(axis.source.length),
+          m(axis.resized),
+          output(axis.kept.start + axis.kept.step * index),
+          first(output),
+          count(1),
+          grows(grows) {
         if constexpr (FILTER == NEAREST) {
             first = output * n / m;
         } else if constexpr (FILTER == NEAREST_EXACT) {
@@ -57,9 +62,12 @@ struct Taps {
             return keys_cubic(fabs(t - 1 - fraction), WORK(-0.75));
         } else if constexpr (RADIUS > 0) {
             const WORK x = fabs(WORK((2 * (first + t) + 1) * m - (2 * output + 1) * n)) / WORK(2 * max(n, m));
-            return scale * (RADIUS == 1 ? 1 - x : RADIUS == 2 ? keys_cubic(x, WORK(-0.5)) : sinc(x) * sinc(x / 3));
+            return scale * (RADIUS == 1   ? 1 - x
+                            : RADIUS == 2 ? keys_cubic(x, WORK(-0.5))
+                                          : sinc(x) * sinc(x / 3));
         } else if (FILTER == AREA && !grows) {
-            return WORK(min((output + 1) * n, (first + t + 1) * m) - max(output * n, (first + t) * m)) / WORK(n);
+            return WORK(min((output + 1) * n, (first + t + 1) * m) - max(output * n, (first + t) * m)) /
+                   WORK(n);
         } else {
             return t ? fraction : 1 - fraction;
         }
@@ -79,15 +87,18 @@ extern "C" __global__ void resample(
     const Window window = windows[sample];
     const Finish finish = *finishes;
     const PIXEL* image = source.data + (strip.image - sample * frames) * source.frame_stride;
-    const bool grows =
-        window.rows.source.length < window.rows.resized || window.columns.source.length < window.columns.resized;
+    const bool grows = window.rows.source.length < window.rows.resized ||
+                       window.columns.source.length < window.columns.resized;
 
     const Taps across(window.columns, strip.column, grows);
     for (int row = strip.top; row < strip.bottom; ++row) {
         const Taps down(window.rows, row, grows);
         if constexpr (FILTER < LINEAR) {
-            const PIXEL* pixel = image + down.index(0) * source.row_stride + across.index(0) * source.column_stride;
-            for (int c = 0; c < CHANNELS; ++c) finish.write(result, strip, row, c, pixel[c * source.channel_stride]);
+            const PIXEL* pixel =
+                image + down.index(0) * source.row_stride + across.index(0) * source.column_stride;
+            for (int c = 0; c < CHANNELS; ++c) {
+                finish.write(result, strip, row, c, pixel[c * source.channel_stride]);
+            }
         } else {
             WORK total[CHANNELS] = {};
             for (int i = 0; i < down.count; ++i) {
@@ -96,7 +107,9 @@ extern "C" __global__ void resample(
                     const PIXEL* pixel =
                         image + down.index(i) * source.row_stride + across.index(j) * source.column_stride;
                     const WORK weight = across.weight(j);
-                    for (int c = 0; c < CHANNELS; ++c) line[c] = add_tap(line[c], weight, pixel[c * source.channel_stride]);
+                    for (int c = 0; c < CHANNELS; ++c) {
+                        line[c] = add_tap(line[c], weight, pixel[c * source.channel_stride]);
+                    }
                 }
                 const WORK weight = down.weight(i);
                 for (int c = 0; c < CHANNELS; ++c) {
@@ -105,7 +118,9 @@ extern "C" __global__ void resample(
                     total[c] = add_tap(total[c], weight, line[c]);
                 }
             }
-            for (int c = 0; c < CHANNELS; ++c) finish.write(result, strip, row, c, rounded_to<PIXEL>(total[c]));
+            for (int c = 0; c < CHANNELS; ++c) {
+                finish.write(result, strip, row, c, rounded_to<PIXEL>(total[c]));
+            }
         }
     }
 }

@@ -12,7 +12,9 @@ extern "C" __global__ void sharpen(
     for (int y = strip.top; y < strip.bottom; ++y) {
         for (int c = 0; c < CHANNELS; ++c) {
             const auto at = [&](int row, int column) { return WORK(images.at(strip.image, row, column, c)); };
-            const auto column_sum = [&](int column) { return at(y - 1, column) + at(y, column) + at(y + 1, column); };
+            const auto column_sum = [&](int column) {
+                return at(y - 1, column) + at(y, column) + at(y + 1, column);
+            };
             WORK value = at(y, x);
             if (0 < y && y < strip.height - 1 && 0 < x && x < strip.width - 1) {
                 value += (9 * value - (column_sum(x - 1) + column_sum(x) + column_sum(x + 1))) * gain;

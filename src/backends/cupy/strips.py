@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ..._core.arrays import Array, Shape
-from ..._core.dtypes import FLOATS, INTEGERS, REALS, item_size, name_of
+from ..._core.dtypes import FLOATS, INTEGERS, REALS, item_size, name_of, working_float
 from .launch import Strided, blocks_for, launch, with_one_leading_axis
 
 STRIP = 8
@@ -32,6 +32,11 @@ def takes(images: Array, dtypes: frozenset[str], size: Shape | None = None) -> b
 def as_bits(dtype: Any) -> str:
     """The type in which to copy values of `dtype`. One kernel then serves all dtypes of a size."""
     return f"uint{8 * item_size(name_of(dtype))}"
+
+
+def pixel_types(images: Array) -> dict[str, str]:
+    dtype = name_of(images.dtype)
+    return {"PIXEL": dtype, "WORK": working_float(dtype)}
 
 
 def stacked(images: Array) -> Strided:

@@ -1,7 +1,7 @@
 // Add one echo to what comes out of a swept delay line with feedback. A thread takes one sample.
 //
-// The line is fed `x[n] + feedback * wet[n - 1]`, where `wet` is the last launch's result, or null for silence.
-// The last launch gets a `mix`, and writes the finished sound. Macros: REAL and TAPS.
+// The line is fed `x[n] + feedback * wet[n - 1]`, where `wet` is the last launch's result, or null for
+// silence. The last launch gets a `mix`, and writes the finished sound. Macros: REAL and TAPS.
 
 struct Mix { REAL dry, wet, earlier_wet; };
 
@@ -9,8 +9,10 @@ extern "C" __global__ void swept_delay(
     REAL* __restrict__ result,
     Rows<REAL> rows,
     const REAL* __restrict__ wet,
-    const REAL* __restrict__ delays, int64 period,
-    const int64* __restrict__ offsets, int64 channels,
+    const REAL* __restrict__ delays,
+    int64 period,
+    const int64* __restrict__ offsets,
+    int64 channels,
     double feedback,
     const Mix* __restrict__ mix
 ) {

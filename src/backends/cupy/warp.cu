@@ -1,12 +1,14 @@
 // Move pixels by an affine or perspective map, and finish them.
 //
-// Macros: PIXEL, WORK (the float of positions and weights), TAPS (1 nearest, 2 linear, 4 cubic), TIE_BREAK, and
-// those of Finish.
+// Macros: PIXEL, WORK (the float of positions and weights), TAPS (1 nearest, 2 linear, 4 cubic), TIE_BREAK,
+// and those of Finish.
 
 constexpr WORK MARGIN = 3;  // This far outside, every tap is fill.
 
 // A NaN counts as outside.
-__device__ inline WORK near_image(WORK position, int64 length) { return fmin(fmax(position, -MARGIN), length + MARGIN); }
+__device__ inline WORK near_image(WORK position, int64 length) {
+    return fmin(fmax(position, -MARGIN), length + MARGIN);
+}
 
 __device__ inline WORK tap_weight(WORK fraction, int t) {
     return TAPS == 4 ? keys_cubic(fabs(fraction - (t - 1)), WORK(-0.75)) : t ? fraction : 1 - fraction;
@@ -15,7 +17,8 @@ __device__ inline WORK tap_weight(WORK fraction, int t) {
 extern "C" __global__ void warp(
     RESULT* __restrict__ result,
     Images<PIXEL> images,
-    int64 height, int64 width,
+    int64 height,
+    int64 width,
     const WORK* __restrict__ matrices,
     int64 frames,  // Consecutive images that share a matrix.
     int64 affine,
@@ -48,10 +51,14 @@ extern "C" __global__ void warp(
             for (int i = 0; i < TAPS; ++i) {
                 for (int j = 0; j < TAPS; ++j) {
                     const WORK weight = tap_weight(y - floor(y), i) * tap_weight(x - floor(x), j);
-                    for (int c = 0; c < CHANNELS; ++c) total[c] = add_tap(total[c], weight, pixel(top + i, left + j, c));
+                    for (int c = 0; c < CHANNELS; ++c) {
+                        total[c] = add_tap(total[c], weight, pixel(top + i, left + j, c));
+                    }
                 }
             }
-            for (int c = 0; c < CHANNELS; ++c) finish.write(result, strip, row, c, rounded_to<PIXEL>(total[c]));
+            for (int c = 0; c < CHANNELS; ++c) {
+                finish.write(result, strip, row, c, rounded_to<PIXEL>(total[c]));
+            }
         }
     }
 }
