@@ -1,4 +1,7 @@
-"""The general transforms against MindSpore's, on 3 values and on 100,000. Its `Unique` cannot be called directly."""
+"""The general transforms against MindSpore's, on 3 values and on 100,000.
+
+Its `Unique` cannot be called directly.
+"""
 
 import numpy as np
 from mindspore.dataset import transforms

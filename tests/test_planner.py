@@ -216,3 +216,21 @@ def test_nan_does_not_spread_through_taps_that_have_no_weight(backend):
 def test_an_empty_list_takes_the_dtype_of_the_other_samples():
     assert_close(ops.PadEnd([2]).batch([[], [1], [1, 2]]), np.array([[0, 0], [1, 0], [1, 2]]))
     assert ops.PadEnd([1], "-").batch([["a"], []]).tolist() == [["a"], ["-"]]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [ops.Pad(2), ops.Crop((1, 1), 9), ops.Invert(), ops.ToTensor()],
+        [ops.Rotate(90), ops.Rescale(2, 1)],
+        [ops.AdjustContrast(2)],
+        [ops.Invert(), ops.Equalize()],
+        [ops.Resize(9), ops.Resize(5)],
+        [ops.Normalize([1] * 19, [2] * 19, is_hwc=False)],
+    ],
+    ids=repr,
+)
+def test_a_kept_plan_holds_nothing_of_the_image_that_it_was_made_for(steps):
+    chain = ops.Compose(steps)
+    for image in (PHOTO, PHOTO[::-1] // 3, PHOTO[:, 1:], PHOTO):
+        np.testing.assert_array_equal(chain(image), ops.Compose(steps)(image), strict=True)

@@ -48,6 +48,10 @@ def check_nesting(depth: int) -> None:
         )
 
 
+def max_output_bytes() -> int:
+    return _limits["max_output_bytes"]
+
+
 def check_output(shape: Iterable[int], item_size: int) -> None:
     shape = tuple(shape)
     needed = math.prod(shape) * item_size

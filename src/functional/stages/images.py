@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import is_traced
+from ..._core import limits
+from ..._core.arrays import Array, is_traced
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
@@ -19,6 +20,8 @@ from .targets import Targets, image_of
 
 # Maps an image and a key to the steps to take. A generator sees the effect of each step that it has yielded.
 Lowering: TypeAlias = Callable[[Image, Any], Iterable[Step]]
+
+_MOST_PLANS_KEPT = 64
 
 
 class Part(NamedTuple):
@@ -54,13 +57,25 @@ class ImageStage(Stage):
         self.parts = parts
         self.random = any(part.random for part in parts)
         self._by_sample = any(part.decode or part.ragged for part in parts)
+        # Without a draw, the plan for one shape and dtype serves again. Planning costs more than a crop does.
+        self._planned: dict[Any, Callable[[Array], Array]] = {}
 
     @classmethod
     def of(cls, lower: Lowering, **traits: Any) -> "ImageStage":
         return cls(Part(lower, **traits))
 
     def one(self, inputs: Values, key: Any) -> Values:
-        return tuple([self._result(plan) for plan in self._plan(inputs, key, 0)])
+        image = inputs[0]
+        if self.random or len(inputs) > 1 or type(image) is not np.ndarray or image.ndim < 3:
+            return tuple(map(self._result, self._extend(self._open(inputs, 0), self.parts, key)))
+        kind = image.shape, image.dtype, limits.max_output_bytes()
+        if run := self._planned.get(kind):
+            return (run(image),)
+        [plan] = self._plan(inputs, None, 0)
+        result = self._result(plan)
+        if len(self._planned) < _MOST_PLANS_KEPT and (run := plan.as_function()):
+            self._planned[kind] = run
+        return (result,)
 
     def stacked(self, inputs: Values, keys: Any) -> Values:
         if self._by_sample or any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs):

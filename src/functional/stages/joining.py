@@ -29,12 +29,14 @@ def look_alike(plans: Iterable[Plan]) -> bool:
 class JoinedPlan(Plan):
     """The plan of a stack that is still a list: of the images of `plans`, which look alike."""
 
-    __slots__ = ()
-
     def __init__(self, plans: Sequence[Plan]) -> None:
         owed = {(plan._finish, name_of(plan._source.dtype), plan._source.shape[-1]) for plan in plans}
         filters = _filters(plan._window for plan in plans)
-        if len(owed) > 1 or len(filters) > 1 or any(plan._warp or plan._table is not None for plan in plans):
+        if (
+            len(owed) > 1
+            or len(filters) > 1
+            or any(plan._opening or plan._table is not None for plan in plans)
+        ):
             for plan in plans:
                 plan._settle()
         first = plans[0]

@@ -3,6 +3,7 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,7 +29,7 @@ _NO_FINISH = Finish()
 
 
 class Plan:
-    """An image, or a stack of them, and the warp, window, table and finish that are still owed to it.
+    """An image, or a stack of them, and the padding or warp, window, table and finish still owed to it.
 
     `shape` (of one sample) and `dtype` describe the image as if every step so far had run.
     """
@@ -37,11 +38,12 @@ class Plan:
     dtype: str
     pil: PilFormat | None = None
     batch: Shape = ()
-    _warp: Warp | None = None
+    _opening: Padding | Warp | None = None
     _window: Window | None = None
     _table: Array | None = None
     _finish = _NO_FINISH
     _is_own = False  # Whether the source is a new array, and so may be the result.
+    _saw_pixels = False
 
     def __init__(self, image: Any, batch_axes: int = 0) -> None:
         self._source: Any = image
@@ -65,13 +67,10 @@ class Plan:
             self._add_window(self._fitted(step) if step.interpolation else step)
         elif type(step) is Finish:
             self._add_finish(step)
-        elif type(step) is Padding:
-            self._resize_to(step.size)
-            self._source, self._is_own = pad(self._settle(), step), True
-        elif type(step) is Warp:
+        elif type(step) is Padding or type(step) is Warp:
             self._resize_to(step.size)
             self._settle()
-            self._warp = self._fitted(step)
+            self._opening = self._fitted(step) if isinstance(step, Warp) else step
         elif type(step) is Lookup:
             self._add_table(step.table)
         elif type(step) is Replace:
@@ -83,6 +82,7 @@ class Plan:
 
     def pixels(self) -> Array:
         self._check_holds_colours()
+        self._saw_pixels = True
         return self._settle()
 
     def owns_pixels(self) -> bool:
@@ -100,6 +100,13 @@ class Plan:
         if grey:
             pixels = pixels[..., 0]
         return self.pil.to_image(pixels) if self.pil else pixels
+
+    def as_function(self) -> Callable[[Array], Array] | None:
+        """The same work for any array like the source, if all of it is still owed. This ends the plan."""
+        if self._saw_pixels or self._is_own:
+            return None
+        self._source = None
+        return self._run_on
 
     @property
     def is_on_host(self) -> bool:
@@ -159,7 +166,7 @@ class Plan:
         if self._finish.channels_first:
             self._finish = self._finish._replace(channels_first=False)
         else:
-            pixels = self._settle()
+            pixels, self._saw_pixels = self._settle(), True
             self._source, self._is_own = namespace(pixels).moveaxis(pixels, -3, -1), False
         *leading, channels, height, width = self.shape
         self.shape = (*leading, height, width, channels)
@@ -174,24 +181,29 @@ class Plan:
     def _settle(self) -> Array:
         """Run what is owed, so that the next step starts from real pixels."""
         if (
-            self._warp
+            self._opening
             or self._window
             or self._table is not None
             or self._finish != _NO_FINISH
             or type(self._source) is Jpeg
         ):
             self._source, self._is_own = self._run(None), True
-            self._warp, self._window, self._table, self._finish = None, None, None, _NO_FINISH
+            self._opening, self._window, self._table, self._finish = None, None, None, _NO_FINISH
         return self._source
 
     def _run(self, out: Array | None) -> Array:
-        source, window, finish, is_own = self._source, self._window, self._finish, self._is_own
+        return self._run_on(self._source, out)
+
+    def _run_on(self, source: Any, out: Array | None = None) -> Array:
+        opening, window, finish, is_own = self._opening, self._window, self._finish, self._is_own
         if type(source) is Jpeg:
             (source, window), is_own = source.decode_for(window), True
-        if self._warp:
+        if type(opening) is Padding:
+            source, is_own = pad(source, opening), True
+        elif type(opening) is Warp:
             if window is None and self._table is None and finish != _NO_FINISH:
-                return warp_and_finish(source, self._warp, finish, out)
-            source, is_own = warp(source, self._warp), True
+                return warp_and_finish(source, opening, finish, out)
+            source, is_own = warp(source, opening), True
         if self._table is not None:
             moved = source if window is None else resample(source, window, _NO_FINISH, None)
             source = lookup(moved, self._table, out if finish == _NO_FINISH else None)
