@@ -1,16 +1,23 @@
 """Limits that refuse an absurd request before any memory is allocated for it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from . import checks
 from .errors import DecodeError
 
-_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33, "max_nesting": 64}
+_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33, "max_nesting": 64, "max_load_bytes": 2**26}
+_built_by_file: ContextVar[int | None] = ContextVar("built_by_file", default=None)
 
 
 def set_limits(
-    *, max_pixels: int | None = None, max_output_bytes: int | None = None, max_nesting: int | None = None
+    *,
+    max_pixels: int | None = None,
+    max_output_bytes: int | None = None,
+    max_nesting: int | None = None,
+    max_load_bytes: int | None = None,
 ) -> dict[str, int]:
     """Change limits for the whole process, and return those that held before.
 
@@ -19,6 +26,8 @@ def set_limits(
         max_output_bytes: The largest array that a transform may build to a size set by its arguments.
             It starts at 2**33 (8 GiB).
         max_nesting: How many ops and lists may enclose a value in a saved pipeline. It starts at 64.
+        max_load_bytes: The total size of the windows, filters and tables that the ops of a saved pipeline
+            may build while it is loaded. It starts at 2**26 (64 MiB).
 
     >>> before = ap.set_limits(max_output_bytes=1000)
     >>> F.one_hot([1], 5000)
@@ -28,6 +37,7 @@ def set_limits(
     """
     before = dict(_limits)
     given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes, "max_nesting": max_nesting}
+    given["max_load_bytes"] = max_load_bytes
     _limits.update({name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None})
     return before
 
@@ -60,3 +70,20 @@ def check_output(shape: Iterable[int], item_size: int) -> None:
             f"the result, of shape {shape}, would take {needed:,} bytes; the limit is "
             f"{_limits['max_output_bytes']:,}. Raise it with arrayprep.set_limits(max_output_bytes=...)"
         )
+    if (built := _built_by_file.get()) is not None:
+        _built_by_file.set(built + needed)
+        if built + needed > _limits["max_load_bytes"]:
+            raise ValueError(
+                f"the file's ops would build {built + needed:,} bytes of tables; the limit is "
+                f"{_limits['max_load_bytes']:,}. Raise it with arrayprep.set_limits(max_load_bytes=...)"
+            )
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Add up what `check_output` is asked, since a short file can name many large ops."""
+    token = _built_by_file.set(0)
+    try:
+        yield
+    finally:
+        _built_by_file.reset(token)
