@@ -8,12 +8,12 @@ from ..registry import register
 from .deferred import loops
 
 
-@register("segment", "numpy", requires=["numba"])
+@register("segment", "numpy", requires=["numba"], extra="cpu")
 def segment(*arguments: Any) -> Any:
     return _compiled()["segment"](*arguments)
 
 
-@register("word_pieces", "numpy", requires=["numba"])
+@register("word_pieces", "numpy", requires=["numba"], extra="cpu")
 def word_pieces(*arguments: Any) -> Any:
     return _compiled()["word_pieces"](*arguments)
 
