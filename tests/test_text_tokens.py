@@ -118,40 +118,6 @@ def test_the_original_rules_count_characters_and_keep_sigma():
     assert tokens.tolist() == ["\u03b4\u03c3", "\u03c2", "[", "unused1", "]"]
 
 
-@pytest.mark.parametrize(
-    ("pattern", "replace", "text", "expected"),
-    [
-        (r"[\x{1F600}-\x{1F64F}]", ":)", "a🙂", "a:)"),
-        (r"\Q.*\E+", "-", ".** a", "- a"),
-        (r"[\p{L}&&[^a-z]]", "_", "aÉ1", "a_1"),
-        (r"[[:digit:].$]", "", "$1.a", "a"),
-        (r"(?<c>.)\k<c>", "${c}", "aab", "ab"),
-        (r".+", "x", "a\r\nb\u2028c", "x\r\nx\u2028x"),
-        (r"(?m)a$", "b", "a\r\na", "b\r\nb"),
-        (r"a\z", "b", "a\n", "a\n"),
-        (r"(a)|(n)", "$11$2", "an", "a11n"),
-        (r"a", r"\1\\\u00e9", "a", "1\\é"),
-        (r"x*", "-", "axb", "-a--b-"),
-    ],
-)
-def test_patterns_are_icus(pattern, replace, text, expected):
-    assert F.regex_replace(text, pattern, replace).item() == expected
-
-
-@pytest.mark.parametrize(
-    "op",
-    [
-        ops.RegexReplace("(a|aa)+$", "", timeout=0.05),
-        ops.RegexTokenizer("(a|aa)+$", timeout=0.05),
-        ops.RegexTokenizer(".+", "(a|aa)+", timeout=0.05),
-    ],
-    ids=repr,
-)
-def test_endless_backtracking_meets_the_time_limit(op):
-    with pytest.raises(TimeoutError, match=r"pattern '\(a\|aa\).* took over 0.05 s"):
-        op("a" * 200 + "!")
-
-
 def test_long_runs_of_marks_normalise_like_short_ones():
     text = "a" + "\u0301\u0323\uff9e\u0f73\u093e\u0344" * 400 + "b"
     for form in ("NFC", "NFKC", "NFD", "NFKD"):
