@@ -1,6 +1,9 @@
 """Vocabularies, vectors and models: their files as people save them, and their saved state."""
 
+import copy
 import pickle
+import random
+import warnings
 
 import numpy as np
 import pytest
@@ -8,6 +11,7 @@ from harness.texts import PIECES, SENTENCE_PIECES, VECTORS
 
 import arrayprep as ap
 from arrayprep import JiebaMode, SentencePieceModel, SPieceTokenizerOutType, functional as F, ops
+from arrayprep.functional.text import vector_files
 
 SAVED_AS = {
     "clean": lambda text: text.encode(),
@@ -54,6 +58,19 @@ def test_a_vocabulary_with_counts(save, header):
     assert F.Vocab.from_file(path, ",", 3).vocab() == {"a b": 0, ",": 1, '"': 2}
 
 
+def test_blank_lines_between_tokens_are_skipped_or_counted(save):
+    path = save("a\n\n\nb")
+    with pytest.warns(UserWarning, match="line 2: a blank line is skipped"):
+        assert F.Vocab.from_file(path).vocab() == {"a": 0, "b": 1}
+    assert F.Vocab.from_file(path, count_blank_lines=False).vocab() == {"a": 0, "b": 1}
+    counted = F.Vocab.from_file(path, "", None, ["?"], False, count_blank_lines=True)
+    assert counted.vocab() == {"a": 0, "b": 3, "?": 4}
+
+
+def test_a_spreadsheets_empty_rows_are_blank_lines(write):
+    assert F.Vocab.from_file(write("\nword,count\na,1\nb,2\n,\n,"), ",").vocab() == {"a": 0, "b": 1}
+
+
 def test_a_header_can_be_declared_or_denied(write):
     assert F.Vocab.from_file(write("word\na"), header=True).vocab() == {"a": 0}
     assert F.Vocab.from_file(write("word,n\nb,1"), ",", header=False).vocab() == {"word": 0, "b": 1}
@@ -68,6 +85,18 @@ def test_vectors_read_like_the_clean_file(save, header):
     assert len(F.FastText.from_file(path, 2)) == 2
 
 
+def test_a_header_of_sizes_settles_the_dimension_and_shows_a_cut_file(write):
+    path = write("3 2\nWindows 7 1 2\nb 3 4")
+    with pytest.warns(UserWarning, match="promises 3 vectors, but there are 2"):
+        assert F.to_vectors("Windows 7", F.Vectors.from_file(path)).tolist() == [1, 2]
+    assert len(F.Vectors.from_file(path, 2)) == 2
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_the_matrix_and_the_progress_bar_are_sized_by_the_lines(write, end):
+    assert vector_files._line_count(write(end.join(["a\t1\t2"] * 5))) == 5
+
+
 def test_vectors_span_blocks(write):
     matrix = np.arange(300 * 1000, dtype=np.float32).reshape(300, 1000)
     lines = [" ".join([f"w{i % 290}", *map(str, row)]) for i, row in enumerate(matrix.tolist())]
@@ -80,7 +109,9 @@ def test_vectors_span_blocks(write):
     [
         (F.Vocab.from_file, b"a\ncaf\xe9", "line 2: the text is not utf-8"),
         (F.Vocab.from_file, "a\nb\na", "line 3: .*duplicate of line 1"),
-        (F.Vocab.from_file, "a\n\nb", "line 2: a blank line"),
+        (lambda path: F.Vocab.from_file(path, encoding="utf-16"), "ab\nc", "line 1: the text is not utf-16"),
+        (F.Vectors.from_file, "a 1,5 2,5\nb 3 4", "line 1: expected a token and its numbers"),
+        (lambda path: ops.JiebaTokenizer(mp_path=path), "甲乙 n\n乙 4", "line 1: expected a word, a count"),
         (lambda path: F.Vocab.from_file(path, ","), "a;1\nb;2", "line 1: the delimiter seems to be ';'"),
         (F.Vocab.from_file, "\n", "holds no tokens"),
         (F.Vectors.from_file, "a 1 2\nb 3", "line 2: expected a token and 2 numbers"),
@@ -138,14 +169,72 @@ def test_added_words_reach_a_container_but_no_other_tokenizer(save):
     assert ops.JiebaTokenizer(mode=JiebaMode.MP)("杭研").tolist() == ["杭", "研"]
 
 
+@pytest.mark.parametrize(
+    "line", ["杭研", "杭研 nz", "杭研 50 nz", "杭研\t50", "杭研,50,nz", "杭研;50", "杭研,,\n,,"]
+)
+def test_every_form_of_a_users_word(write, line):
+    assert ops.JiebaTokenizer(mode=JiebaMode.MP).add_dict(write(line))("杭研").tolist() == ["杭研"]
+
+
+def test_jiebas_files_in_another_encoding(write):
+    paths = write(MARKOV.encode("gbk"), "hmm"), write("丁丁 5\n戊 1".encode("gbk"), "mp")
+    assert ops.JiebaTokenizer(*paths, encoding="gbk")("丁丁丙乙").tolist() == ["丁丁", "丙乙"]
+
+
+def test_a_copy_learns_words_by_itself():
+    op = ops.JiebaTokenizer(mode=JiebaMode.MP)
+    assert copy.copy(op).add_word("杭研")("杭研").tolist() == ["杭研"]
+    assert op("杭研").tolist() == ["杭", "研"]
+
+
+def test_empty_models_are_refused():
+    with pytest.raises(ValueError, match="mode is empty"):
+        ops.SentencePieceTokenizer(F.SentencePieceVocab(), SPieceTokenizerOutType.INT)
+    with pytest.raises(ValueError, match="vectors is empty"):
+        ops.ToVectors(F.GloVe())
+
+
+READERS = {
+    "labels": (F.read_ranges, "label,start,end\nfrog,1.5,2\ngoat,3,4"),
+    "labels by position": (F.read_ranges, "1.5\t2\tfrog\n3\t4\ta goat"),
+    "vocabulary": (lambda path: F.Vocab.from_file(path, ","), 'word,count\na,3\n",",2\nb,1'),
+    "vectors": (F.Vectors.from_file, "3 2\na 1 2\nx y 3 4\nb -1e-3 .5"),
+    "dictionary": (lambda path: ops.JiebaTokenizer(mp_path=path), "甲乙 5 n\n丙 2\n丁 1 v"),
+    "user words": (lambda path: ops.JiebaTokenizer().add_dict(path), "甲乙 5 n\n丙\n丁 v"),
+    "model": (ops.JiebaTokenizer, MARKOV),
+}
+DAMAGE = [
+    *(bytes([byte]) for byte in b' \t\n\r\0,;:"#-.0e\xff'),
+    *(text.encode() for text in ["", "\ufeff", "\u2028", "²", "\u0663", "nan", "1e999", "9" * 5000, "sep=,"]),
+]
+
+
+@pytest.mark.parametrize(("read", "clean"), READERS.values(), ids=READERS)
+def test_a_damaged_file_is_read_or_named(tmp_path, read, clean):
+    draw, unnamed = random.Random(0), []
+    for i in range(150):
+        content = bytearray(clean.encode())
+        for _ in range(draw.randint(1, 4)):
+            start = draw.randrange(len(content) + 1)
+            content[start : start + draw.choice([0, 0, 1, 3, 9])] = draw.choice(DAMAGE)
+        (path := tmp_path / f"{i}.txt").write_bytes(content)
+        try:
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                read(path)
+        except ValueError as error:
+            if str(path) not in str(error):
+                unnamed.append((bytes(content), error))
+    assert not unnamed
+
+
 def test_copies_of_ops_need_no_file(write, tmp_path):
     jieba = ops.JiebaTokenizer(write(MARKOV, "hmm"), write("丁丁 5\n戊 1", "mp")).add_word("乙丁")
     F.SentencePieceVocab.save_model(SENTENCE_PIECES, tmp_path, "model")
     pieces = ops.SentencePieceTokenizer(tmp_path / "model", SPieceTokenizerOutType.INT)
     for path in tmp_path.iterdir():
         path.unlink()
-    for copy in (pickle.loads(pickle.dumps(jieba)), ops.JiebaTokenizer._restored(jieba._saved())):
-        assert copy("丁丁丙乙。乙丁").tolist() == ["丁丁", "丙乙", "。", "乙丁"]
+    for twin in (pickle.loads(pickle.dumps(jieba)), ops.JiebaTokenizer._restored(jieba._saved())):
+        assert twin("丁丁丙乙。乙丁").tolist() == ["丁丁", "丙乙", "。", "乙丁"]
     assert pickle.loads(pickle.dumps(pieces))("a").tolist() == [5, 3]
 
 

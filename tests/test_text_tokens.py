@@ -5,9 +5,9 @@ import unicodedata
 
 import numpy as np
 import pytest
-from harness.texts import PIECES
+from harness.texts import PIECES, SENTENCE_PIECES
 
-from arrayprep import NormalizeForm, functional as F, ops
+from arrayprep import NormalizeForm, SPieceTokenizerOutType, functional as F, ops
 
 AWKWARD = [
     *"ab S,[]\t\0月ßΣİé\xad\u200d\u0301\u0323\u0345\ufb01\uff21\uff76\uff9e\u1100\u1161\u11a8한🙂",
@@ -42,6 +42,11 @@ def test_every_form_of_strings_works_and_none_is_cut(form):
         ["a", "b"],
         ["c"],
     ]
+
+
+def test_an_empty_list_takes_an_id_or_a_string():
+    assert [row.tolist() for row in ops.AddToken(101).batch([[7], []])] == [[101, 7], [101]]
+    assert F.add_token([], "a").tolist() == ["a"]
 
 
 def test_trailing_zeros_survive():
@@ -143,6 +148,18 @@ def test_wikipedia_markup_goes_and_unclosed_markup_stays_as_words():
         (lambda: F.whitespace_tokenizer(b"a"), TypeError, "to_str"),
         (lambda: F.case_fold(["a", 1]), TypeError, "only strings, got 1"),
         (lambda: F.case_fold("a\udce9"), ValueError, "surrogate"),
+        (lambda: F.basic_tokenizer("a\udce9"), ValueError, "lone surrogate"),
+        (
+            lambda: F.sentence_piece_tokenizer("a\udce9", SENTENCE_PIECES, SPieceTokenizerOutType.INT),
+            ValueError,
+            "lone surrogate",
+        ),
+        (lambda: F.truncate([1, "a"], 1), TypeError, "only strings, got 1"),
+        (
+            lambda: F.add_token(np.array([None], np.dtypes.StringDType(na_object=None)), "a"),
+            TypeError,
+            "got None",
+        ),
         (lambda: F.regex_replace("a", "a", "$1"), ValueError, r"replace holds \$1"),
         (lambda: F.regex_replace("a", "((a{999}){999}){999}", ""), ValueError, "counted repeats"),
         (lambda: F.python_tokenizer(["a", "b c"], str.split), ValueError, "from 1 to 2 tokens"),

@@ -34,6 +34,8 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, s
             # The text is decoded a block ahead of the lines that were handed out.
             ahead = error.object[: error.start].decode(error.encoding, "replace")
             raise _not_in(name, path, number + 1 + len(re.findall(r"\r\n?|\n", ahead))) from None
+        except UnicodeError:  # Such as "utf-16" for a file without a byte order mark.
+            raise _not_in(name, path, number + 1) from None
 
 
 def bad_line(path: Path, number: int, problem: str, line: str) -> ValueError:

@@ -69,13 +69,13 @@ CASES = [
         gives=spans(["walk", "##ing", "月"], [0, 5, 9], [5, 8, 12]),
     ),
     Text(ops.BertTokenizer(PIECES, original_rules=True), "walk\xading", gives=["walk", "##ing"]),
-    # The examples of jieba's own manual. Other paths are tried in test_text_jieba.py.
+    # The examples of jieba's own manual. Other paths are tried in test_text_files.py.
     Text(
         ops.JiebaTokenizer(),
         CHINESE,
         gives=["他", "来到", "了", "网易", "杭研", "大厦"],
         kernels=["segment"],
-        inert=["hmm_path", "mp_path"],
+        inert=["hmm_path", "mp_path", "encoding"],
     ),
     Text(
         ops.JiebaTokenizer(mode=JiebaMode.MP, with_offsets=True),

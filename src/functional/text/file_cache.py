@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-def read_once(read: Callable[[Path], T], path: Path) -> T:
-    """`read(path)`, remembered until the file changes."""
+def read_once(read: Callable[..., T], path: Path, *options: Any) -> T:
+    """`read(path, *options)`, remembered until the file changes."""
     status = path.stat()
-    result: T = _remembered(read, path, status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns)
+    version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    result: T = _remembered(read, path, options, version)
     return result
 
 
 @lru_cache(maxsize=4)
-def _remembered(read: Callable[[Path], Any], path: Path, *version: int) -> Any:
-    return read(path)
+def _remembered(
+    read: Callable[..., Any], path: Path, options: tuple[Any, ...], version: tuple[int, ...]
+) -> Any:
+    return read(path, *options)

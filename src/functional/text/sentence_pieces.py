@@ -15,7 +15,7 @@ from ..._core.lines import read_lines
 from ..stages import Stage
 from .file_cache import read_once
 from .saved import saved_fields
-from .strings import OnSample, Text, one_string, string_array
+from .strings import OnSample, Text, code_points, one_string, string_array
 from .vocab import strings_in
 
 _SET_BY_ARGUMENTS = {"input", "model_prefix", "vocab_size", "character_coverage", "model_type"}
@@ -36,9 +36,15 @@ class SentencePieceVocab:
     <SentencePieceVocab of 16 pieces>
     """
 
-    def __init__(self, model: bytes) -> None:
-        self._model = model
-        self._processor = _processor(model)
+    def __init__(self) -> None:
+        self._model = b""
+        self._processor: Any = None
+
+    @classmethod
+    def _holding(cls, model: bytes) -> Self:
+        vocab = cls()
+        vocab._model, vocab._processor = model, _processor(model)
+        return vocab
 
     @classmethod
     def from_file(
@@ -54,7 +60,7 @@ class SentencePieceVocab:
         """Train on text files that hold a sentence in each line."""
         paths = checks.one_or_more("file_path", file_path, as_path)
         sentences = (line for path in paths for _, line in read_lines(path, encoding))
-        return cls(_train(sentences, vocab_size, character_coverage, model_type, params))
+        return cls._holding(_train(sentences, vocab_size, character_coverage, model_type, params))
 
     @classmethod
     def from_dataset(
@@ -68,13 +74,14 @@ class SentencePieceVocab:
     ) -> Self:
         """Train on the sentences in the named columns of a dataset."""
         sentences = strings_in(dataset, "col_names", col_names)
-        return cls(_train(sentences, vocab_size, character_coverage, model_type, params))
+        return cls._holding(_train(sentences, vocab_size, character_coverage, model_type, params))
 
     @classmethod
     def save_model(cls, vocab: "SentencePieceVocab", path: PathLike, filename: str) -> None:
         """Write an ordinary SentencePiece model file into the folder `path`."""
         if not isinstance(vocab, SentencePieceVocab):
             raise TypeError(f"vocab must be a SentencePieceVocab, got {vocab!r:.80}")
+        _check_filled("vocab", vocab)
         with replacing(as_path("path", path) / as_path("filename", filename)) as file:
             file.write(vocab._model)
 
@@ -83,25 +90,30 @@ class SentencePieceVocab:
         """Read a SentencePiece model file."""
         path = as_path("file_path", file_path)
         try:
-            return cls(path.read_bytes())
+            return cls._holding(path.read_bytes())
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
     def __len__(self) -> int:
-        return int(self._processor.get_piece_size())
+        return int(self._processor.get_piece_size()) if self._model else 0
 
     def __repr__(self) -> str:
         return f"<SentencePieceVocab of {len(self):,} pieces>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._model,)
+        return (self._holding, (self._model,)) if self._model else (type(self), ())
 
     def _saved(self) -> dict[str, Any]:
         return {"model": self._model}
 
     @classmethod
     def _restored(cls, state: dict[str, Any]) -> Self:
-        return cls(*saved_fields(cls, state, "model"))
+        return cls._holding(*saved_fields(cls, state, "model"))
+
+
+def _check_filled(name: str, vocab: SentencePieceVocab) -> None:
+    if not vocab:
+        raise ValueError(f"{name} is empty; get a model from from_file, from_dataset or load_model")
 
 
 def _processor(model: bytes) -> Any:
@@ -174,7 +186,16 @@ def as_model(mode: Any) -> SentencePieceVocab:
 
 
 def prepare_sentence_piece_tokenizer(model: SentencePieceVocab, out_type: SPieceTokenizerOutType) -> Stage:
-    encode = model._processor.encode
+    _check_filled("mode", model)
+
+    def encode(x: Text, kind: type) -> Any:
+        text = one_string(x)
+        try:
+            return model._processor.encode(text, out_type=kind)
+        except (RuntimeError, TypeError):
+            code_points(text)  # It names a lone surrogate, which SentencePiece does not.
+            raise
+
     if checks.member("out_type", out_type, SPieceTokenizerOutType) is SPieceTokenizerOutType.INT:
-        return OnSample(lambda x: np.array(encode(one_string(x)), np.int32))
-    return OnSample(lambda x: string_array(encode(one_string(x), out_type=str)))
+        return OnSample(lambda x: np.array(encode(x, int), np.int32))
+    return OnSample(lambda x: string_array(encode(x, str)))

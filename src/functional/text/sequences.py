@@ -25,8 +25,12 @@ class _OnSequences(PerSample):
 
 
 def _as_sequence(x: Any) -> Array:
-    if isinstance(x, list | tuple) and any(isinstance(item, str) for item in flat_items(x)[0][:1]):
-        return string_array(*flat_strings(x))
+    if isinstance(x, list | tuple):
+        items, shape = flat_items(x)
+        if not items:  # NumPy would call it float, which no id can join.
+            return np.empty(shape, np.int64)
+        if any(issubclass(kind, str) for kind in set(map(type, items))):
+            return string_array(*flat_strings(x))
     return as_array(x)
 
 
@@ -97,6 +101,8 @@ def prepare_add_token(token: str | int, begin: bool) -> Stage:
     def add_string(batch_axes: int, x: Array) -> Array:
         if not (isinstance(x, np.ndarray) and (x.size == 0 or dtype_name(x) == "str")):
             raise TypeError(f"token {token!r} goes with strings, got an array of {name_of(x.dtype)}")
+        if hasattr(x.dtype, "na_object"):  # The cast would spell out a missing value.
+            flat_strings(x)
         result = np.empty((*x.shape[:-1], x.shape[-1] + 1), STRING)
         result[..., 0 if first else -1] = np.array(token, STRING)
         result[..., slice(1, None) if first else slice(-1)] = x

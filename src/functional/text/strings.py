@@ -63,14 +63,20 @@ def string_array(items: list[str], shape: Shape | None = None) -> Array:
     try:
         array = np.array(items, STRING)
     except UnicodeEncodeError as error:
-        raise ValueError(
-            f"{error.object!r:.80} holds a lone surrogate, so its source was decoded with the wrong encoding"
-        ) from None
+        raise _lone_surrogate(error) from None
     return array if shape is None else array.reshape(shape)
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+    try:
+        return np.frombuffer(text.encode("utf-32-le"), "<u4")
+    except UnicodeEncodeError as error:
+        raise _lone_surrogate(error) from None
+
+
+def _lone_surrogate(error: UnicodeEncodeError) -> ValueError:
+    around = error.object[max(error.start - 30, 0) : error.start + 30]
+    return ValueError(f"{around!r} holds a lone surrogate, so its source was decoded with the wrong encoding")
 
 
 class OnSample(Stage):

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..._core.progress import progress_bar
 Line: TypeAlias = tuple[int, str]
 
 _NUMBERS_PER_BLOCK = 2**17
+_SIZES = re.compile(r" *([0-9]{1,18}) +([0-9]{1,18})")
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 
 
@@ -25,13 +27,14 @@ def read_vectors(
     """The row of each token, and the matrix. Only a block of the text is in memory at a time."""
     lines = _data_lines(path, encoding)
     top = list(itertools.islice(lines, 20))
-    if top and _is_header(top):
-        del top[0]
-    dim = _dimension(path, top)
+    header = top.pop(0)[1] if top and _is_header(top) else ""
+    sizes = _SIZES.fullmatch(header)
+    stated_count, stated_dim = map(int, sizes.groups()) if sizes else (0, 0)
+    dim = _dimension(path, top, stated_dim)
     most = min(limit or _line_count(path), path.stat().st_size // (2 * dim))
     lines = itertools.islice(itertools.chain(top, lines), limit)
     rows: dict[str, int] = {}
-    matrix = np.empty((most, dim), np.float32)
+    matrix, count = np.empty((most, dim), np.float32), 0
     with progress_bar(f"Reading {path.name}", most, " vectors") as bar:
         while block := list(itertools.islice(lines, 1 + _NUMBERS_PER_BLOCK // dim)):
             tokens, numbers = zip(*(_token_and_numbers(path, line, dim) for line in block), strict=True)
@@ -40,7 +43,11 @@ def read_vectors(
                 is_new.append(token not in rows)
                 rows.setdefault(token, len(rows))
             matrix[start : len(rows)] = _parse(path, block, numbers)[is_new]
+            count += len(block)
             bar.update(len(block))
+    if count < min(stated_count, limit or stated_count):
+        problem = f"its header promises {stated_count:,} vectors, but there are {count:,}"
+        warnings.warn(f"{path} may be cut short: {problem}", stacklevel=3)
     matrix.resize((len(rows), dim), refcheck=False)
     return rows, matrix
 
@@ -54,8 +61,15 @@ def _data_lines(path: Path, encoding: str | None) -> Iterator[Line]:
 def _line_count(path: Path) -> int:
     """No fewer than the file has, so that the matrix is allocated once. Unused rows are never touched."""
     with path.open("rb") as file:
-        blocks = (np.frombuffer(block, np.uint8) for block in iter(partial(file.read, 2**18), b""))
-        return 1 + sum(int(np.count_nonzero(block <= ord("\r"))) for block in blocks)
+        return 1 + sum(map(_line_ends, iter(partial(file.read, 2**18), b"")))
+
+
+def _line_ends(block: bytes) -> int:
+    codes = np.frombuffer(block, np.uint8)
+    is_end = codes == ord("\n")
+    if b"\r" in block:
+        is_end[:-1] |= (codes[:-1] == ord("\r")) & ~is_end[1:]
+    return int(np.count_nonzero(is_end)) + block.endswith(b"\r")
 
 
 def _fields(line: str) -> list[str]:
@@ -70,13 +84,15 @@ def _is_header(top: list[Line]) -> bool:
     first, second = top[0][1], top[1][1] if len(top) > 1 else ""
     if len(_fields(first)) == 2:
         return all(map(str.isdigit, _fields(first))) or _trailing_numbers(second) > _trailing_numbers(first)
-    return not any(map(_NUMBER.fullmatch, _fields(first))) and _trailing_numbers(second) > 0
+    return not any(map(_NUMBER.fullmatch, _fields(first.replace(",", ".")))) and _trailing_numbers(second) > 0
 
 
-def _dimension(path: Path, top: list[Line]) -> int:
+def _dimension(path: Path, top: list[Line], stated: int) -> int:
     if not top:
         raise ValueError(f"{path} holds no vectors")
     dim, *others = (_trailing_numbers(line) for _, line in top)
+    if 0 < stated == min([dim, *others]):  # The first token ends in a number, as `Windows 7` does.
+        dim = stated
     # Were the first line too short, the spare numbers of all the others would pass for parts of tokens.
     if dim == 0 or (len(others) > 1 and min(others) > dim):
         expected = min(others) if dim else "its"

@@ -18,15 +18,22 @@ from .vocab import Vocab
 
 
 class Vectors:
-    """An immutable table from tokens to float32 vectors, for `to_vectors`.
+    """An immutable table from tokens to float32 vectors, read by `from_file`, for `to_vectors`.
 
     >>> _ = Path("vectors.txt").write_text("a 1 2\\nx y 3 4")
     >>> F.Vectors.from_file("vectors.txt")
     <Vectors of 2 tokens by 2 dimensions>
     """
 
-    def __init__(self, rows: dict[str, int], matrix: NDArray[np.float32]) -> None:
-        self._rows, self._matrix = rows, matrix
+    def __init__(self) -> None:
+        self._rows: dict[str, int] = {}
+        self._matrix: NDArray[np.float32] = np.empty((0, 0), np.float32)
+
+    @classmethod
+    def _holding(cls, rows: dict[str, int], matrix: NDArray[np.float32]) -> Self:
+        vectors = cls()
+        vectors._rows, vectors._matrix = rows, matrix
+        return vectors
 
     @classmethod
     def from_file(
@@ -42,7 +49,7 @@ class Vectors:
             encoding: By default UTF-8, or UTF-16 if the file starts with its byte order mark.
         """
         limit = None if max_vectors is None else checks.integer("max_vectors", max_vectors) or None
-        return cls(*read_vectors(as_path("file_path", file_path), limit, encoding))
+        return cls._holding(*read_vectors(as_path("file_path", file_path), limit, encoding))
 
     @property
     def dim(self) -> int:
@@ -71,7 +78,7 @@ class Vectors:
             raise TypeError(f"the saved matrix must be a float32 array of rank 2, got {matrix!r:.80}")
         if len(matrix) != len(rows) or matrix.size == 0:
             raise ValueError(f"the saved matrix, of shape {matrix.shape}, does not fit {len(rows)} tokens")
-        return cls(rows, matrix)
+        return cls._holding(rows, matrix)
 
 
 class GloVe(Vectors):
@@ -140,6 +147,8 @@ def to_vectors(
 def prepare_to_vectors(vectors: Vectors, unk_init: Sequence[float] | None, lower_case_backup: bool) -> Stage:
     if not isinstance(vectors, Vectors):
         raise TypeError(f"vectors must be Vectors, such as GloVe.from_file(path) gives, got {vectors!r:.80}")
+    if not vectors:
+        raise ValueError("vectors is empty; read some with from_file")
     dim, retry = vectors.dim, checks.flag("lower_case_backup", lower_case_backup)
     unknown = np.zeros(dim, np.float32)
     if unk_init is not None:

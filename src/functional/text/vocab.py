@@ -1,8 +1,7 @@
 """A vocabulary: the id of each token."""
 
-import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -37,12 +36,19 @@ class Vocab:
         cls, word_list: Sequence[str], special_tokens: Sequence[str] | None = None, special_first: bool = True
     ) -> Self:
         """Number the tokens in the order given."""
-        words, special = string_list("word_list", word_list), _optional_list("special_tokens", special_tokens)
-        tokens = special + words if checks.flag("special_first", special_first) else words + special
+        return cls._numbered(_string_list("word_list", word_list), special_tokens, special_first)
+
+    @classmethod
+    def _numbered(
+        cls, words: Sequence[str | None], special_tokens: Sequence[str] | None, special_first: bool
+    ) -> Self:
+        """None leaves a gap."""
+        special = [] if special_tokens is None else _string_list("special_tokens", special_tokens)
+        tokens = [*special, *words] if checks.flag("special_first", special_first) else [*words, *special]
         vocab = cls()
-        vocab._ids = dict(zip(tokens, itertools.count()))
-        if len(vocab) < len(tokens):
-            [(token, _)] = Counter(tokens).most_common(1)
+        vocab._ids = {token: i for i, token in enumerate(tokens) if token is not None}
+        if len(vocab) < len(tokens) - tokens.count(None):
+            token = next(t for t, count in Counter(tokens).items() if count > 1 and t is not None)
             where = "special_tokens" if token in special else "word_list"
             raise ValueError(f"{where} holds a duplicate: {token!r} is in the vocabulary more than once")
         return vocab
@@ -53,7 +59,7 @@ class Vocab:
         if not isinstance(word_dict, Mapping):
             raise TypeError(f"word_dict must be a dict from tokens to ids, got {word_dict!r:.80}")
         vocab = cls()
-        for token in string_list("word_dict", list(word_dict)):
+        for token in _string_list("word_dict", list(word_dict)):
             vocab._ids[token] = checks.integer(f"word_dict[{token!r}]", word_dict[token])
         return vocab
 
@@ -67,6 +73,7 @@ class Vocab:
         special_first: bool = True,
         *,
         header: bool | None = None,
+        count_blank_lines: bool | None = None,
         encoding: str | None = None,
     ) -> Self:
         """Read one token from each line.
@@ -76,13 +83,16 @@ class Vocab:
             vocab_size: How many tokens to read, not counting the special ones. By default, all.
             header: Whether to skip the first line. By default it is skipped if it is like `token,count` and
                 the other lines hold numbers in their second column.
+            count_blank_lines: Whether a blank line between tokens uses up an id. By default it does not, and
+                there is a warning. Those at the end never do.
             encoding: By default UTF-8, or UTF-16 if the file starts with its byte order mark.
         """
         limit = None if vocab_size in (None, -1) else checks.count("vocab_size", vocab_size)
         skip = None if header is None else checks.flag("header", header)
+        count = None if count_blank_lines is None else checks.flag("count_blank_lines", count_blank_lines)
         path = as_path("file_path", file_path)
-        tokens = read_tokens(path, checks.text("delimiter", delimiter), limit, skip, encoding)
-        return cls.from_list(tokens, special_tokens, special_first)
+        tokens = read_tokens(path, checks.text("delimiter", delimiter), limit, skip, count, encoding)
+        return cls._numbered(tokens, special_tokens, special_first)
 
     @classmethod
     def from_dataset(
@@ -176,14 +186,10 @@ def strings_in(dataset: Any, argument: str, columns: str | Sequence[str] | None)
                 yield from flat_strings(part, f"column {name!r}")[0]
 
 
-def string_list(name: str, value: Any) -> list[str]:
+def _string_list(name: str, value: Any) -> list[str]:
     if not checks.is_sequence(value):
         raise TypeError(f"{name} must be a list of strings, got {value!r:.80}")
     return [str(checks.text(f"each token in {name}", item)) for item in value]
-
-
-def _optional_list(name: str, value: Iterable[str] | None) -> list[str]:
-    return [] if value is None else string_list(name, value)
 
 
 def _frequency_bounds(freq_range: Any) -> tuple[float, float]:

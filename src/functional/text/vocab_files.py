@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,33 +17,50 @@ _LINES_THAT_SHOW_A_HEADER = 20
 
 
 def read_tokens(
-    path: Path, delimiter: str, limit: int | None, header: bool | None, encoding: str | None
-) -> list[str]:
+    path: Path,
+    delimiter: str,
+    limit: int | None,
+    header: bool | None,
+    count_blanks: bool | None,
+    encoding: str | None,
+) -> list[str | None]:
+    """The tokens in order, with None for each blank line among them that takes an id."""
     lines: Iterator[tuple[int, str]] = read_lines(path, encoding)
     top = list(itertools.islice(lines, _LINES_THAT_SHOW_A_HEADER))
     if delimiter:
         top = top[1:] if top[:1] == [(1, f"sep={delimiter}")] else top  # Excel's note to itself.
         _check_delimiter(path, top, delimiter)
-    if header is None:
-        header = bool(delimiter) and _starts_with_header([_cells(line, delimiter) for _, line in top if line])
+    if header is None and delimiter:
+        header = _starts_with_header([row for _, line in top if any(row := _cells(line, delimiter))])
+    if header:  # It is the first line that is not blank.
+        del top[: next((i + 1 for i, (_, line) in enumerate(top) if line.replace(delimiter, "")), 0)]
     line_of: dict[str, int] = {}
-    blank = None
-    for number, line in itertools.chain(top[header:], lines):
-        if not line:
-            blank = blank or number
+    tokens: list[str | None] = []
+    blanks: list[int] = []
+    for number, line in itertools.chain(top, lines):
+        cells = _cells(line, delimiter) if delimiter else [line]
+        if not any(cells):
+            blanks.append(number)
+            tokens.append(None)
             continue
-        if blank:  # To skip it and to count it are both common, and give different ids.
-            raise bad_line(path, blank, "a blank line leaves the ids after it in doubt; remove it", "")
-        token = _cells(line, delimiter)[0] if delimiter else line
-        if not token:
+        if not (token := cells[0]):
             raise bad_line(path, number, f"there is no token before the delimiter {delimiter!r}", line)
         if line_of.setdefault(token, number) != number:
             raise bad_line(path, number, f"the token is a duplicate of line {line_of[token]}", line)
+        tokens.append(token)
         if len(line_of) == limit:
             break
     if not line_of:
         raise ValueError(f"{path} holds no tokens")
-    return list(line_of)
+    while tokens[-1] is None:
+        tokens.pop()
+    if count_blanks is None and len(tokens) > len(line_of):
+        warnings.warn(
+            f"{path}, line {blanks[0]}: a blank line is skipped. If the ids must follow the line numbers, as "
+            "those of a pretrained model do, pass count_blank_lines=True; False also ends this warning",
+            stacklevel=3,
+        )
+    return tokens if count_blanks else list(line_of)
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -1,6 +1,8 @@
 """Chinese word segmentation."""
 
+import copy
 from collections.abc import Mapping
+from dataclasses import field
 from typing import Any, Self
 
 from ..._core.enums import JiebaMode
@@ -16,9 +18,12 @@ class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
     mp_path: PathLike | None = None
     mode: JiebaMode = JiebaMode.MIX
     with_offsets: bool = False
+    encoding: str | None = field(default=None, kw_only=True)
 
     def add_word(self, word: str, freq: int | None = None) -> Self:
         """Add a word to this tokenizer, also where a container already holds it, and return the tokenizer.
+
+        Text is first cut at spaces, so a word that holds one is never found.
 
         Args:
             freq: Its count, on the scale of the dictionary's. None and 0 mean the median.
@@ -28,7 +33,7 @@ class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
         return self
 
     def add_dict(self, user_dict: Mapping[str, int] | PathLike, *, encoding: str | None = None) -> Self:
-        """`add_word` for each entry of a dict, or for each line `word [count [tag]]` of a file.
+        """`add_word` for each entry of a dict, or for each line `word [count] [tag]` of a file.
 
         Other lines are skipped, with a warning.
         """
@@ -43,12 +48,12 @@ class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
 
     def _lexicon(self) -> tokenizer.Lexicon:
         if "_loaded" not in vars(self):
-            vars(self)["_loaded"] = tokenizer.Lexicon.from_files(self.hmm_path, self.mp_path)
+            vars(self)["_loaded"] = tokenizer.Lexicon.from_files(self.hmm_path, self.mp_path, self.encoding)
         lexicon: tokenizer.Lexicon = vars(self)["_loaded"]
         return lexicon
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_loaded": self._lexicon()}
+        return super().__getstate__() | {"_loaded": copy.copy(self._lexicon())}
 
     def _saved(self) -> dict[str, Any]:
         return {"mode": self.mode, "with_offsets": self.with_offsets} | self._lexicon().saved()

@@ -1,6 +1,7 @@
 """Jieba's dictionaries: words and how often they occur."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -15,6 +16,9 @@ from ..tries import build_trie
 
 _MAX_WORD_LENGTH = 512  # It bounds the search at each position.
 _MAX_COUNT = 2**53
+_TAG = re.compile(r"[a-z]+")
+# A row that a spreadsheet saved. A comma between digits is part of a number.
+_ROW = re.compile(r"(\S*[^\s\d,;])[,;](\d*)(?:[,;]([A-Za-z]*))?")
 
 
 class Dictionary:
@@ -59,13 +63,19 @@ def check_entries(name: str, entries: Any) -> dict[str, int]:
 
 
 def parse_dictionary(path: Path, lines: Iterable[tuple[int, str]]) -> Dictionary:
-    words, counts = [], []
+    words: list[str] = []
+    counts: list[int] = []
+    has_header = False
     for number, line in lines:
-        word, count = _entry(line)
+        if not (fields := _fields(line)):
+            continue
+        word, count = _entry(fields)
         if count:
             words.append(word)
             counts.append(count)
-        elif line.strip() and (number > 1 or any(map(str.isdecimal, line.split()))):  # Else a header.
+        elif not (words or has_header) and _is_header(fields):
+            has_header = True
+        else:
             raise bad_line(path, number, "expected a word, a count above 0 and perhaps a tag", line)
     if not words:
         raise ValueError(f"{path} holds no words")
@@ -75,26 +85,42 @@ def parse_dictionary(path: Path, lines: Iterable[tuple[int, str]]) -> Dictionary
 def read_user_words(path: Path, encoding: str | None) -> dict[str, int]:
     entries, skipped = {}, []
     for number, line in read_lines(path, encoding):
-        word, count = _entry(line)
-        if count is not None:
-            entries[word] = count
-        elif len(fields := line.split()) == 1 and len(fields[0]) <= _MAX_WORD_LENGTH:
-            entries[fields[0]] = 0
-        elif fields:
-            skipped.append((number, line))
+        if fields := _fields(line):
+            word, count = _entry(fields)
+            if count is not None:
+                entries[word] = count
+            else:
+                skipped.append((number, line))
     if skipped:
-        problem = f"skipped {len(skipped)} line(s) that are not `word [count [tag]]`, the first being"
+        problem = f"skipped {len(skipped)} line(s) that are not `word [count] [tag]`, the first being"
         warnings.warn(str(bad_line(path, skipped[0][0], problem, skipped[0][1])), stacklevel=3)
     return entries
 
 
-def _entry(line: str) -> tuple[str, int | None]:
-    """The word and the count of a line `word count [tag]`. The count is None if it has another form."""
+def _fields(line: str) -> list[str]:
     fields = line.split()
-    if len(fields) > 2 and not fields[-1].isdecimal():
-        del fields[-1]
-    count = fields.pop() if len(fields) > 1 else ""
-    word = " ".join(fields)
-    return word, int(count) if count.isdecimal() and len(count) < 16 and len(
-        word
-    ) <= _MAX_WORD_LENGTH else None
+    if len(fields) == 1 and (row := _ROW.fullmatch(fields[0])):
+        return list(filter(None, row.groups()))
+    return [] if len(fields) == 1 and not fields[0].strip(",;") else fields
+
+
+def _entry(fields: list[str]) -> tuple[str, int | None]:
+    """The word and the count of `word [count] [tag]`. A missing count is 0, and that of a bad line None."""
+    match fields:
+        case [word]:
+            count = "0"
+        case [word, tag] if _TAG.fullmatch(tag) and not word.isascii():  # Unlike `word count` or `new york`.
+            count = "0"
+        case [*parts, count] if count.isdecimal():
+            word = " ".join(parts)
+        case [*parts, count, _] if parts and count.isdecimal():
+            word = " ".join(parts)
+        case _:
+            return "", None
+    return word, int(count) if len(count) < 16 and len(word) <= _MAX_WORD_LENGTH else None
+
+
+def _is_header(fields: list[str]) -> bool:
+    if any(char.isdecimal() for field in fields for char in field):
+        return False
+    return fields[0].isascii() or _entry(fields)[1] is None  # A Chinese word without a count is no header.

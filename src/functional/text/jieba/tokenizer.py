@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from ...._core import checks
 from ...._core.enums import JiebaMode
 from ...._core.files import PathLike, as_path
-from ...._core.lines import read_lines
+from ...._core.lines import check_encoding, read_lines
 from ...primitives.text.segmenting import Markov, segment
 from ...primitives.text.trie import Trie
 from ...stages import Stage
@@ -34,10 +34,12 @@ class Lexicon:
         self._revision = 0
 
     @classmethod
-    def from_files(cls, hmm_path: PathLike | None, mp_path: PathLike | None) -> Self:
+    def from_files(cls, hmm_path: PathLike | None, mp_path: PathLike | None, encoding: str | None) -> Self:
+        if encoding is not None:
+            check_encoding("encoding", encoding)
         return cls(
-            None if hmm_path is None else read_once(_read_markov, as_path("hmm_path", hmm_path)),
-            None if mp_path is None else read_once(_read_dictionary, as_path("mp_path", mp_path)),
+            None if hmm_path is None else read_once(_read_markov, as_path("hmm_path", hmm_path), encoding),
+            None if mp_path is None else read_once(_read_dictionary, as_path("mp_path", mp_path), encoding),
         )
 
     def add(self, entries: dict[str, int]) -> None:
@@ -84,12 +86,12 @@ class Lexicon:
         return type(self), (self._model, self._dictionary), {"_added": dict(self._added)}
 
 
-def _read_markov(path: Path) -> Markov:
-    return parse_markov(path, read_lines(path))
+def _read_markov(path: Path, encoding: str | None) -> Markov:
+    return parse_markov(path, read_lines(path, encoding))
 
 
-def _read_dictionary(path: Path) -> Dictionary:
-    return parse_dictionary(path, read_lines(path))
+def _read_dictionary(path: Path, encoding: str | None) -> Dictionary:
+    return parse_dictionary(path, read_lines(path, encoding))
 
 
 @cache
@@ -106,6 +108,8 @@ def jieba_tokenizer(
     mp_path: PathLike | None = None,
     mode: JiebaMode = JiebaMode.MIX,
     with_offsets: bool = False,
+    *,
+    encoding: str | None = None,
 ) -> Tokens:
     """Split one string of Chinese into words. Nothing is dropped, so spaces are tokens too.
 
@@ -113,13 +117,14 @@ def jieba_tokenizer(
 
     Args:
         hmm_path: A hidden Markov model in cppjieba's format. By default, jieba's own.
-        mp_path: A dictionary with lines of `word count [tag]`, in UTF-8. By default, jieba's own.
+        mp_path: A dictionary with lines of `word count [tag]`. By default, jieba's own.
         with_offsets: Give (tokens, starts, ends), counted in UTF-8 bytes.
+        encoding: That of both files. By default UTF-8, or UTF-16 after its byte order mark.
 
     >>> F.jieba_tokenizer("他来到了网易杭研大厦").tolist()
     ['他', '来到', '了', '网易', '杭研', '大厦']
     """
-    return prepare_jieba_tokenizer(Lexicon.from_files(hmm_path, mp_path), mode, with_offsets)(text)
+    return prepare_jieba_tokenizer(Lexicon.from_files(hmm_path, mp_path, encoding), mode, with_offsets)(text)
 
 
 def prepare_jieba_tokenizer(lexicon: Lexicon, mode: JiebaMode, with_offsets: bool) -> Stage:
