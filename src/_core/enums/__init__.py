@@ -1,20 +1,54 @@
 """The enums that transforms take. Names and values are MindSpore's."""
 
-from . import audio, color, text
-from .audio import *
-from .color import *
+from .audio import (
+    BorderType,
+    DensityFunction,
+    FadeShape,
+    GainType,
+    Interpolation,
+    MelType,
+    Modulation,
+    NormMode,
+    NormType,
+    ResampleMethod,
+    ScaleType,
+    WindowType,
+)
+from .color import ConvertMode
 from .general import AutoAugmentPolicy, Border, ImageBatchFormat, ImageReadMode, Inter, Relational, SliceMode
-from .text import *
+from .text import (
+    JiebaMode,
+    NormalizeForm,
+    SentencePieceModel,
+    SPieceTokenizerLoadType,
+    SPieceTokenizerOutType,
+)
 
+# Spelled out, since mypy follows `import *` only through names that it can read here.
 __all__ = [
     "AutoAugmentPolicy",
     "Border",
+    "BorderType",
+    "ConvertMode",
+    "DensityFunction",
+    "FadeShape",
+    "GainType",
     "ImageBatchFormat",
     "ImageReadMode",
     "Inter",
+    "Interpolation",
+    "JiebaMode",
+    "MelType",
+    "Modulation",
+    "NormMode",
+    "NormType",
+    "NormalizeForm",
     "Relational",
+    "ResampleMethod",
+    "SPieceTokenizerLoadType",
+    "SPieceTokenizerOutType",
+    "ScaleType",
+    "SentencePieceModel",
     "SliceMode",
+    "WindowType",
 ]
-__all__ += audio.__all__
-__all__ += color.__all__
-__all__ += text.__all__
