@@ -20,6 +20,7 @@ __all__ = [
     "functional",
     "load",
     "ops",
+    "preview",
     "random",
     "save",
     "saveable",
@@ -30,6 +31,7 @@ __all__ += _enums.__all__
 
 if _TYPE_CHECKING:
     from . import backends, compat, dataset, functional, ops
+    from .previewing import preview
     from .saving import load, save, saveable
 else:
 
@@ -37,6 +39,8 @@ else:
         # The large subpackages load on first use, which keeps `import arrayprep` quick.
         if name in ("load", "save", "saveable"):
             return getattr(_import_module(".saving", __name__), name)
+        if name == "preview":
+            return _import_module(".previewing", __name__).preview
         if name in __all__:
             return _import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

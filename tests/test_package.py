@@ -22,6 +22,7 @@ MAY_IMPORT = {
     "ops": {"_core", "functional"},
     "dataset": {"_core", "functional", "ops"},
     "saving": {"_core", "functional", "ops"},
+    "previewing": {"_core", "functional", "ops"},
     "compat": {"_core", "ops", "dataset"},
 }
 
