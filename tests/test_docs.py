@@ -4,6 +4,8 @@ import doctest
 import importlib
 import pkgutil
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -43,3 +45,10 @@ def test_page(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     blocks = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     exec(compile("\n".join(blocks), page.name, "exec"), {})
+
+
+def test_the_detection_example_pads_its_batches(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["coco_detection.py", "--picture", str(tmp_path / "draws.png")])
+    runpy.run_path(ROOT / "examples" / "coco_detection.py", run_name="__main__")
+    assert capsys.readouterr().out.count("images (2, 3, 320, 320), boxes (2, 100, 4)") == 2
+    assert (tmp_path / "draws.png").exists()
