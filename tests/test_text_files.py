@@ -52,7 +52,10 @@ def test_a_vocabulary_reads_like_the_clean_file(save):
     assert vocab.vocab() == {"a": 0, "\u2028": 1, "New York": 2, " ": 3, "月": 4, "<unk>": 5}
 
 
-@pytest.mark.parametrize("header", ["", "token,count\n", "sep=,\nWord,n\n"])
+@pytest.mark.parametrize(
+    "header",
+    ["", "token,count\n", "sep=,\nWord,n\n", '"token","count"\n', "Words of 2020,\n,\ntoken,count\n"],
+)
 def test_a_vocabulary_with_counts(save, header):
     path = save(header + 'a b,9\n",",8\n",7\nc,1')
     assert F.Vocab.from_file(path, ",", 3).vocab() == {"a b": 0, ",": 1, '"': 2}
@@ -69,6 +72,11 @@ def test_blank_lines_between_tokens_are_skipped_or_counted(save):
 
 def test_a_spreadsheets_empty_rows_are_blank_lines(write):
     assert F.Vocab.from_file(write("\nword,count\na,1\nb,2\n,\n,"), ",").vocab() == {"a": 0, "b": 1}
+
+
+def test_a_missing_count_does_not_hide_the_header(write):
+    path = write("token,count\na,n/a\nb,2\nc,1\n  ")
+    assert F.Vocab.from_file(path, ",").vocab() == {"a": 0, "b": 1, "c": 2}
 
 
 def test_a_header_can_be_declared_or_denied(write):
@@ -113,6 +121,11 @@ def test_vectors_span_blocks(write):
         (F.Vectors.from_file, "a 1,5 2,5\nb 3 4", "line 1: expected a token and its numbers"),
         (lambda path: ops.JiebaTokenizer(mp_path=path), "甲乙 n\n乙 4", "line 1: expected a word, a count"),
         (lambda path: F.Vocab.from_file(path, ","), "a;1\nb;2", "line 1: the delimiter seems to be ';'"),
+        (
+            lambda path: F.Vocab.from_file(path, ","),
+            "id,token\n0,a\n1,b",
+            "line 1: the tokens must be in the first",
+        ),
         (F.Vocab.from_file, "\n", "holds no tokens"),
         (F.Vectors.from_file, "a 1 2\nb 3", "line 2: expected a token and 2 numbers"),
         (F.Vectors.from_file, "a 1 2\nb 3 4 5\nc 6 7 8", "line 1: expected a token and 3 numbers"),

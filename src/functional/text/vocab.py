@@ -81,8 +81,8 @@ class Vocab:
         Args:
             delimiter: If not '', a token is what stands before the first one in its line.
             vocab_size: How many tokens to read, not counting the special ones. By default, all.
-            header: Whether to skip the first line. By default it is skipped if it is like `token,count` and
-                the other lines hold numbers in their second column.
+            header: Whether to skip the first line. By default a line like `token,count` above a column
+                of numbers is skipped, with any title above it.
             count_blank_lines: Whether a blank line between tokens uses up an id. By default it does not, and
                 there is a warning. Those at the end never do.
             encoding: By default UTF-8, or UTF-16 if the file starts with its byte order mark.

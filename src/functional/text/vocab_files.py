@@ -30,16 +30,17 @@ def read_tokens(
     if delimiter:
         top = top[1:] if top[:1] == [(1, f"sep={delimiter}")] else top  # Excel's note to itself.
         _check_delimiter(path, top, delimiter)
-    if header is None and delimiter:
-        header = _starts_with_header([row for _, line in top if any(row := _cells(line, delimiter))])
     if header:  # It is the first line that is not blank.
         del top[: next((i + 1 for i, (_, line) in enumerate(top) if line.replace(delimiter, "")), 0)]
+    elif header is None and delimiter:
+        del top[: _header_lines(path, top, delimiter)]
+    has_columns = bool(delimiter) and any(delimiter in line for _, line in top)
     line_of: dict[str, int] = {}
     tokens: list[str | None] = []
     blanks: list[int] = []
     for number, line in itertools.chain(top, lines):
         cells = _cells(line, delimiter) if delimiter else [line]
-        if not any(cells):
+        if not any(cells) or (has_columns and line.isspace() and len(cells) == 1):
             blanks.append(number)
             tokens.append(None)
             continue
@@ -72,11 +73,25 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return line.split(delimiter)
 
 
-def _starts_with_header(rows: list[list[str]]) -> bool:
-    if len(rows) < 2 or any(len(row) < 2 for row in rows):
-        return False
-    names_columns = any(map(_COLUMN_NAME.search, rows[0][:2])) and not _NUMBER.fullmatch(rows[0][1])
-    return names_columns and all(_NUMBER.fullmatch(row[1]) for row in rows[1:])
+def _header_lines(path: Path, top: list[tuple[int, str]], delimiter: str) -> int:
+    """How many lines a header like `token,count` takes, with any title above it."""
+    rows = [[cell.strip('"') for cell in [*_cells(line, delimiter), ""][:2]] for _, line in top]
+    for i, (first, second) in enumerate(rows):
+        if _NUMBER.fullmatch(second):
+            break
+        named = [bool(_COLUMN_NAME.search(cell)) for cell in (first, second)]
+        below = [row for row in rows[i + 1 :] if "".join(row).strip()]
+        is_top = not any(map(any, rows[:i]))
+        if second and (all(named) or (is_top and any(named))):
+            if _mostly_numbers([row[1] for row in below]):
+                return i + 1
+            if named[1] and _mostly_numbers([row[0] for row in below]):
+                raise bad_line(path, top[i][0], "the tokens must be in the first column", top[i][1])
+    return 0
+
+
+def _mostly_numbers(cells: list[str]) -> bool:
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def _check_delimiter(path: Path, top: list[tuple[int, str]], delimiter: str) -> None:
