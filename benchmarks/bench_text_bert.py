@@ -42,13 +42,14 @@ def main():
     encode, encode_as_original = ours(), ours(original_rules=True)
     our_split, our_look_up = encode.transforms
     split, look_up = ms.BertTokenizer(their_vocab, lower_case=True), ms.Lookup(their_vocab, "[UNK]")
-    name, kilobytes = title("One call each", few := texts[:300])
-    contenders = {
-        OURS: lambda: list(map(encode, few)),
-        f"{OURS}, without Compose": lambda: [our_look_up(our_split(text)) for text in few],
-        "MindSpore": lambda: [look_up(split(text)) for text in few],
-    }
-    compare(name, contenders, items=kilobytes, target=8, rounds=9)
+    few = texts[:300]
+    for way, run in {
+        "In a Compose": lambda: list(map(encode, few)),
+        "As two calls": lambda: [our_look_up(our_split(text)) for text in few],
+    }.items():
+        name, kilobytes = title(way, few)
+        contenders = {OURS: run, "MindSpore": lambda: [look_up(split(text)) for text in few]}
+        compare(name, contenders, items=kilobytes, target=8, rounds=9)
 
     tokenizers.set_max_threads(1)
     peer = tokenizers.Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()

@@ -128,5 +128,5 @@ def prepare_bert_tokenizer(
     splitter = WordSplitter(
         vocab, suffix_indicator, max_bytes_per_token, unknown_token, count_bytes=not original_rules
     )
-    stage = _tokenizing(finder, lambda text: splitter.split(text, *finder.words(text)), with_offsets)
+    stage = _tokenizing(finder, lambda text: splitter.split(text, *finder.classes(text)), with_offsets)
     return stage if with_offsets else Fusable(stage, finder, splitter)

@@ -52,12 +52,12 @@ class _ToIds(OnSample):
 
     def _encode(self, x: Text) -> Values:
         text = self._finder.normalized(one_string(x))
-        return self._finish(self._ids.take(self._splitter.pieces(text, *self._finder.words(text))[0]))
+        return self._finish(self._ids.take(self._splitter.pieces(text, *self._finder.classes(text))[0]))
 
     def _encode_together(self, texts: list[str]) -> list[Values]:
         """As one text, which spares the cost of many small array operations."""
         normalized = list(map(self._finder.normalized, texts))
         text, breaks = " ".join(normalized) + " ", (lengths_of(normalized) + 1).cumsum() - 1
-        places, starts, _ = self._splitter.pieces(text, *self._finder.words(text, breaks))
+        places, starts, _ = self._splitter.pieces(text, *self._finder.classes(text, breaks))
         ids, edges = self._ids.take(places), [0, *starts.searchsorted(breaks).tolist()]
         return [self._finish(ids[start:end]) for start, end in itertools.pairwise(edges)]

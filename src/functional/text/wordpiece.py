@@ -1,12 +1,14 @@
 """Split words into the longest pieces that a vocabulary holds (Schuster and Nakajima, 2012)."""
 
+import numpy as np
+
 from ..._core import checks
 from ..._core.arrays import Array
 from ..primitives.text.pieces import word_pieces
 from ..primitives.text.trie import child
 from ..stages import Stage
 from .strings import OnSample, Text, code_points, flat_strings
-from .tokens import Positions, Spans, Tokens, as_tokens, as_tokens_with_offsets, in_bytes, lengths_of
+from .tokens import Spans, Tokens, as_tokens, as_tokens_with_offsets, in_bytes, lengths_of
 from .vocab import Vocab, check_vocab
 
 
@@ -22,20 +24,22 @@ class WordSplitter:
         self._unknown = checks.text("unknown_token", unknown)
         self._count_bytes = count_bytes
 
-    def pieces(self, text: str, word_starts: Positions, word_ends: Positions) -> Array:
+    def pieces(self, text: str, classes: Array, dropped: int) -> Array:
         """Three rows: each piece's place in `all_tokens`, its start and its end."""
         limit = self._max_length, self._count_bytes
-        return word_pieces(code_points(text), word_starts, word_ends, self._trie, self._suffix_node, *limit)
+        return word_pieces(code_points(text), classes, dropped, self._trie, self._suffix_node, *limit)
 
     def all_tokens(self) -> list[str] | None:
         """Every token that it can give, unless it gives unknown words as they are."""
         return [*self._tokens[:-1].tolist(), self._unknown] if self._unknown else None
 
-    def split(self, text: str, word_starts: Positions, word_ends: Positions) -> Spans:
-        places, starts, ends = self.pieces(text, word_starts, word_ends)
+    def split(self, text: str, classes: Array, dropped: int) -> Spans:
+        pieces = self.pieces(text, classes, dropped)
+        places, starts, ends = pieces[0], pieces[1], pieces[2]  # Unpacking an array is slow.
         tokens = self._tokens.take(places).tolist()
-        for i in (places < 0).nonzero()[0].tolist():
-            tokens[i] = self._unknown or text[starts[i] : ends[i]]
+        if not all(tokens):
+            for i in (places < 0).nonzero()[0].tolist():
+                tokens[i] = self._unknown or text[starts[i] : ends[i]]
         return Spans(tokens, starts, ends)
 
 
@@ -75,11 +79,12 @@ def prepare_wordpiece_tokenizer(
         if len(shape) > 1:
             raise ValueError(f"expected a word or a vector of words, of rank 0 or 1, got shape {shape}")
         text, lengths = "".join(words), lengths_of(words)
-        word_ends = lengths.cumsum()
-        word_starts = word_ends - lengths
-        tokens, starts, ends = splitter.split(text, word_starts, word_ends)
+        in_turn = (lengths > 0).cumsum(dtype=np.uint8) & 1  # Two classes keep neighbouring words apart.
+        tokens, starts, ends = splitter.split(text, in_turn.repeat(lengths), -1)
         if not with_offsets:
             return as_tokens(tokens)
+        word_ends = lengths.cumsum()
+        word_starts = word_ends - lengths
         origins, starts, ends = in_bytes(text, word_starts[word_ends.searchsorted(ends)], starts, ends)
         return as_tokens_with_offsets(tokens, starts - origins, ends - origins)
 

@@ -8,7 +8,9 @@ from functools import partial
 import numpy as np
 
 from ..._core import checks
+from ..._core.arrays import Array
 from ..._core.enums import NormalizeForm
+from ..primitives.text.pieces import ALONE
 from .normal_forms import fold_apart, normalize, sources, without_accents
 from .patterns import unicode_pattern
 from .tokens import CharClasses, Positions, lengths_of, runs
@@ -21,14 +23,14 @@ _IDEOGRAPHS = (
 _CONTROLS = r"[\p{Cc}\p{Cf}]"
 _DELETED_BY_ORIGINAL = r"[[\p{Cc}\p{Cf}\p{Co}\ufffd]--[\t\n\r]]+"
 _ASCII_DELETED_BY_ORIGINAL = bytes({*range(0x20), 0x7F} - set(b"\t\n\r"))
-_BREAK, _SPACE, _ALONE, _LETTER, _SPECIAL = range(5)
+_BREAK, _SPACE, _LETTER, _SPECIAL = 0, 1, 3, 4  # ALONE is 2.
 
 
 def _classify(char: str) -> int:
     if char.isspace() or unicode_pattern(_CONTROLS).match(char):
         return _SPACE
     is_alone = char in string.punctuation or unicode_pattern(rf"[\p{{P}}{_IDEOGRAPHS}]").match(char)
-    return _ALONE if is_alone else _LETTER
+    return ALONE if is_alone else _LETTER
 
 
 _classes = CharClasses(_classify)
@@ -69,8 +71,16 @@ class WordFinder:
             offset += len(part)
         return "".join(rewritten), np.concatenate(starts), np.concatenate(ends)
 
-    def words(self, normalized: str, breaks: Positions | None = None) -> tuple[Positions, Positions]:
-        """The start and end of each word. `breaks` are the places of spaces that only keep texts apart."""
+    def words(self, normalized: str) -> tuple[Positions, Positions]:
+        """The start and end of each word."""
+        classes, dropped = self.classes(normalized)
+        return runs(classes, drop=dropped, alone=ALONE)
+
+    def classes(self, normalized: str, breaks: Positions | None = None) -> tuple[Array, int]:
+        """A class for each character, whose runs are the words, and the class that makes no word.
+
+        `breaks` are the places of spaces that only keep texts apart.
+        """
         classes = _classes(normalized)
         if len(parts := self._parts(normalized)) > 1:
             # Two classes that no character has, in turn, keep neighbouring special tokens apart.
@@ -80,7 +90,7 @@ class WordFinder:
         dropped = _BREAK if self._keep_whitespace else _SPACE
         if breaks is not None:
             classes[breaks] = dropped
-        return runs(classes, drop=dropped, alone=_ALONE)
+        return classes, dropped
 
     def _parts(self, text: str) -> list[str]:
         """Plain text and special tokens, in turn."""

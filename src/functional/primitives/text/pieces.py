@@ -6,19 +6,32 @@ from ...._core.arrays import Array
 from ...._core.dispatch import primitive
 from .trie import Trie, child
 
+ALONE = 2  # The class of characters that are each a word.
+
 
 @primitive
 def word_pieces(
-    codes: Array, starts: Array, ends: Array, trie: Trie, suffix_node: int, max_length: int, count_bytes: bool
+    codes: Array,
+    classes: Array,
+    dropped: int,
+    trie: Trie,
+    suffix_node: int,
+    max_length: int,
+    count_bytes: bool,
 ) -> Array:
     """Three rows: the value in `trie`, the start and the end of each piece of each word.
 
-    Pieces after the first are sought from `suffix_node`. A word that has no split is one piece of value -1.
+    A word is a run of characters of one class, other than `dropped`. Pieces after the first are sought from
+    `suffix_node`. A word that has no split is one piece of value -1.
     """
-    pieces, count = np.empty((len(codes), 3), np.intp), 0
-    for word in range(len(starts)):
-        start, stop, first, root = starts[word], ends[word], count, 0
-        length = stop - start
+    pieces, count, stop = np.empty((len(codes), 3), np.intp), 0, 0
+    while stop < len(codes):
+        word_start, kind, stop = stop, classes[stop], stop + 1
+        if kind == dropped:
+            continue
+        while kind != ALONE and stop < len(codes) and classes[stop] == kind:
+            stop += 1
+        start, first, root, length = word_start, count, 0, stop - word_start
         if count_bytes and length <= max_length < 4 * length:
             for code in codes[start:stop]:
                 length += int(code > 0x7F) + int(code > 0x7FF) + int(code > 0xFFFF)
@@ -35,6 +48,6 @@ def word_pieces(
             pieces[count, 0], pieces[count, 1], pieces[count, 2] = value, start, end
             count, start, root = count + 1, end, suffix_node
         if start < stop:
-            pieces[first, 0], pieces[first, 1], pieces[first, 2] = -1, starts[word], stop
+            pieces[first, 0], pieces[first, 1], pieces[first, 2] = -1, word_start, stop
             count = first + 1
     return pieces[:count].T
