@@ -12,7 +12,7 @@ import pytest
 from cases import CASES
 from cases.vision import IMAGENET
 from harness import cuda_build, cuda_on_host
-from harness.backends import CUDA_ON_HOST, CUPY, PORTABLE, to_host
+from harness.backends import BACKENDS, CUDA_ON_HOST, PORTABLE, to_host
 from harness.images import ONE_LEVEL, PHOTO
 
 import arrayprep as ap
@@ -28,6 +28,7 @@ MAY_WAIT = (
     ops.InverseMelScale,  # It stops when it has converged.
 )
 
+JOINING = ("cuda-on-host", "cupy", "strict")  # The last runs the portable body.
 CHAIN = [ops.RandomResizedCrop((23, 31)), *IMAGENET[1:]]
 PHOTOS = [PHOTO[: 12 + i, i:] for i in range(5)]
 
@@ -116,7 +117,9 @@ def test_a_chain_is_one_launch_for_the_whole_batch(steps, launches, shape):
         ([ops.RandomRotation(30), ops.Normalize([9], [60]), ops.RandomCrop(7)], None),
     ],
 )
-@pytest.mark.parametrize("device", [CUDA_ON_HOST, CUPY], ids=lambda backend: backend.name)
+@pytest.mark.parametrize(
+    "device", [b for b in BACKENDS if b.name in JOINING], ids=lambda backend: backend.name
+)
 def test_images_of_different_sizes_become_one_batch(steps, launches, device):
     device.require()
     chain = ops.Compose(steps)

@@ -84,8 +84,8 @@ template <typename T> struct Images {
     int64 count, height, width, channels, image_stride, row_stride, column_stride, channel_stride;
 
     __device__ T at(int64 image, int64 row, int64 column, int channel) const {
-        return data
-            [image * image_stride + row * row_stride + column * column_stride + channel * channel_stride];
+        const T* pixel = data + image * image_stride + row * row_stride + column * column_stride;
+        return pixel[channel * channel_stride];
     }
 };
 
@@ -97,8 +97,8 @@ struct Strip {
     int height, width;
 
     __device__ Strip(int height, int width) : height(height), width(width) {
-        const unsigned strips = (height + STRIP - 1) / STRIP * width,
-                       blocks = (strips + THREADS - 1) / THREADS;
+        const unsigned strips = (height + STRIP - 1) / STRIP * width;
+        const unsigned blocks = (strips + THREADS - 1) / THREADS;
         const unsigned strip = blockIdx.x % blocks * THREADS + threadIdx.x;
         image = blockIdx.x / blocks;
         column = strip % width;

@@ -41,24 +41,17 @@ class JoinedPlan(Plan):
                 plan._settle()
         first = plans[0]
         super().__init__(first._source)
-        self.batch, self.shape, self.dtype, self._finish = (
-            (len(plans),),
-            first.shape,
-            first.dtype,
-            first._finish,
-        )
+        self.batch, self.shape, self.dtype = (len(plans),), first.shape, first.dtype
         limits.check_output(self.batch + self.shape, item_size(self.dtype))
+        windows = [plan._window or Window.crop(0, 0, plan._source.shape[-3:-1]) for plan in plans]
         self._source = [plan._source for plan in plans]
-        self._window = _joined(
-            [plan._window or Window.crop(0, 0, plan._source.shape[-3:-1]) for plan in plans]
-        )
+        self._window, self._finish = _joined(windows), first._finish
 
     def _run(self, out: Array | None) -> Array:
         if isinstance(self._source, list) and self._window:
-            # A table comes between the window and the finish.
-            finish, self._finish = (
-                (self._finish, Finish()) if self._table is None else (Finish(), self._finish)
-            )
+            finish = Finish()
+            if self._table is None:  # Otherwise the table comes between the window and the finish.
+                finish, self._finish = self._finish, finish
             first, *others = self._source
             self._source = resample_list(first, others, self._window, finish)
             self._window, self._is_own = None, True
