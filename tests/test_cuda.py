@@ -6,6 +6,7 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from harness.images import ONE_LEVEL, PHOTO
 
 import arrayprep as ap
 from arrayprep import ops
+from arrayprep.functional.primitives.audio.constants import Constant
 from arrayprep.ops import Inter
 
 TESTS = Path(__file__).parent
@@ -135,6 +137,14 @@ def test_images_of_different_sizes_become_one_batch(steps, launches, device):
 def test_an_error_in_a_list_names_the_sample():
     with pytest.raises(ValueError, match="sample 1 of the batch: the crop size"):
         ops.RandomCrop(13).batch([CUDA_ON_HOST.put(x) for x in (PHOTOS[3], PHOTOS[0])])
+
+
+def test_a_table_is_uploaded_once_for_each_stream(monkeypatch):
+    table, x = Constant(np.ones(3)), cuda_on_host.asarray(np.ones(1))
+    first = table.like(x)
+    assert table.like(x) is first
+    monkeypatch.setattr(cuda_on_host.cuda, "get_current_stream", lambda: SimpleNamespace(ptr=7))
+    assert table.like(x) is not first
 
 
 def test_the_example_hands_a_batch_from_cupy_to_torch(capsys):

@@ -56,6 +56,9 @@ class Device:
 _devices = _Devices()
 
 
+cuda = SimpleNamespace(get_current_stream=lambda: SimpleNamespace(ptr=0))
+
+
 class ndarray:  # noqa: N801 (CuPy's name)
     __module__ = "cupy"
     __array_ufunc__ = None

@@ -10,7 +10,7 @@ from ..._core.arrays import Array, Shape, namespace
 from ..._core.dtypes import name_of
 from ..._core.keys import Key
 from ...functional.primitives.audio.constants import Constant
-from ...functional.primitives.audio.delay import Mix, Sweep
+from ...functional.primitives.audio.delay import Mix, Sweep, audible_echoes
 from ...functional.primitives.audio.polyphase import Sinc, bands_of
 from ...functional.primitives.audio.realization import Coefficients, realize
 from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
@@ -18,6 +18,11 @@ from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, s
 _HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
 _WARP = 32
 _TILE = 8
+
+
+@serves("queue_of")
+def queue_of(x: Array) -> Any:
+    return namespace(x).cuda.get_current_stream().ptr
 
 
 @serves("linear_filter")
@@ -42,7 +47,7 @@ def swept_delay(rows: Array, sweep: Sweep, feedback: float, mix: Mix) -> Array:
     delays, offsets = sweep.delays.like(rows), namespace(rows).asarray(np.array(sweep.offsets, np.int64))
     line = delays, delays.size, offsets, offsets.size, float(feedback)
     wet = None
-    for weights in [None] * _audible_echoes(rows, feedback) + [np.array(mix, rows.dtype)]:
+    for weights in [None] * audible_echoes(rows, feedback) + [np.array(mix, rows.dtype)]:
         wet = _for_each("swept_delay", rows.shape, rows, wet, *line, weights, TAPS=sweep.taps)
     return wet
 
@@ -105,13 +110,6 @@ def _for_each(name: str, shape: Shape, rows: Array, *arguments: Any, **macros: A
     """`launch`, with a thread for each value of a result of `shape`."""
     result = empty(shape, rows.dtype, rows)
     return launch(name, _types(rows) | macros, blocks_for(result.size), result, Strided(rows), *arguments)
-
-
-def _audible_echoes(rows: Array, feedback: float) -> int:
-    audible = (
-        math.log(float(np.finfo(rows.dtype).eps) * (1 - abs(feedback)), abs(feedback)) if feedback else 0
-    )
-    return int(min(math.ceil(audible), rows.shape[1]))
 
 
 _realize = lru_cache(maxsize=64)(realize)

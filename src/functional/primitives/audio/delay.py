@@ -56,12 +56,16 @@ def swept_delay(rows: Array, sweep: Sweep, feedback: float, mix: Mix) -> Array:
     def add_echo(wet: Array) -> Arrays:
         return (delayed(clips + feedback * earlier(wet)),)
 
-    audible = (
-        math.log(float(xp.finfo(rows.dtype).eps) * (1 - abs(feedback)), abs(feedback)) if feedback else 0
-    )
-    [wet] = iterate(rows, (delayed(clips),), add_echo, min(math.ceil(audible), length))
+    [wet] = iterate(rows, (delayed(clips),), add_echo, audible_echoes(rows, feedback))
     mixed = mix.dry * clips + mix.wet * wet + mix.earlier_wet * earlier(wet)
     return clip_samples(xp.reshape(mixed, rows.shape))
+
+
+def audible_echoes(rows: Array, feedback: float) -> int:
+    """After this many, all further echoes together are lost in rounding."""
+    precision = float(namespace(rows).finfo(rows.dtype).eps)
+    count = math.log(precision * (1 - abs(feedback)), abs(feedback)) if feedback else 0
+    return min(math.ceil(count), int(rows.shape[-1]))
 
 
 def _taps(rows: Array, sweep: Sweep, reach: int) -> tuple[Array, list[Array]]:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...._core.arrays import Array, beside, namespace
+from ...._core.arrays import Array, namespace
 from ...._core.dtypes import FLOATS, REALS, DTypeLike, cast, name_of, parse_dtype
 from ...._core.enums import ConvertMode
 from ...._core.finish import Finish, Scaling
 from ...._core.geometry import image_channels
+from ...primitives.audio.constants import Constant
 from ...primitives.color import as_float, convert_color
 from ...primitives.projection import project
 from ...stages import Image, ImageStage, Replace, Stage, Step
@@ -42,7 +43,7 @@ def prepare_linear_transformation(transformation_matrix: Array, mean_vector: Arr
     size = len(matrix)
     if mean.shape not in ((size,), (1, size)):
         raise ValueError(f"mean_vector must have shape ({size},), like a row of the matrix, got {mean.shape}")
-    by_dtype: dict[str, Array] = {}
+    weights, offsets = Constant(matrix), Constant(mean)
 
     def lower(image: Image, key: None) -> list[Step]:
         if math.prod(image.shape[-3:]) != size:
@@ -51,11 +52,9 @@ def prepare_linear_transformation(transformation_matrix: Array, mean_vector: Arr
                 f"{math.prod(image.shape[-3:])} values"
             )
         x = as_float(image.pixels())
-        xp, work = namespace(x), name_of(x.dtype)
-        if work not in by_dtype:
-            by_dtype[work] = matrix.astype(work, copy=False)
-        rows = xp.reshape(x, (math.prod(x.shape[:-3]), size)) - beside(mean, x, x.dtype)
-        result = xp.reshape(project(rows, beside(by_dtype[work], x)), x.shape)
+        xp = namespace(x)
+        rows = xp.reshape(x, (math.prod(x.shape[:-3]), size)) - offsets.like(x)
+        result = xp.reshape(project(rows, weights.like(x)), x.shape)
         return [Replace(cast(result, image.dtype) if image.dtype in FLOATS else result)]
 
     return ImageStage.of(lower)
