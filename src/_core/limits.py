@@ -8,7 +8,13 @@ from contextvars import ContextVar
 from . import checks
 from .errors import DecodeError
 
-_limits = {"max_pixels": 2**27, "max_output_bytes": 2**33, "max_nesting": 64, "max_load_bytes": 2**26}
+_limits = {
+    "max_pixels": 2**27,
+    "max_output_bytes": 2**33,
+    "max_table_bytes": 2**27,
+    "max_nesting": 64,
+    "max_load_bytes": 2**26,
+}
 _built_by_file: ContextVar[int | None] = ContextVar("built_by_file", default=None)
 
 
@@ -16,6 +22,7 @@ def set_limits(
     *,
     max_pixels: int | None = None,
     max_output_bytes: int | None = None,
+    max_table_bytes: int | None = None,
     max_nesting: int | None = None,
     max_load_bytes: int | None = None,
 ) -> dict[str, int]:
@@ -25,6 +32,8 @@ def set_limits(
         max_pixels: The most pixels that an encoded image may declare. It starts at 2**27 (134 million).
         max_output_bytes: The largest array that a transform may build to a size set by its arguments.
             It starts at 2**33 (8 GiB).
+        max_table_bytes: The largest window, filter or other table that a transform may build from its
+            arguments alone. It starts at 2**27 (128 MiB).
         max_nesting: How many ops and lists may enclose a value in a saved pipeline. It starts at 64.
         max_load_bytes: The total size of the windows, filters and tables that the ops of a saved pipeline
             may build while it is loaded. It starts at 2**26 (64 MiB).
@@ -37,7 +46,7 @@ def set_limits(
     """
     before = dict(_limits)
     given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes, "max_nesting": max_nesting}
-    given["max_load_bytes"] = max_load_bytes
+    given |= {"max_table_bytes": max_table_bytes, "max_load_bytes": max_load_bytes}
     _limits.update({name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None})
     return before
 
@@ -63,12 +72,20 @@ def max_output_bytes() -> int:
 
 
 def check_output(shape: Iterable[int], item_size: int) -> None:
-    shape = tuple(shape)
+    _check_bytes("the result", tuple(shape), item_size, "max_output_bytes")
+
+
+def check_table(what: str, shape: Iterable[int], item_size: int) -> None:
+    """For an array that even a tiny input needs. `what` names the arguments that set its size."""
+    _check_bytes(what, tuple(shape), item_size, "max_table_bytes")
+
+
+def _check_bytes(what: str, shape: tuple[int, ...], item_size: int, limit: str) -> None:
     needed = math.prod(shape) * item_size
-    if needed > _limits["max_output_bytes"]:
+    if needed > _limits[limit]:
         raise ValueError(
-            f"the result, of shape {shape}, would take {needed:,} bytes; the limit is "
-            f"{_limits['max_output_bytes']:,}. Raise it with arrayprep.set_limits(max_output_bytes=...)"
+            f"{what}, of shape {shape}, would take {needed:,} bytes; the limit is {_limits[limit]:,}. "
+            f"Raise it with arrayprep.set_limits({limit}=...)"
         )
     if (built := _built_by_file.get()) is not None:
         _built_by_file.set(built + needed)
@@ -81,7 +98,7 @@ def check_output(shape: Iterable[int], item_size: int) -> None:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Add up what `check_output` is asked, since a short file can name many large ops."""
+    """Add up the sizes that are checked, since a short file can name many large ops."""
     token = _built_by_file.set(0)
     try:
         yield

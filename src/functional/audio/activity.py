@@ -114,7 +114,7 @@ def prepare_vad(
     duration = 2 / per_second if measure_duration is None else seconds("measure_duration", measure_duration)
     length = int(rate * (duration or 2 / per_second) + 0.5)
     size = max(1 << (length - 1).bit_length(), 16)
-    limits.check_output((size,), 8)
+    limits.check_table("the window for this sample_rate and measure_duration", (size,), 8)
     low = max(int(checks.positive("hp_filter_freq", hp_filter_freq) / rate * size + 0.5), 1)
     high = min(int(checks.positive("lp_filter_freq", lp_filter_freq) / rate * size + 0.5), size // 2)
     shortest = math.ceil(rate / 2 / checks.positive("lp_lifter_freq", lp_lifter_freq))

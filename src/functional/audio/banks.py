@@ -64,7 +64,7 @@ def _as_columns(matrix: Constant) -> NDArray[np.float32]:
 
 @lru_cache(maxsize=32)
 def cosines(count: int, length: int, norm: NormMode) -> Constant:
-    limits.check_output((count, length), 8)
+    limits.check_table("the matrix of cosines", (count, length), 8)
     matrix = 2 * np.cos(np.pi / length * np.arange(count)[:, None] * (np.arange(length) + 0.5))
     if norm is NormMode.ORTHO:
         matrix /= math.sqrt(2 * length)
@@ -122,7 +122,7 @@ def _bank(
 def _triangles(
     bins: int, nyquist: float, low: float, high: float, count: int, scale: MelType | None, equal_areas: bool
 ) -> Constant:
-    limits.check_output((count, bins), 8)
+    limits.check_table("the bank of filters", (count, bins), 8)
     corners = _to_hz(np.linspace(_from_hz(low, scale), _from_hz(high, scale), count + 2), scale)[:, None]
     corners[0], corners[-1] = low, high  # The round trip through the scale is not exact.
     left, peak, right = corners[:-2], corners[1:-1], corners[2:]

@@ -32,7 +32,7 @@ def periodic_window(kind: WindowType, length: int) -> Array:
 
 @lru_cache(maxsize=64)
 def _window(kind: WindowType, win_length: int, n_fft: int, normalized: bool) -> Constant:
-    limits.check_output((n_fft,), 8)
+    limits.check_table("the window for this n_fft", (n_fft,), 8)
     window = periodic_window(kind, win_length)
     before = (n_fft - win_length) // 2
     scale = 1 / np.linalg.norm(window) if normalized else 1

@@ -18,6 +18,7 @@ from ..stages import Stage
 from .framing import Framing
 from .stage import SPECTROGRAM, AudioStage, Call, by_rows, complex_numbers, floats
 
+_MOST_ROUNDS = 100_000
 _ANGLES = Constant((2 * np.pi * draws.quantiles()).astype(np.float32))
 
 
@@ -122,7 +123,7 @@ def prepare_griffin_lim(
 ) -> Stage:
     window = checks.member("window_type", window_type, WindowType)
     framing = Framing.checked(n_fft, win_length, hop_length, window).invertible()
-    n_iter, power = checks.count("n_iter", n_iter), checks.positive("power", power)
+    n_iter, power = checks.integer("n_iter", n_iter, 1, _MOST_ROUNDS), checks.positive("power", power)
     if not 0 <= checks.number("momentum", momentum) < 1:
         raise ValueError(f"momentum must be at least 0 and below 1, got {momentum}")
     inertia = float(momentum / (1 + momentum))

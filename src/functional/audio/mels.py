@@ -14,6 +14,8 @@ from .banks import mel_bank
 from .framing import Framing
 from .stage import SPECTROGRAM, AudioStage, on_rows
 
+_MOST_ROUNDS = 1_000_000
+
 
 def mel_spectrogram(
     waveform: Array,
@@ -184,7 +186,7 @@ def prepare_inverse_mel_scale(
     if momentum >= 1:
         raise ValueError(f"sgd_momentum must be below 1, got {momentum}")
     descent = Descent(
-        checks.count("max_iter", max_iter),
+        checks.integer("max_iter", max_iter, 1, _MOST_ROUNDS),
         checks.positive("tolerance_loss", tolerance_loss),
         checks.positive("tolerance_change", tolerance_change),
         min(rate / (1 - momentum), 1.0),

@@ -85,6 +85,6 @@ def prepare_detect_pitch_frequency(
 @lru_cache(maxsize=8)
 def _spans(size: int, lags: int) -> Constant:
     """A column for each lag from 1 on, which marks the samples that are compared at that lag."""
-    limits.check_output((size + lags, lags), 8)
+    limits.check_table("the table for this sample_rate, frame_time and freq_low", (size + lags, lags), 8)
     offsets = np.arange(size + lags)[:, None] - np.arange(1, lags + 1)
     return Constant((offsets >= 0) & (offsets < size))

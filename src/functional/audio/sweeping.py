@@ -137,7 +137,7 @@ def prepare_phaser(
 @lru_cache(maxsize=16)
 def _delays(sinusoidal: bool, period: int, at_bottom: int, at_top: int, *, whole: bool) -> Constant:
     """One period of a wave that starts midway, on its way to the top."""
-    limits.check_output((period,), 8)
+    limits.check_table("the sweep for this sample_rate and speed", (period,), 8)
     turns = np.arange(period) / period
     height = (np.sin(2 * np.pi * turns) + 1) / 2 if sinusoidal else np.abs(2 * ((turns + 0.75) % 1) - 1)
     delays = at_bottom + (at_top - at_bottom) * height

@@ -92,7 +92,9 @@ def bands_of(sinc: Sinc, dtype: str) -> Bands:
     filling = group // math.gcd(sinc.up, group) if sinc.up < 4 * group else 1
     repeats = filling * min(-(-span // (sinc.down * filling)), _MOST_REPEATS)
     groups = -(-sinc.up * repeats // group)
-    limits.check_output((groups, span, group), item_size(dtype))
+    limits.check_table(
+        "the filter for this ratio of rates and this width", (groups, span, group), item_size(dtype)
+    )
     outputs = np.arange(groups * group).reshape(groups, 1, group)
     starts = outputs[:, :, :1] * sinc.down // sinc.up - sinc.reach + 1
     weights = np.empty((groups, span, group), dtype)
