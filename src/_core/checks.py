@@ -1,6 +1,7 @@
 """Argument checks. Each returns the value in plain Python form, or names the argument in its error."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any, TypeAlias, TypeVar
@@ -25,6 +26,10 @@ def is_sequence(value: Any) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
 
 
+def _is_beyond_floats(value: Any) -> bool:
+    return isinstance(value, int) and abs(value) > sys.float_info.max
+
+
 def integer(name: str, value: Any, low: int = 0, high: int = INT32_MAX) -> int:
     if not is_integer(value):
         raise TypeError(f"{name} must be an int, got {value!r}")
@@ -36,8 +41,8 @@ def integer(name: str, value: Any, low: int = 0, high: int = INT32_MAX) -> int:
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
     if not (is_integer(value) or isinstance(value, float | np.floating)):
         raise TypeError(f"{name} must be a number, got {value!r}")
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be finite, got {value}")
+    if _is_beyond_floats(value) or not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, got {value!s:.80}")
     if not low <= value <= high:
         allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
         raise ValueError(f"{name} must be {allowed}, got {value}")
@@ -81,6 +86,8 @@ def scalar(name: str, value: Any) -> Scalar:
     plain = value.item() if isinstance(value, np.generic) else value
     if not isinstance(plain, Scalar):
         raise TypeError(f"{name} must be a bool, int, float, str or bytes, got {value!r:.80}")
+    if _is_beyond_floats(plain):
+        raise ValueError(f"{name} is too large for any dtype, got {plain!s:.80}")
     return plain
 
 
