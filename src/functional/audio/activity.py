@@ -11,6 +11,7 @@ from ..._core.arrays import Array, fresh_copy, is_in_trace
 from ..._core.enums import WindowType
 from ..primitives.audio.constants import Constant
 from ..stages import PerSample, Stage
+from ..stages.base import quietly
 from .framing import periodic_window
 from .speech_meter import SpeechMeter
 from .stage import Call, by_rows, floats
@@ -147,6 +148,7 @@ def prepare_vad(
     gap = int(seconds("allowed_gap", allowed_gap) * per_second + 0.5)
     lead = int(seconds("pre_trigger_time", pre_trigger_time) * rate + 0.5)
 
+    @quietly
     def trim(rows: Array) -> Array:
         if is_in_trace(rows):
             raise TypeError("Vad cannot be traced, since the length of its result depends on the values")

@@ -7,6 +7,7 @@ from ..._core.arrays import Array, namespace
 from ..primitives.audio.recurrence import linear_filter
 from ..primitives.audio.samples import clip_samples
 from ..stages import Elementwise, Stage
+from ..stages.base import quietly
 from .stage import as_float, on_rows
 
 # It takes out the offset that `color` put in. Its gain of 0.75 is the distortion's share of the result.
@@ -28,6 +29,7 @@ def contrast(waveform: Array, enhancement_amount: float = 75.0) -> Array:
 def prepare_contrast(enhancement_amount: float) -> Stage:
     ripple = checks.number("enhancement_amount", enhancement_amount, 0, 100) / 750
 
+    @quietly
     def enhance(x: Array) -> Array:
         xp, angles = namespace(x), as_float(x) * (math.pi / 2)
         # Written so that NumPy reuses each large temporary for the next step.

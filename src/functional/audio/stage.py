@@ -8,7 +8,7 @@ from ..._core.arrays import Array, as_array, namespace
 from ..._core.dtypes import FLOATS, REALS, cast, dtype_name
 from ..primitives.audio.samples import from_pairs, to_pairs
 from ..stages import Stage
-from ..stages.base import Values
+from ..stages.base import Values, quietly
 
 Axes: TypeAlias = tuple[str, ...]
 
@@ -37,6 +37,7 @@ class AudioStage(Stage):
         # Some libraries' transforms and reductions refuse an empty batch.
         return self._run(inputs, Call(1, keys)) if inputs[0].shape[0] else self.each(inputs, keys)
 
+    @quietly
     def _run(self, inputs: Values, call: Call) -> Values:
         results = [self.function(as_array(x), call) for x in inputs]
         return tuple(y for result in results for y in (result if isinstance(result, tuple) else [result]))

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ..._core.arrays import Array, as_array, device_of, namespace, on_device_of
 from ..._core.errors import locate
 from ..._core.finish import Finish
@@ -25,6 +27,9 @@ from .targets import (
 )
 
 Values: TypeAlias = tuple[Any, ...]
+
+# NaN and infinity pass through arithmetic without a warning, as they do in kernels and on other backends.
+quietly = np.errstate(invalid="ignore", over="ignore")
 
 
 class Stage(ABC):

@@ -10,7 +10,7 @@ from ..._core.arrays import Array, is_traced
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
-from .base import Stage, Values, naming_sample, sample_of
+from .base import Stage, Values, naming_sample, quietly, sample_of
 from .followers import Followers
 from .joining import JoinedPlan, can_join, look_alike
 from .plan import Plan
@@ -64,6 +64,7 @@ class ImageStage(Stage):
     def of(cls, lower: Lowering, **traits: Any) -> "ImageStage":
         return cls(Part(lower, **traits))
 
+    @quietly
     def one(self, inputs: Values, key: Any) -> Values:
         image = inputs[0]
         if self.random or len(inputs) > 1 or type(image) is not np.ndarray or image.ndim < 3:
@@ -77,11 +78,13 @@ class ImageStage(Stage):
             self._planned[kind] = run
         return (result,)
 
+    @quietly
     def stacked(self, inputs: Values, keys: Any) -> Values:
         if self._by_sample or any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs):
             return self.each(inputs, keys)
         return tuple([self._result(plan) for plan in self._plan(inputs, keys, 1)])
 
+    @quietly
     def each(self, inputs: Values, keys: Any) -> Values:
         count = sample_count(inputs[0])
         if count == 0:
@@ -97,6 +100,7 @@ class ImageStage(Stage):
                     writer.append(self._result(plan, out), out)
         return tuple(writer.column() for writer in writers)
 
+    @quietly
     def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
         if batch_axes and self._by_sample:
             return self.each_named(targets, key)
