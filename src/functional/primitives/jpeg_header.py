@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+_SEGMENT_MARKERS = frozenset(range(0xC0, 0xFF)) - frozenset(range(0xD0, 0xDA))
 _FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SEQUENTIAL, _PROGRESSIVE = (0xC0, 0xC1), 0xC2
 _START_OF_SCAN, _RESTART_INTERVAL, _METADATA = 0xDA, 0xDD, 0xE1
@@ -24,6 +25,8 @@ def read_jpeg_header(data: memoryview) -> JpegHeader | None:
     position, frame, seen = 2, None, set()
     while position + 10 <= len(data) and data[position] == 0xFF:
         marker = data[position + 1]
+        if marker not in _SEGMENT_MARKERS:
+            return None  # No length follows it, and to skip by one would part ways with the decoder.
         if marker in _FRAME_MARKERS:
             if frame is not None or data[position + 4] != 8 or marker not in (*_SEQUENTIAL, _PROGRESSIVE):
                 return None
