@@ -11,7 +11,7 @@ from ..._core.checks import Size
 from ..._core.coordinates import move_boxes, move_points
 from ..._core.homography import Homography
 from ..stages import Stage
-from ..stages.base import Values
+from ..stages.base import Values, quietly
 from ..stages.targets import Targets, as_coordinates
 
 _FORMATS = ("xyxy", "xywh", "cxcywh", "yolo")
@@ -129,6 +129,7 @@ class _DropInvalid(Stage):
             else self.named({"boxes": given}, None, 0)["boxes"],
         )
 
+    @quietly
     def on_targets(self, targets: Targets, key: None, batch_axes: int) -> Targets:
         if "boxes" not in targets:
             raise TypeError(

@@ -43,8 +43,8 @@ def _from_array(x: Array) -> "Image":
         raise TypeError("PIL images live on the host, outside jit: pass a NumPy array")
     if x.ndim == 3 and x.shape[2] == 1:
         x = x[..., 0]
-    if x.ndim not in (2, 3) or x.shape[2:] > (4,):
-        raise ValueError(f"expected an image of shape (H, W) or (H, W, C), with C up to 4, got {x.shape}")
+    if x.ndim not in (2, 3) or x.shape[2:] > (4,) or x.shape[2:] == (0,):
+        raise ValueError(f"expected an image of shape (H, W) or (H, W, C), with C from 1 to 4, got {x.shape}")
     allowed = _GREY_DTYPES if x.ndim == 2 else ("uint8",)
     if dtype_name(x) not in allowed:
         raise TypeError(f"Pillow holds an image of shape {x.shape} as {' or '.join(allowed)}, got {x.dtype}")

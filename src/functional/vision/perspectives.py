@@ -121,6 +121,7 @@ def _corners(name: str, value: Any) -> Sequence[Point]:
     rows = value.tolist() if hasattr(value, "tolist") else value
     pairs = checks.sequence(name, rows, lambda n, point: checks.sequence(n, point, checks.number, (2,)), (4,))
     corners = [(x, y) for x, y in pairs]
-    if not all(turns_at_corners(corners)):
+    turns = [abs(turn) for turn in turns_at_corners(corners)]
+    if not all(turn > 1e-12 * max(1, *turns) for turn in turns):  # Any flatter, and rounding decides.
         raise ValueError(f"{name} must not have three points on one line, got {corners}")
     return corners

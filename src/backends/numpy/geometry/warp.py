@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...._core.arrays import Array
+from ...._core.dtypes import saturate
 from ...._core.enums import Inter
 from ...._core.geometry import Padding, Warp
 from ...registry import register
@@ -18,7 +19,7 @@ from .frames import as_frames, is_rgb_bytes, to_read
 from .pad import pad
 
 _TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
-_OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
+_OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 _LONGEST_SIDE = 2**15 - 2  # OpenCV holds positions as int16.
 _FARTHEST = 2**20  # Its fixed-point sums overflow not far beyond this.
 
@@ -43,9 +44,9 @@ def warp(images: Array, geometry: Warp) -> Array:
 def _with_opencv(images: Array, geometry: Warp) -> Any:
     import cv2
 
-    if images.dtype == np.float16:
+    if images.dtype in (np.float16, np.int16):  # Even OpenCV 5 rounds the positions for int16.
         moved = _with_opencv(images.astype(np.float32), geometry)
-        return moved if moved is NotImplemented else moved.astype(np.float16)
+        return moved if moved is NotImplemented else saturate(moved, images.dtype.name)
     matrices = geometry.backward.to_array()
     if (
         images.dtype not in _OPENCV_DTYPES
