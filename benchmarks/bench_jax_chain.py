@@ -1,6 +1,7 @@
-"""The ImageNet chain under `jax.jit` on the CPU, with a draw for each image of a batch."""
+"""Batches under `jax.jit` on the CPU, with a draw for each image. Arguments select rows."""
 
 import math
+import sys
 import time
 
 import chain
@@ -10,12 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 from timing import OURS, compare
 
-from arrayprep import functional as F, ops
+from arrayprep import Inter, functional as F, ops
 
 BATCH = 32
 
 
-def with_jax_image(key, image):
+def their_chain(key, image):
     """A box of random size needs `scale_and_translate`, since shapes under `jit` are fixed."""
     box_key, flip_key = jax.random.split(key)
     area, aspect, down, across = jax.random.uniform(box_key, (4,))
@@ -34,6 +35,31 @@ def with_jax_image(key, image):
     return ((flipped - jnp.array(chain.MEAN)) / jnp.array(chain.STD)).transpose(2, 0, 1)
 
 
+def their_rotation(key, image):
+    angle = jax.random.uniform(key, minval=-1, maxval=1) * math.radians(30)
+    return as_bytes(dm_pix.rotate(image.astype(jnp.float32), angle, mode="constant"))
+
+
+def their_jitter(key, image):
+    """In one fixed order, and without rounding in between, which is less work than ours."""
+    keys, x = jax.random.split(key, 4), image / 255
+    x = dm_pix.random_contrast(keys[1], dm_pix.random_brightness(keys[0], x, 0.4), 0.6, 1.4)
+    x = dm_pix.random_hue(keys[3], dm_pix.random_saturation(keys[2], jnp.clip(x, 0, 1), 0.6, 1.4), 0.1)
+    return as_bytes(x * 255)
+
+
+def as_bytes(x):
+    return jnp.clip(jnp.round(x), 0, 255).astype(jnp.uint8)
+
+
+# Our op, theirs for one image, the size of the input, and the target.
+ROWS = {
+    "chain": (ops.Compose(chain.ours()), their_chain, (375, 500), 5),
+    "rotation": (ops.RandomRotation(30, Inter.BILINEAR), their_rotation, (224, 224), None),
+    "jitter": (ops.RandomColorAdjust(0.4, 0.4, 0.4, 0.1), their_jitter, (224, 224), None),
+}
+
+
 def first_call(name, run):
     start = time.perf_counter()
     result = run()
@@ -41,21 +67,28 @@ def first_call(name, run):
     return result
 
 
-def main():
-    photos = [F.resize(F.decode(path.read_bytes()), (375, 500)) for path in chain.PHOTOS]
+def measure(name, op, for_one_image, size, target):
+    photos = [F.resize(F.decode(path.read_bytes()), size) for path in chain.PHOTOS]
     images = jnp.asarray(np.stack([photos[i % len(photos)] for i in range(BATCH)]))
     key = jax.random.key(0)
-    ours = jax.jit(ops.Compose(chain.ours()).batch)
-    theirs = jax.jit(lambda images, key: jax.vmap(with_jax_image)(jax.random.split(key, BATCH), images))
+    ours = jax.jit(op.batch)
+    theirs = jax.jit(lambda images, key: jax.vmap(for_one_image)(jax.random.split(key, BATCH), images))
     contenders = {
         OURS: lambda: ours(images, key=key).block_until_ready(),
         "jax.image with dm_pix under vmap": lambda: theirs(images, key).block_until_ready(),
     }
-    print("The first call, which traces and compiles")
-    shapes = {first_call(name, run).shape for name, run in contenders.items()}
-    assert len(shapes) == 1
-    compare(f"jax.jit(chain.batch) on the CPU, {BATCH} images", contenders, items=BATCH, target=5)
+    print(f"\n{name}: the first call, which traces and compiles")
+    results = [first_call(*contender) for contender in contenders.items()]
+    assert len({(y.shape, y.dtype) for y in results}) == 1
+    compare(
+        f"{name}: later calls, {BATCH} images",
+        contenders,
+        items=BATCH,
+        target=target,
+        rounds=11 if target else 3,
+    )
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or ROWS:
+        measure(name, *ROWS[name])
