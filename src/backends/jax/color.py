@@ -6,13 +6,36 @@ import jax
 import jax.numpy as jnp
 
 from ..._core.arrays import Array
-from ...functional.primitives import color, image_filters
+from ..._core.dtypes import name_of, saturate
+from ...functional.primitives import color
+from ...functional.primitives.image_filters import SMOOTHING_TOTAL
 from ...functional.primitives.lookup import LEVELS
 from ...functional.primitives.pixel_statistics import bin_numbers
 from ..registry import register
 from .control import map_samples
 
-register("sharpen", "jax")(jax.jit(image_filters.sharpen.body))
+
+@register("sharpen", "jax")
+@jax.jit
+def sharpen(images: Array, factors: Array) -> Array:
+    height, width, channels = images.shape[-3:]
+    rows = jax.lax.collapse(images, images.ndim - 2)  # Long rows vectorise; three channels do not.
+    framed = jnp.pad(rows, [*[(0, 0)] * (rows.ndim - 2), (1, 1), (channels, channels)])
+    box = sum(
+        color.as_float(framed[..., i : i + height, j * channels : (j + width) * channels])
+        for i in range(3)
+        for j in range(3)
+    )
+    centre = color.as_float(rows)
+    gain = (color.by_sample(factors, centre, centre.dtype) - 1) * (1 / SMOOTHING_TOTAL)
+    inner = saturate(centre + (9 * centre - box) * gain, name_of(images.dtype))
+    inside = _inside(height, 1)[:, None] & _inside(width * channels, channels)
+    return jnp.where(inside, inner, rows).reshape(images.shape)
+
+
+def _inside(length: int, margin: int) -> Array:
+    positions = jnp.arange(length)
+    return (positions >= margin) & (positions < length - margin)
 
 
 @register("project", "jax")
@@ -23,8 +46,10 @@ def project(rows: Array, matrix: Array) -> Array:
 @register("histogram", "jax")
 @jax.jit
 def histogram(images: Array) -> Array:
-    counts = jnp.zeros((*images.shape[:-3], images.shape[-1], LEVELS), jnp.int32)
-    return counts.ravel().at[bin_numbers(images)].add(1, mode="promise_in_bounds").reshape(counts.shape)
+    if images.ndim > 3:
+        return map_samples(images, (), histogram)
+    counts = jnp.zeros(images.shape[-1] * LEVELS, jnp.int32).at[bin_numbers(images)]
+    return counts.add(1, mode="promise_in_bounds", wrap_negative_indices=False).reshape(-1, LEVELS)
 
 
 @register("adjust_colors", "jax")

@@ -94,7 +94,14 @@ def auto_contrast_steps(
     xp = namespace(pixels)
     x = pixels if image.dtype == "uint8" else as_float(pixels)
     if not (cutoff or ignore):
-        low, high = (end(end(x, axis=-3), axis=-2) for end in (xp.min, xp.max))
+        *leading, height, width, channels = x.shape
+        rows = xp.reshape(
+            x, (*leading, height, width * channels)
+        )  # Long rows vectorise; three channels do not.
+        low, high = (
+            end(xp.reshape(end(rows, axis=-2), (*leading, width, channels)), axis=-2)
+            for end in (xp.min, xp.max)
+        )
     else:
         find = _ends_by_counting if image.dtype == "uint8" else _ends_by_sorting
         low, high = find(x, cutoff, [level * white / TOP_LEVEL for level in ignore], white / TOP_LEVEL / 2)
