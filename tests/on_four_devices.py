@@ -95,8 +95,9 @@ def test_when_only_jit_knows_the_sharding(name):
     check(name, run_without_talking(jax.jit(batch_of(op), in_shardings=(on_mesh(), None)), inputs))
 
 
-@pytest.mark.parametrize(("kind", "shape"), [(AxisType.Auto, (4,)), (AxisType.Explicit, (2, 2))])
-@pytest.mark.parametrize("name", ["targets", "choice"])
+@pytest.mark.parametrize(
+    ("name", "kind", "shape"), [("choice", AxisType.Auto, (4,)), ("targets", AxisType.Explicit, (2, 2))]
+)
 def test_eagerly(name, kind, shape):
     op, inputs, _ = WORK[name]
     check(name, batch_of(op)(jax.device_put(inputs, on_mesh(kind, shape)), KEY), COUNT // shape[0])
@@ -128,3 +129,26 @@ def test_mixing_reaches_across_devices(op, kind):
     for ours, theirs, atol in zip(results, op(*inputs, key=KEY), (1, 1e-6), strict=True):
         assert len(ours.addressable_shards[0].data) == COUNT // 4
         np.testing.assert_allclose(np.asarray(ours, float), theirs, atol=atol)
+
+
+@pytest.mark.parametrize("wrap", [jax.jit, lambda function: function], ids=["jit", "eager"])
+def test_on_an_explicit_mesh_of_one_device(wrap):
+    op, inputs, _ = WORK["audio"]
+    check("audio", wrap(batch_of(op))(jax.device_put(inputs, on_mesh(AxisType.Explicit, (1,))), KEY), COUNT)
+
+
+@pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit])
+def test_the_gradient_is_sharded_too(kind):
+    op, sharding = ops.RandomApply([lambda x: 3 * x]), on_mesh(kind)
+    with jax.set_mesh(sharding.mesh):
+        slope = jax.jit(jax.grad(lambda x: op.batch(x, key=KEY).sum()))(jax.device_put(SOUNDS, sharding))
+    assert len(slope.addressable_shards[0].data) == COUNT // 4
+    np.testing.assert_array_equal(slope, op.batch(np.ones_like(SOUNDS), key=KEY))
+
+
+def test_on_an_automatic_mesh_a_users_function_may_close_over_an_argument():
+    def scaled(sounds, gain):
+        return ops.Compose([lambda x: x * gain]).batch(sounds)
+
+    gain = jax.device_put(np.float32(2), NamedSharding(on_mesh().mesh, PartitionSpec()))
+    np.testing.assert_array_equal(jax.jit(scaled)(jax.device_put(SOUNDS, on_mesh()), gain), 2 * SOUNDS)

@@ -235,3 +235,19 @@ def test_the_digits_example_learns(capsys):
     plain, augmented = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
     assert min(plain, augmented) > 70
     assert plain != augmented
+
+
+@each_platform
+def test_a_batch_of_choices_may_be_empty(platform):
+    with platform():
+        assert JIT.call(CHOICE.batch, np.zeros((0, 3), np.int32))[0].shape == (0, 3)
+
+
+def test_64_bit_mode():
+    steps = [ops.RandomRotation(9, Inter.BILINEAR), ops.RandomCrop(9, 2), ops.RandomSharpness()]
+    op, images = ops.RandomChoice([ops.Compose(steps), ops.Resize((9, 9)), ops.CenterCrop(9)]), CLIP / 255
+    images = np.concatenate([images] * 4)
+    with jax.enable_x64(), as_accelerator():
+        [result] = JIT.call(op.batch, images, key=1)
+    assert result.dtype == np.float64
+    np.testing.assert_allclose(result, PORTABLE.call(op.batch, images, key=1)[0], atol=1e-6)

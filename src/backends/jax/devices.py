@@ -49,10 +49,10 @@ def by_shard(main: Array, function: Batch, columns: Any, keys: Key | None) -> An
     if not count or not isinstance(main, jax.Array):
         return NotImplemented
     if not is_in_trace(main):
-        spans = isinstance(main.sharding, NamedSharding) and len(main.devices()) > 1
-        return _on_each_device(main.sharding, count, function, columns, keys) if spans else NotImplemented
+        on_mesh = isinstance(main.sharding, NamedSharding)
+        return _on_each_device(main.sharding, count, function, columns, keys) if on_mesh else NotImplemented
     mesh = _mesh_of(main)
-    if mesh.manual_axes or not (mesh.size > 1 or may_be_split(main)):
+    if mesh.manual_axes or (mesh.empty and not may_be_split(main)):
         return NotImplemented
     if not all(map(is_numeric, _leaves(columns))):
         return NotImplemented
