@@ -46,6 +46,15 @@ def test_pythons_own_reader_agrees_and_loud_samples_are_clipped(tmp_path, wavefo
     assert (F.read_audio(tmp_path / "a.wav", dtype=float)[0].T.ravel() * 32768).tolist() == frames
 
 
+@pytest.mark.parametrize("subtype", ["ulaw", "ALAW", "IMA_ADPCM", "NMS_ADPCM_32"])
+@pytest.mark.parametrize("peak", [1.5, 1e6])
+def test_telephone_codecs_clip_loud_samples_too(tmp_path, subtype, peak):
+    loud = peak * np.sin(np.arange(2000) / 30)
+    F.write_audio(tmp_path / "a.wav", loud, 8000, subtype=subtype)
+    heard = F.read_audio(tmp_path / "a.wav")[0][0, :2000]
+    assert np.median(np.abs(heard - loud.clip(-1, 1))) < 0.05  # ADPCM lags behind at each edge.
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("name", ["misnamed.raw", "misnamed.mp3", "bare"])
 def test_the_content_tells_the_format(tmp_path, suffix, name):

@@ -23,6 +23,9 @@ _WIDEST_BIT_RATES = 20  # An MP3 frame is at most this many times the size of an
 _HIGHEST_OGG_RATE = 200_000  # Above it, the Vorbis encoder crashes the process.
 # libsndfile's Vorbis encoder keeps a whole call's samples on the stack.
 _FRAMES_AT_A_TIME = 2**16
+# These encode 16-bit samples, but libsndfile does not clip for them: louder ones wrap around, or crash it.
+_UNGUARDED_CODECS = ("ULAW", "ALAW", "ADPCM", "GSM", "G72")
+_LOUDEST_16_BITS = 1 - 2**-15
 
 
 def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> tuple[NDArray[Any], int]:
@@ -134,7 +137,7 @@ def write_audio(filename: PathLike, waveform: Array, sample_rate: int, *, subtyp
     try:
         with soundfile.SoundFile(encoded, "w", rate, len(samples), subtype, format=container) as sound:
             for start in range(0, samples.shape[1], _FRAMES_AT_A_TIME):
-                sound.write(_as_floats(samples[:, start : start + _FRAMES_AT_A_TIME].T))
+                sound.write(_as_floats(samples[:, start : start + _FRAMES_AT_A_TIME].T, sound.subtype))
     except soundfile.LibsndfileError as error:
         raise ValueError(
             f"cannot write {path} with {len(samples)} channel(s) at {rate} Hz ({error.error_string})"
@@ -172,7 +175,10 @@ def _host_channels(waveform: Array) -> NDArray[Any]:
     return np.atleast_2d(samples)
 
 
-def _as_floats(samples: NDArray[Any]) -> NDArray[np.float64]:
+def _as_floats(samples: NDArray[Any], subtype: str) -> NDArray[np.float64]:
     """libsndfile would not scale integers on their way into a file of floats."""
     full_scale = 2.0 ** (8 * samples.itemsize - 1) if samples.dtype.kind == "i" else 1.0
-    return samples.astype(np.float64) / full_scale
+    values = samples.astype(np.float64) / full_scale
+    if any(codec in subtype for codec in _UNGUARDED_CODECS):
+        return values.clip(-_LOUDEST_16_BITS, _LOUDEST_16_BITS)
+    return values
