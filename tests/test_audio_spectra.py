@@ -134,8 +134,11 @@ def test_normalising_a_feature_that_stops_varying_gives_zero():
     assert not F.sliding_window_cmn(features, 10, 5, norm_vars=True)[61:].any()
 
 
-def test_normalising_one_frame_keeps_its_axis():
-    assert F.sliding_window_cmn([[1.0, 2.0]], norm_vars=True).tolist() == [[0, 0]]
+def test_normalising_drops_the_axis_of_a_lone_frame_only():
+    op = ops.SlidingWindowCmn(norm_vars=True)
+    assert op([[1.0, 2.0]]).tolist() == [0, 0]
+    assert op.batch(np.ones((3, 1, 2))).shape == (3, 2)
+    assert op(np.ones((1, 1, 2))).shape == (1, 1, 2)
 
 
 @pytest.mark.parametrize(

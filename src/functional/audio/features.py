@@ -8,7 +8,7 @@ from ..._core.dtypes import cast
 from ..._core.enums import BorderType
 from ..primitives.audio.samples import pad_time
 from ..stages import Stage
-from .stage import SPECTROGRAM, on_rows
+from .stage import SPECTROGRAM, AudioStage, Call, by_rows, floats, on_rows
 
 
 def compute_deltas(spectrogram: Array, win_length: int = 5, pad_mode: BorderType = BorderType.EDGE) -> Array:
@@ -52,6 +52,8 @@ def sliding_window_cmn(
 ) -> Array:
     """Subtract from (..., time, feature) its mean over a sliding window. Note the order of the axes.
 
+    As in MindSpore and torchaudio, a lone frame of shape (1, feature) gives (feature,).
+
     Args:
         cmn_window: The frames before each that its window holds, or with `center` all its frames. A window
             that would pass an end slides back inside.
@@ -65,8 +67,8 @@ def sliding_window_cmn(
 
 
 def prepare_sliding_window_cmn(cmn_window: int, min_cmn_window: int, center: bool, norm_vars: bool) -> Stage:
-    checks.integer("cmn_window", cmn_window, low=int(checks.flag("center", center)))
-    checks.integer("min_cmn_window", min_cmn_window)
+    cmn_window = checks.integer("cmn_window", cmn_window, low=int(checks.flag("center", center)))
+    min_cmn_window = checks.integer("min_cmn_window", min_cmn_window)
     checks.flag("norm_vars", norm_vars)
 
     def normalize(rows: Array) -> Array:
@@ -97,4 +99,8 @@ def prepare_sliding_window_cmn(cmn_window: int, min_cmn_window: int, center: boo
             result = xp.where(flat, 0.0, result / xp.sqrt(xp.where(flat, 1.0, variances)))
         return xp.astype(result, rows.dtype, copy=False)
 
-    return on_rows(normalize, ("time", "feature"))
+    def apply(features: Array, call: Call) -> Array:
+        result = by_rows(normalize, floats(features, call, ("time", "feature")), 2)
+        return result[..., 0, :] if result.shape[call.batch_axes : -1] == (1,) else result
+
+    return AudioStage(apply)
