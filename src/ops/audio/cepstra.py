@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..._core.enums import (
-    NormMode,
-)
+from ..._core.enums import NormMode
 from ...functional.audio import cepstra
 from ...functional.stages import Stage
 from ..base import Transform

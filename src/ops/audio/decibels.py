@@ -1,8 +1,6 @@
 """Between linear values and decibels."""
 
-from ..._core.enums import (
-    ScaleType,
-)
+from ..._core.enums import ScaleType
 from ...functional.audio import decibels
 from ...functional.stages import Stage
 from ..base import Transform

@@ -1,8 +1,6 @@
 """Statistics of features over neighbouring frames."""
 
-from ..._core.enums import (
-    BorderType,
-)
+from ..._core.enums import BorderType
 from ...functional.audio import features
 from ...functional.stages import Stage
 from ..base import Transform

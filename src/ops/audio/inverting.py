@@ -1,9 +1,6 @@
 """From spectrograms back to waveforms."""
 
-from ..._core.enums import (
-    BorderType,
-    WindowType,
-)
+from ..._core.enums import BorderType, WindowType
 from ...functional.audio import inverting
 from ...functional.stages import Stage
 from ..base import RandomTransform, Transform

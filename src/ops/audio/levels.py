@@ -1,9 +1,6 @@
 """Change the level of a waveform."""
 
-from ..._core.enums import (
-    FadeShape,
-    GainType,
-)
+from ..._core.enums import FadeShape, GainType
 from ...functional.audio import levels
 from ...functional.stages import Stage
 from ..base import Transform

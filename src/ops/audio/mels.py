@@ -2,12 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..._core.enums import (
-    BorderType,
-    MelType,
-    NormType,
-    WindowType,
-)
+from ..._core.enums import BorderType, MelType, NormType, WindowType
 from ...functional.audio import mels
 from ...functional.stages import Stage
 from ..base import Transform

@@ -1,8 +1,6 @@
 """Round samples to a few levels."""
 
-from ..._core.enums import (
-    DensityFunction,
-)
+from ..._core.enums import DensityFunction
 from ...functional.audio import quantizing
 from ...functional.stages import Stage
 from ..base import RandomTransform, Transform

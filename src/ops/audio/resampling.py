@@ -1,8 +1,6 @@
 """Change the sample rate."""
 
-from ..._core.enums import (
-    ResampleMethod,
-)
+from ..._core.enums import ResampleMethod
 from ...functional.audio import resampling
 from ...functional.stages import Stage
 from ..base import Transform

@@ -2,10 +2,7 @@
 
 from dataclasses import field
 
-from ..._core.enums import (
-    BorderType,
-    WindowType,
-)
+from ..._core.enums import BorderType, WindowType
 from ...functional.audio import spectra
 from ...functional.stages import Stage
 from ..base import Transform

@@ -1,9 +1,7 @@
 """Change the speed without the pitch, or the pitch without the speed."""
 
 from ..._core.arrays import Array
-from ..._core.enums import (
-    WindowType,
-)
+from ..._core.enums import WindowType
 from ...functional.audio import stretching
 from ...functional.stages import Stage
 from ..base import Transform

@@ -1,9 +1,6 @@
 """Effects that mix a waveform with a copy whose delay rises and falls."""
 
-from ..._core.enums import (
-    Interpolation,
-    Modulation,
-)
+from ..._core.enums import Interpolation, Modulation
 from ...functional.audio import sweeping
 from ...functional.stages import Stage
 from ..base import Transform
