@@ -7,8 +7,10 @@ from ...._core.arrays import Array
 from ...._core.keys import Key
 from ....functional.primitives.audio.constants import Constant
 from ...registry import register
+from ..deferred import compiled_module
 from .blocks import read_only
-from .deferred import sample_loops
+
+_LOOPS = "audio.sample_loops"
 
 
 @register("segments", "numpy")
@@ -23,7 +25,7 @@ def segments(rows: Array, starts: range | Array, length: int) -> Array:
 @register("clip_samples", "numpy", requires=["numba"], extra="cpu")
 def clip_samples(x: Array, scale: float = 1.0, shift: float = 0.0) -> Array:
     out, number = np.empty(x.shape, x.dtype), x.dtype.type
-    sample_loops().scale_and_clip(
+    compiled_module(_LOOPS).scale_and_clip(
         read_only(x).reshape(-1), number(scale), number(shift), number(1), out.reshape(-1)
     )
     return out
@@ -33,7 +35,7 @@ def clip_samples(x: Array, scale: float = 1.0, shift: float = 0.0) -> Array:
 def round_with_noise(rows: Array, key: Key, table: Constant, steps: int) -> Array:
     out, number = np.empty(rows.shape, rows.dtype), rows.dtype.type
     keys = np.array(key, np.int64).reshape(2, -1)
-    sample_loops().round_with_noise(
+    compiled_module(_LOOPS).round_with_noise(
         read_only(rows), keys, table.like(rows), number(steps), number(1 / steps), out
     )
     return out

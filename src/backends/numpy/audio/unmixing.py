@@ -8,8 +8,10 @@ from ...._core.arrays import Array
 from ....functional.primitives.audio.constants import Constant
 from ....functional.primitives.audio.unmixing import Descent
 from ...registry import register
+from ..deferred import compiled_module
 from .blocks import read_only
-from .deferred import unmixing_loops
+
+_LOOPS = "audio.unmixing_loops"
 
 
 @register("unmix", "numpy", requires=["numba"], extra="cpu")
@@ -19,7 +21,7 @@ def unmix(bands: Array, bank: Constant, descent: Descent) -> Array:
     lower, weights = pairs
     out = np.empty((len(bands), len(lower), bands.shape[2]), bands.dtype)
     widths, settings = bank.values.sum(axis=1).astype(bands.dtype), np.array(descent[1:], bands.dtype)
-    unmixing_loops().unmix(
+    compiled_module(_LOOPS).unmix(
         read_only(bands), lower, weights.like(bands), widths, descent.max_iter, settings, out
     )
     return out

@@ -1,5 +1,9 @@
 """The short-time Fourier transform and its inverse. A window is as long as the transform."""
 
+from functools import lru_cache
+
+import numpy as np
+
 from ...._core.arrays import Array, fresh_copy, namespace
 from ...._core.dispatch import primitive
 from ..projection import project
@@ -22,6 +26,14 @@ def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Con
     spectra = frame_spectra(rows, window, hop)
     powers = namespace(rows).matrix_transpose(magnitude(spectra, power) if power else spectra)
     return fresh_copy(powers) if bank is None else project(bank.like(rows), powers)
+
+
+@lru_cache(maxsize=64)
+def band_extents(bank: Constant) -> Array:
+    """For kernels: the range of bins outside which each band's weights are 0, as NumPy int32 (bands, 2)."""
+    used = bank.values != 0
+    stops = np.where(used.any(axis=1), used.shape[1] - used[:, ::-1].argmax(axis=1), 0)
+    return np.stack([used.argmax(axis=1), stops], axis=1).astype(np.int32)
 
 
 @primitive
