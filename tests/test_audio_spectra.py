@@ -134,6 +134,22 @@ def test_normalising_a_feature_that_stops_varying_gives_zero():
     assert not F.sliding_window_cmn(features, 10, 5, norm_vars=True)[61:].any()
 
 
+def test_normalising_a_quiet_passage_late_in_a_long_clip(backend):
+    features = np.concatenate([20 * noise(20000, 1) - 40, noise(300, 1) / 10 - 80])
+    [got] = backend.call(ops.SlidingWindowCmn(99, norm_vars=True), features)
+    windows = np.lib.stride_tricks.sliding_window_view(features[:, 0].astype(float), 100)
+    want = (windows[:, -1] - windows.mean(axis=1)) / windows.std(axis=1)
+    np.testing.assert_allclose(got[99:, 0], want, atol=1e-4)
+
+
+@pytest.mark.parametrize("spoilt", [20, 22, 23])
+def test_normalising_keeps_a_nan_to_the_windows_that_hold_it(spoilt):
+    features = noise(50, 1).copy()
+    features[spoilt] = np.nan
+    result = F.sliding_window_cmn(features, 10, 5, norm_vars=True)
+    assert np.flatnonzero(np.isnan(result)).tolist() == list(range(spoilt, spoilt + 11))
+
+
 def test_normalising_drops_the_axis_of_a_lone_frame_only():
     op = ops.SlidingWindowCmn(norm_vars=True)
     assert op([[1.0, 2.0]]).tolist() == [0, 0]

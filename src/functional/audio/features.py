@@ -79,28 +79,48 @@ def prepare_sliding_window_cmn(cmn_window: int, min_cmn_window: int, center: boo
         starts = np.maximum(now - (cmn_window // 2 if center else cmn_window), 0)
         stops = starts + cmn_window if center else np.maximum(now + 1, min_cmn_window)
         starts, stops = np.maximum(starts - np.maximum(stops - frames, 0), 0), np.minimum(stops, frames)
-        # Running sums lose least when they are wide, and of values near 0.
+        # The first windows all end at one frame. Each of the others holds a multiple of their full length.
+        early, length = (0, cmn_window) if center else (min(min_cmn_window, frames), cmn_window + 1)
+        anchors = np.where(now < early, stops - 1, -(-starts // length) * length)
         values = cast(rows, "float64")
-        values = values - xp.mean(values, axis=1, keepdims=True)
-        counts = beside((stops - starts)[:, None], values, values.dtype)
-
-        def sums_to_each_end(terms: Array) -> tuple[Array, Array]:
-            sums = xp.cumulative_sum(terms, axis=1, include_initial=True)
-            return take(sums, starts, 1), take(sums, stops, 1)
-
-        before, through = sums_to_each_end(values)
-        means = (through - before) / counts
-        result = values - means
-        if norm_vars:
-            before, through = sums_to_each_end(values**2)
-            variances = (through - before) / counts - means**2
-            rounding = float(xp.finfo(values.dtype).eps) * (4 * through / counts + 16 * means**2)
-            flat = variances <= rounding
-            result = xp.where(flat, 0.0, result / xp.sqrt(xp.where(flat, 1.0, variances)))
-        return xp.astype(result, rows.dtype, copy=False)
+        parts = [
+            _normalized(values, some, starts[some], anchors[some], stops[some], norm_vars)
+            for some in (now[:early], now[early:])
+            if len(some)
+        ]
+        return xp.astype(xp.concat(parts, axis=1), rows.dtype, copy=False)
 
     def apply(features: Array, call: Call) -> Array:
         result = by_rows(normalize, floats(features, call, ("time", "feature")), 2)
         return result[..., 0, :] if result.shape[call.batch_axes : -1] == (1,) else result
 
     return AudioStage(apply)
+
+
+def _normalized(rows: Array, now: Array, starts: Array, anchors: Array, stops: Array, scaled: bool) -> Array:
+    """The frames `now`, each against its window. An anchor is a frame of the window that many others share.
+
+    Sums run outwards from the anchor, and are of differences from it, so they hold nothing from outside the
+    window. One running sum over the clip would drown a quiet passage in float32, and spread a NaN everywhere.
+    """
+    xp, (count, frames, features) = namespace(rows), rows.shape
+    distinct, which = np.unique(anchors, return_inverse=True)
+    counts = beside((stops - starts)[:, None], rows, rows.dtype)
+
+    def moments(side: int, reach: Array) -> list[Array]:
+        width = int(reach.max()) + 1
+        positions = np.clip(distinct[:, None] + side * np.arange(width), 0, frames - 1).ravel()
+        near = xp.reshape(take(rows, positions, 1), (count, len(distinct), width, features))
+        terms = near - near[:, :, :1, :]
+        sums = (xp.cumulative_sum(x, axis=2) for x in ([terms, terms * terms] if scaled else [terms]))
+        ends = which * width + reach
+        return [take(xp.reshape(x, (count, len(positions), features)), ends, 1) / counts for x in sums]
+
+    before, after = moments(-1, anchors - starts), moments(1, stops - 1 - anchors)
+    means = before[0] + after[0]
+    result = take(rows, now, 1) - take(rows, anchors, 1) - means
+    if not scaled:
+        return result
+    variances = before[1] + after[1] - means**2
+    flat = variances <= 0
+    return xp.where(flat, 0.0, result / xp.sqrt(xp.where(flat, 1.0, variances)))
