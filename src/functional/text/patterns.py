@@ -1,7 +1,6 @@
 """Run regular expressions with the `regex` package, and those of users under a time limit."""
 
 import itertools
-import os
 import time
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -13,8 +12,6 @@ from . import icu_syntax
 from .pattern_shapes import is_linear, skipping_failed_runs
 
 T = TypeVar("T")
-
-_CORES = os.cpu_count() or 1
 
 
 @cache
@@ -97,13 +94,14 @@ class UserPattern:
         if self._is_linear:  # Reading the clock at each match would double the time.
             return work(None)
         seconds, start = min(self._timeout * max(1, len(text) / 1e6), 1e9), time.thread_time()
-        # That clock counts every thread of the process. If others used up the time, allow for them.
-        for limit in (seconds, seconds * _CORES):
+        limit = seconds
+        while True:
             try:
                 return work(limit)
             except TimeoutError:
                 if time.thread_time() - start > seconds / 2:
                     break
+                limit *= 2  # The clock of `regex` counts every thread, and others used up the time.
         raise TimeoutError(
             f"{self._described} took over {seconds:g} s on {text[:60]!r}. It may backtrack without end: "
             "avoid a repeat within a repeat, or raise timeout="
