@@ -200,6 +200,14 @@ def test_a_copy_learns_words_by_itself():
     assert op("杭研").tolist() == ["杭", "研"]
 
 
+def test_sentences_too_long_to_train_on_are_reported(write):
+    path = write("ab\n" + "c" * 4193)
+    with pytest.warns(UserWarning, match="left out 1 sentence"):
+        assert len(F.SentencePieceVocab.from_file([path], 9, 1.0, SentencePieceModel.CHAR)) == 6
+    params = {"max_sentence_length": "5000"}
+    assert len(F.SentencePieceVocab.from_file([path], 9, 1.0, SentencePieceModel.CHAR, params)) == 7
+
+
 def test_empty_models_are_refused():
     with pytest.raises(ValueError, match="mode is empty"):
         ops.SentencePieceTokenizer(F.SentencePieceVocab(), SPieceTokenizerOutType.INT)

@@ -1,6 +1,7 @@
 """Train and apply SentencePiece models (Kudo and Richardson, 2018), through the `sentencepiece` package."""
 
 import io
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from .strings import OnSample, Text, code_points, one_string, string_array
 from .vocab import strings_in
 
 _SET_BY_ARGUMENTS = {"input", "model_prefix", "vocab_size", "character_coverage", "model_type"}
+_LONGEST_SENTENCE = 4192  # In bytes: the trainer's default.
 
 
 class SentencePieceVocab:
@@ -144,10 +146,14 @@ def _train(
             raise ValueError(f"params must not hold {option}, which the other arguments settle")
         options[option] = value
     failures: list[BaseException] = []
+    too_long = 0
 
     def guarded() -> Iterator[str]:  # The trainer would turn an error into text, or lose it.
+        nonlocal too_long
         try:
-            yield from filter(None, sentences)
+            for sentence in filter(None, sentences):
+                too_long += len(sentence.encode()) > _LONGEST_SENTENCE
+                yield sentence
         except Exception as error:
             failures.append(error)
             raise
@@ -158,6 +164,12 @@ def _train(
         trainer.train(sentence_iterator=guarded(), model_writer=model, **options)
     except (RuntimeError, OSError) as error:
         failures.append(ValueError(f"SentencePiece could not train a model: {error}"))
+    if too_long and "max_sentence_length" not in options:
+        warnings.warn(
+            f"SentencePiece left out {too_long:,} sentence(s) of over {_LONGEST_SENTENCE:,} bytes; "
+            'split them, or pass a larger "max_sentence_length" in params',
+            stacklevel=3,
+        )
     if failures:
         raise failures[0]
     return model.getvalue()
