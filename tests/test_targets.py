@@ -175,6 +175,13 @@ def test_flip_and_clip():
     assert unflipped["boxes"].tolist() == [[8, 0, 10, 2]]
 
 
+@pytest.mark.parametrize("labels", [(7, 8), range(7, 9)])
+def test_dropping_filters_tuples_as_it_does_lists(labels):
+    boxes, names = ((0, 0, 0, 0), (1, 1, 2, 2)), ("lost", "kept")
+    out = ops.DropInvalidBoxes()(boxes=boxes, labels=labels, names=names, file=b"ab", split="ab")
+    assert (list(out["labels"]), out["names"], out["file"], out["split"]) == ([8], ["kept"], b"ab", "ab")
+
+
 def test_dropping_filters_every_per_box_entry_alike():
     chain = ops.Compose([ops.Crop((0, 43), (60, 37)), ops.Rotate(10), ops.DropInvalidBoxes(keep=["size"])])
     out = chain(**scene(), labels=[7, 8], names=["red", "green"], size=np.array([60, 80]), path="a.jpg")
@@ -250,6 +257,10 @@ def test_choices_under_jit_let_text_ride_along():
     [
         (ops.Pad(1), {"bboxes": []}, TypeError, "name it 'boxes'"),
         (ops.Pad(1), {"depth": np.zeros((60, 80))}, TypeError, "'depth' has the size of the image"),
+        (ops.Pad(1), {"depth": Image.new("F", (80, 60))}, TypeError, "'depth' has the size of the image"),
+        (ops.Pad(1), {"parts": np.zeros((2, 60, 80))}, TypeError, "'parts' has the size of the image"),
+        (ops.Pad(1), {"views": [np.zeros((60, 80, 3))]}, TypeError, "'views' has the size of the image"),
+        (ops.Invert(), {"mask": None}, TypeError, "mask is None; leave out"),
         (ops.Pad(1), {"mask": np.zeros((80, 60))}, ValueError, r"mask must have shape \(60, 80\)"),
         (ops.Pad(1), {"masks": np.zeros((60, 80))}, ValueError, r"masks must have shape \(N, 60, 80\)"),
         (ops.Pad(1), {"boxes": [[1, 2, 3, 4, 5]]}, ValueError, "boxes must have 4 values"),

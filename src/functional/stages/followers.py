@@ -26,7 +26,7 @@ class Followers:
             return
         self._masks = {name: self._open(name, size) for name in ("mask", "masks") if name in self._targets}
         for name in self._targets.keys() - _KNOWN:
-            if tuple(getattr(self._targets[name], "shape", ()))[self._batch_axes :][:2] == size:
+            if _covers(self._targets[name], size, self._batch_axes):
                 raise TypeError(
                     f"{name!r} has the size of the image, but is not a target and would not move with it. "
                     "Pass it as 'mask' or among 'masks', or as further channels of the image"
@@ -80,3 +80,13 @@ class Followers:
             boxes = self._targets["boxes"] = clip_boxes(self._targets["boxes"], size)
             # Once lost, always lost: a rotation would give a flattened box an area again.
             self._targets["valid"] = has_area(boxes) & upload(self._targets["valid"], boxes)
+
+
+def _covers(value: Any, size: tuple[int, int], batch_axes: int) -> bool:
+    """Whether `value` is an image of `size` in any layout, or a stack or a list of such."""
+    if isinstance(value, list | tuple):
+        return len(value) > 0 and _covers(value[0], size, 0)
+    if is_pil(value):
+        return (value.height, value.width) == size
+    shape = tuple(getattr(value, "shape", ()))[batch_axes:]
+    return size in (shape[-2:], shape[-3:-1])

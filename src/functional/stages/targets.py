@@ -37,6 +37,9 @@ def image_of(targets: Targets) -> Any:
 def accept(targets: Targets, batch_axes: int) -> Targets:
     """A copy whose coordinates are float arrays of a checked shape, with `valid` beside any boxes."""
     targets = dict(targets)
+    for name in ("image", *FOLLOWERS):
+        if targets.get(name, ()) is None:
+            raise TypeError(f"{name} is None; leave out a target that the sample does not have")
     samples = "(samples, " if batch_axes else "("
     if "boxes" in targets:
         boxes = targets["boxes"] = as_coordinates("boxes", targets["boxes"], 4, batch_axes)
@@ -53,7 +56,7 @@ def accept(targets: Targets, batch_axes: int) -> Targets:
         name: as_array(targets[name]) for name in ("mask", "masks") if type(targets.get(name)) is list
     }
     labels = targets.get("labels")
-    if isinstance(labels, list) and all(isinstance(label, int | float | np.number) for label in labels):
+    if isinstance(labels, list | tuple) and all(isinstance(label, int | float | np.number) for label in labels):
         targets["labels"] = np.asarray(labels, None if labels else int)
     return targets
 

@@ -92,13 +92,13 @@ def _inverse(matrix: Array, coordinates: Array) -> Array:
 def drop_invalid_boxes(targets: Targets | Array, min_size: float = 0.0, keep: Sequence[str] = ()) -> Any:
     """Drop the boxes that are not `valid` or are too small, and their rows of every other per-box entry.
 
-    `masks`, `keypoints` of shape (N, K, 2), and every list or array under a name of your own, such as
-    `labels`, count as per-box. The result's shape depends on the values, so it cannot run under `jit`.
+    `masks`, `keypoints` of shape (N, K, 2), and every list, tuple or array under a name of your own, such
+    as `labels`, count as per-box. The result's shape depends on the values, so it cannot run under `jit`.
 
     Args:
         targets: Named targets, or `"xyxy"` boxes alone.
         min_size: A box must be wider and taller than this.
-        keep: The names of lists or arrays that describe the whole image, and stay as they are.
+        keep: The names of those that describe the whole image, and stay as they are.
 
     >>> out = ops.Crop((0, 5), 5)(image=np.zeros((5, 10)), boxes=[[0, 0, 4, 4], [6, 1, 9, 3]], labels=[7, 8])
     >>> kept = F.drop_invalid_boxes(out)
@@ -144,7 +144,7 @@ class _DropInvalid(Stage):
         return targets | {name: _rows_of(name, targets[name], rows, boxes.shape[0]) for name in per_box}
 
     def _is_per_box(self, name: str, value: Any) -> bool:
-        rank = 1 if isinstance(value, list) else value.ndim if namespace(value) else 0
+        rank = 1 if _is_listing(value) else value.ndim if namespace(value) else 0
         return name not in self._whole and rank >= (3 if name == "keypoints" else 1)
 
 
@@ -158,11 +158,15 @@ def rows_where(flags: Array) -> Array:
     return np.flatnonzero(to_host(flags))
 
 
+def _is_listing(value: Any) -> bool:
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
+
+
 def _rows_of(name: str, value: Any, rows: Array, count: int) -> Any:
-    length = len(value) if isinstance(value, list) else value.shape[0]
+    length = len(value) if _is_listing(value) else value.shape[0]
     if length != count:
         raise ValueError(
             f"{name} has {length} rows, but there are {count} boxes. If it describes the whole image, pass "
             f"keep=[{name!r}]"
         )
-    return [value[i] for i in rows] if isinstance(value, list) else take(as_array(value), rows, 0)
+    return [value[i] for i in rows] if _is_listing(value) else take(as_array(value), rows, 0)
