@@ -261,7 +261,7 @@ def test_the_gradient_of_a_mix_is_each_images_share(op):
         (lambda: ops.RandomErasing(value="noise"), ValueError, "value must be .*'random'"),
         (lambda: ops.MixUpBatch(0), ValueError, "alpha must be above 0"),
         (lambda: F.erase(PHOTO, 0, 0, 1, 1, 0.5), ValueError, "value .* cannot be stored .* uint8"),
-        (lambda: F.random_erasing(PHOTO, value=(1, 2, 3), key=0), ValueError, "19 channels"),
+        (lambda: F.random_erasing(PHOTO[:9], value=(1, 2, 3), key=0), ValueError, "9 channels"),
         (lambda: ops.MixUpBatch()(IMAGES), TypeError, "images and their labels"),
         (lambda: ops.MixUpBatch()(IMAGES, np.arange(6)), ValueError, "OneHot"),
         (lambda: ops.MixUpBatch()(IMAGES, LABELS[1:]), ValueError, "one label for each image"),

@@ -10,6 +10,7 @@ from ...._core import checks, draws
 from ...._core.arrays import Array
 from ...._core.draws import Drawn
 from ...._core.keys import KeyLike
+from ...._core.layout import doubt_layout
 from ...._core.notes import note
 from ...primitives.image_filters import blur, sharpen
 from ...stages import Image, Replace, Stage, Step
@@ -74,6 +75,7 @@ def prepare_random_sharpness(degrees: Sequence[float]) -> Stage:
 
 
 def sharpness_steps(image: Image, factor: Drawn) -> list[Step]:
+    doubt_layout(image.shape)
     if type(factor) is float and factor == 1:
         return []
     return [Replace(sharpen(image.pixels(), as_vector(factor)))]
@@ -99,7 +101,12 @@ def prepare_gaussian_blur(kernel_size: int | Sequence[int], sigma: float | Seque
     sizes = checks.one_or_more("kernel_size", kernel_size, _check_kernel_size, (1, 2))
     sigmas = checks.one_or_more("sigma", 0 if sigma is None else sigma, check_factor, (1, 2))
     across, down = _gaussian(sizes[0], sigmas[0]), _gaussian(sizes[-1], sigmas[-1])
-    return color_stage(lambda image, key: [Replace(blur(image.pixels(), down, across))], check_numbers)
+
+    def lower(image: Image, key: None) -> list[Step]:
+        doubt_layout(image.shape)
+        return [Replace(blur(image.pixels(), down, across))]
+
+    return color_stage(lower, check_numbers)
 
 
 def _check_kernel_size(name: str, value: Any) -> int:

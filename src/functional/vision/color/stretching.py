@@ -10,6 +10,7 @@ from ...._core import checks
 from ...._core.arrays import Array, beside, namespace
 from ...._core.dtypes import cast, saturate
 from ...._core.keys import KeyLike
+from ...._core.layout import doubt_layout
 from ...primitives.color import as_float
 from ...primitives.pixel_statistics import bin_numbers, histogram
 from ...stages import Image, Replace, Stage, Step
@@ -90,6 +91,7 @@ def _checked_auto_contrast(
 def auto_contrast_steps(
     image: Image, cutoff: float = 0.0, ignore: tuple[int, ...] = (), max_value: float | None = None
 ) -> list[Step]:
+    doubt_layout(image.shape)
     pixels, white = image.pixels(), white_of(image, max_value)
     xp = namespace(pixels)
     x = pixels if image.dtype == "uint8" else as_float(pixels)
@@ -189,6 +191,7 @@ def prepare_random_equalize(prob: float, max_value: float | None) -> Stage:
 
 
 def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:
+    doubt_layout(image.shape)
     pixels, white = image.pixels(), white_of(image, max_value)
     xp = namespace(pixels)
     if image.dtype == "uint8":

@@ -7,10 +7,12 @@ import numpy as np
 
 from ...._core.arrays import Array, Shape, namespace
 from ...._core.draws import Drawn
+from ...._core.layout import doubt_layout
 
 
 def plane_shape(shape: Shape, is_hwc: bool) -> tuple[int, int, int, int]:
     """The shape of one sample as (P, H, W, C). Channels that come first count as planes."""
+    doubt_layout(shape, is_hwc)
     if is_hwc and len(shape) > 2:
         return math.prod(shape[:-3]), shape[-3], shape[-2], shape[-1]
     return math.prod(shape[:-2]), shape[-2], shape[-1], 1

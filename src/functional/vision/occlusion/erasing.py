@@ -114,7 +114,8 @@ def random_erasing(
 ) -> Array:
     """With probability `prob`, fill a box of random area, shape and position (Zhong et al., 2020).
 
-    It takes channels first, as `ToTensor` gives them, unless `is_hwc` is set.
+    It takes channels first, as `ToTensor` gives them, unless `is_hwc` is set. Without that, an image that
+    looks like (H, W, C) gets a warning.
 
     Args:
         scale: The range of the box's share of the image's area, drawn uniformly.

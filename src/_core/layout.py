@@ -1,0 +1,26 @@
+"""Notice an image whose channels seem to lie at the other end. The result is never changed by it."""
+
+import warnings
+
+from .arrays import Shape
+
+_USUAL_CHANNELS = (1, 3, 4)
+_SHORTEST_USUAL_SIDE = 16
+
+# Neither holds the shape, or Python would repeat the warning for each size of image.
+_SEEMS_FIRST = (
+    "this image looks like (C, H, W), but the transform reads it as (H, W, C), with only a few rows. Put the "
+    "transform before ToTensor or HWC2CHW, or tell it the layout if it has an argument for that"
+)
+_SEEMS_LAST = (
+    "this image looks like (H, W, C), but the transform reads it as (C, H, W), with only a few columns. Pass "
+    "is_hwc=True (ImageBatchFormat.NHWC to CutMixBatch), or put the transform after ToTensor or HWC2CHW"
+)
+
+
+def doubt_layout(shape: Shape, is_hwc: bool = True) -> None:
+    """Warn if one sample of `shape` would be a sliver with many channels, and a usual image the other way."""
+    if len(shape) > 2 and shape[-3 if is_hwc else -1] in _USUAL_CHANNELS:
+        sides = shape[-2:] if is_hwc else shape[-3:-1]
+        if min(sides) >= _SHORTEST_USUAL_SIDE:
+            warnings.warn(_SEEMS_FIRST if is_hwc else _SEEMS_LAST, UserWarning, stacklevel=1)
