@@ -69,8 +69,10 @@ def _gamma(x: Array, gamma: float, gain: float, white: float) -> Array:
 def invert(image: Array, *, max_value: float | None = None) -> Array:
     """`white - image`. Four channels are refused, since the last may be alpha.
 
+    White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
+
     Args:
-        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+        max_value: White. By default 65535 for uint16, and otherwise 255.
 
     >>> F.invert(np.array([[0, 55]], np.uint8))
     array([[255, 200]], dtype=uint8)
@@ -79,7 +81,7 @@ def invert(image: Array, *, max_value: float | None = None) -> Array:
 
 
 def random_invert(image: Array, prob: float = 0.5, *, max_value: float | None = None, key: KeyLike) -> Array:
-    """With probability `prob`, do as `invert` does.
+    """With probability `prob`, do as `invert` does. **Pass `max_value=1` for floats from 0 to 1.**
 
     >>> F.random_invert(np.array([[0.25]]), 1.0, max_value=1, key=0)
     array([[0.75]])
@@ -163,9 +165,12 @@ def _check_bits(name: str, value: Any) -> int:
 def solarize(image: Array, threshold: float | Sequence[float], *, max_value: float | None = None) -> Array:
     """Invert the values from `threshold` up, or those within (min, max), both included.
 
+    White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
+
     Args:
-        threshold: On a scale where white is 255, whatever the dtype. Equal ends mean from there up.
-        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+        threshold: On a scale where white is 255, whatever the dtype, so torchvision's 0.5 for floats is 128
+            here. Equal ends mean from there up.
+        max_value: White. By default 65535 for uint16, and otherwise 255.
 
     >>> F.solarize(np.array([[99, 100, 255]], np.uint8), 100)
     array([[ 99, 155,   0]], dtype=uint8)
@@ -177,6 +182,8 @@ def random_solarize(
     image: Array, threshold: Sequence[int] = (0, 255), *, max_value: float | None = None, key: KeyLike
 ) -> Array:
     """Do as `solarize` does, between two whole numbers that are drawn from `threshold`.
+
+    White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
 
     >>> F.random_solarize(np.array([[99, 100, 255]], np.uint8), (100, 100), key=0)
     array([[ 99, 155,   0]], dtype=uint8)
@@ -230,9 +237,11 @@ def random_lighting(
 ) -> Array:
     """Add one random colour to every RGB pixel, along the principal components of ImageNet, as for AlexNet.
 
+    White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
+
     Args:
         alpha: The standard deviation of the weight of each component.
-        max_value: White. By default 65535 for uint16 and 255 otherwise, so pass 1 for floats from 0 to 1.
+        max_value: White. By default 65535 for uint16, and otherwise 255.
 
     >>> F.random_lighting(np.full((1, 1, 3), 100, np.uint8), 0.5, key=0)
     array([[[...]]], dtype=uint8)
