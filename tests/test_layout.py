@@ -37,6 +37,8 @@ def test_the_format_of_a_batch_is_doubted():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", [(3, 500), (3, 500, 3), (1, 500, 8), (3, 3, 200), (20, 30, 200), (3, 20, 30, 3)])
+@pytest.mark.parametrize(
+    "shape", [(3, 500), (3, 500, 3), (1, 500, 8), (3, 3, 200), (20, 30, 200), (3, 20, 30, 3)]
+)
 def test_thin_images_clips_and_many_channels_are_not(shape):
     assert ops.Erase(0, 0, 1, 1)(np.ones(shape, np.uint8)).shape == shape

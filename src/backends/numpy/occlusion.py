@@ -4,21 +4,15 @@ Mixed integer pixels lie within one level of the portable result.
 """
 
 import math
-from functools import cache
-from importlib import import_module
-from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array
 from ..registry import register
+from .deferred import compiled_module
+from .frames import read_only
 
 _MIXED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
-
-
-@cache
-def _loops() -> Any:
-    return import_module(".occlusion_loops", __package__)
 
 
 @register("fill_boxes", "numpy", requires=["numba"], extra="cpu")
@@ -35,8 +29,8 @@ def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, 
         return out
     if picks is None:
         picks = np.arange(len(images)) if len(source) > 1 else np.zeros(len(images), np.intp)
-    source_rows = _read_only(_byte_rows(np.ascontiguousarray(source)))
-    _loops().fill_boxes(_byte_rows(out), boxes, source_rows, picks, images.shape[3])
+    rows, source_rows = _byte_rows(out), _byte_rows(read_only(source, *source.shape))
+    compiled_module("occlusion_loops").fill_boxes(rows, boxes, source_rows, picks, images.shape[3])
     return out
 
 
@@ -46,7 +40,7 @@ def fill_boxes_with_noise(images: Array, boxes: Array, keys: Array, levels: Arra
         return NotImplemented
     out = _writable(images, overwrite)
     bits = f"u{out.itemsize}"  # Values are only copied, so one loop serves all dtypes of a size.
-    _loops().fill_boxes_with_noise(out.view(bits), boxes, keys, levels.view(bits))
+    compiled_module("occlusion_loops").fill_boxes_with_noise(out.view(bits), boxes, keys, levels.view(bits))
     return out
 
 
@@ -56,13 +50,13 @@ def mix_samples(samples: Array, source: Array, picks: Array, weights: Array) -> 
         return NotImplemented
     out = np.empty(samples.shape, samples.dtype)
     length = math.prod(samples.shape[1:])
-    first, second = (_read_only(np.ascontiguousarray(x).reshape(len(x), length)) for x in (samples, source))
-    rows = out.reshape(first.shape)
+    first, second = (read_only(x, len(x), length) for x in (samples, source))
+    loops, rows = compiled_module("occlusion_loops"), out.reshape(first.shape)
     if out.dtype == np.uint8:
-        _loops().mix_bytes(first, second, picks, weights, rows)
+        loops.mix_bytes(first, second, picks, weights, rows)
     else:
         half = np.float32(0.5 if out.dtype.kind == "u" else 0)
-        _loops().mix_samples(first, second, picks, weights.astype(np.result_type(weights, out)), half, rows)
+        loops.mix_samples(first, second, picks, weights.astype(np.result_type(weights, out)), half, rows)
     return out
 
 
@@ -73,8 +67,3 @@ def _writable(images: Array, overwrite: bool) -> Array:
 def _byte_rows(images: Array) -> Array:
     samples, planes, height, width, channels = images.shape
     return images.reshape(samples, planes, height, width * channels).view(np.uint8)
-
-
-def _read_only(view: Array) -> Array:
-    view.setflags(write=False)  # Or Numba would compile once for each kind.
-    return view

@@ -56,7 +56,7 @@ def accept(targets: Targets, batch_axes: int) -> Targets:
         name: as_array(targets[name]) for name in ("mask", "masks") if type(targets.get(name)) is list
     }
     labels = targets.get("labels")
-    if isinstance(labels, list | tuple) and all(isinstance(label, int | float | np.number) for label in labels):
+    if isinstance(labels, list | tuple) and all(isinstance(x, int | float | np.number) for x in labels):
         targets["labels"] = np.asarray(labels, None if labels else int)
     return targets
 

@@ -15,6 +15,7 @@ from ....functional.primitives.color import CONVERSIONS
 from ....functional.primitives.image_filters import mirrored
 from ....functional.primitives.lookup import LEVELS
 from ...registry import register
+from ..frames import read_only
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 # Each product of the blur in fixed point is rounded down, and with more taps that would show.
@@ -26,16 +27,10 @@ def _loops(module: str) -> Any:
     return import_module(f".{module}", __package__)
 
 
-def _frozen(x: Array, *shape: int) -> Array:
-    view = np.ascontiguousarray(x).reshape(shape)
-    view.setflags(write=False)  # Or Numba would compile once for each kind.
-    return view
-
-
 def _frames(images: Array) -> Array:
     """(frames, H, W * C)."""
     height, width, channels = images.shape[-3:]
-    return _frozen(images, -1, height, width * channels)
+    return read_only(images, -1, height, width * channels)
 
 
 @register("lookup", "numpy", requires=["numba"], extra="cpu")
@@ -51,7 +46,7 @@ def histogram(images: Array) -> Array:
     height, width, channels = images.shape[-3:]
     counts = np.zeros((*images.shape[:-3], channels, LEVELS), np.int32)
     _loops("tables").count(
-        _frozen(images, -1, height * width * channels), counts.reshape(-1, channels, LEVELS)
+        read_only(images, -1, height * width * channels), counts.reshape(-1, channels, LEVELS)
     )
     return counts
 
@@ -70,7 +65,7 @@ def channel_means(images: Array) -> Array:
 def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: Array) -> Array:
     if images.dtype not in _DTYPES or images.shape[-1] != 3:
         return NotImplemented
-    frames = _frozen(images, -1, images.shape[-3] * images.shape[-2] * 3)
+    frames = read_only(images, -1, images.shape[-3] * images.shape[-2] * 3)
     out = np.empty(frames.shape, images.dtype)
     _loops("adjusting").adjust(
         frames, np.array(kinds), factors.astype(np.float32), order.astype(np.int32), out
@@ -94,7 +89,7 @@ def rgb_to_grey(images: Array, mode: ConvertMode) -> Array:
     if mode is not ConvertMode.COLOR_RGB2GRAY or images.dtype not in _DTYPES or images.shape[-1] != 3:
         return NotImplemented
     out = np.empty((*images.shape[:-1], 1), images.dtype)
-    _loops("adjusting").to_grey(_frozen(images, -1), out.reshape(-1))
+    _loops("adjusting").to_grey(read_only(images, -1), out.reshape(-1))
     return out
 
 

@@ -58,15 +58,8 @@ def copy_pixels(
 @inner
 def find_sources(axis: Array, centred: bool, stride: int, offsets: Array) -> None:
     """The byte offset of the nearest source pixel, for each kept pixel along an axis of a window."""
-    start, step, n, m, kept_start, kept_step, count = (
-        axis[0],
-        axis[1],
-        axis[2],
-        axis[3],
-        axis[4],
-        axis[5],
-        axis[6],
-    )
+    start, step, n, m = axis[0], axis[1], axis[2], axis[3]
+    kept_start, kept_step, count = axis[4], axis[5], axis[6]
     for i in range(count):
         output = kept_start + kept_step * i
         offsets[i] = (start + step * (output if n == m else (2 * output + centred) * n // (2 * m))) * stride

@@ -64,15 +64,7 @@ def place_taps(axis: Array, first: Array, weights: Array, stride: int) -> tuple[
     Gives `stride` times each first source, and weights as (pairs, pixels, 2), for a multiple of four pixels.
     A tap without weight may lie outside the source.
     """
-    start, step, _, _, kept_start, kept_step, count = (
-        axis[0],
-        axis[1],
-        axis[2],
-        axis[3],
-        axis[4],
-        axis[5],
-        axis[6],
-    )
+    start, step, kept_start, kept_step, count = axis[0], axis[1], axis[4], axis[5], axis[6]
     taps, room = weights.shape[1], (count + 3) // 4 * 4
     offsets, pairs = np.empty(room, np.intp), np.empty((taps // 2, room, 2), np.int16)
     for i in range(room):
@@ -215,13 +207,8 @@ def _down(ring: Array, rows: Array, pairs: Array, y: int, shift: int, length: in
 @inner
 def _blend(ring: Array, rows: Array, pairs: Array, y: int, out: Array) -> None:
     """`_down` for two rows that cannot overshoot, which needs only 16 bits."""
-    upper, lower, first, second, row = (
-        ring[rows[0] :],
-        ring[rows[1] :],
-        pairs[0, y, 0],
-        pairs[0, y, 1],
-        out[y],
-    )
+    upper, lower, row = ring[rows[0] :], ring[rows[1] :], out[y]
+    first, second = pairs[0, y, 0], pairs[0, y, 1]
     for i in range(len(row)):
         above = np.int16((np.int32(np.int16(2 * upper[i])) * np.int32(first)) >> 16)
         below = np.int16((np.int32(np.int16(2 * lower[i])) * np.int32(second)) >> 16)

@@ -10,7 +10,7 @@ from ...._core.enums import Border
 from ...._core.geometry import Padding
 from ...registry import register
 from ..deferred import compiled_module
-from .frames import BYTE, as_frames, to_read
+from ..frames import BYTE, as_frames, frames_to_read
 
 
 @register("pad", "numpy", requires=["numba"], extra="cpu")
@@ -19,7 +19,7 @@ def pad(images: Array, padding: Padding) -> Array:
     size = channels * images.itemsize
     out = np.empty((*images.shape[:-3], *padding.size, channels), images.dtype)
     sources = _sources(padding, channels, images.dtype)
-    compiled_module("geometry.copying").pad(to_read(images), size, *sources, as_frames(out))
+    compiled_module("geometry.copying").pad(frames_to_read(images), size, *sources, as_frames(out))
     return out
 
 

@@ -15,7 +15,7 @@ from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import window_taps
 from ...registry import register
 from ..deferred import compiled_module
-from .frames import as_frames, is_rgb_bytes, to_read
+from ..frames import as_frames, frames_to_read, is_rgb_bytes, read_only
 from .other_resizes import can_resize, resize_one
 
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
@@ -46,27 +46,19 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
         return out
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
     if finish == _NO_FINISH:
-        _move(images, windows, window.interpolation, out)
+        _move(images, windows, interpolation, out)
     elif window.is_whole(images.shape[-3:-1]):
         _finish(np.ascontiguousarray(images), finish, out)
     elif images.ndim == 3:
-        _finish(
-            _move(
-                images, windows, window.interpolation, np.empty((*window.size, images.shape[2]), images.dtype)
-            ),
-            finish,
-            out,
-        )
+        moved = np.empty((*window.size, images.shape[2]), images.dtype)
+        _finish(_move(images, windows, interpolation, moved), finish, out)
     else:
         count = max(_BYTES_AT_A_TIME // (out[0].size * images.itemsize), 1)
         moved = np.empty((count, *images.shape[1:-3], *window.size, images.shape[-1]), images.dtype)
         for start in range(0, len(images), count):
             part = slice(start, start + count)
-            _finish(
-                _move(images[part], windows[part], window.interpolation, moved[: len(out[part])]),
-                finish,
-                out[part],
-            )
+            room = moved[: len(out[part])]
+            _finish(_move(images[part], windows[part], interpolation, room), finish, out[part])
     return out
 
 
@@ -91,10 +83,10 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
     if interpolation is None or interpolation in NEAREST_FILTERS:
         size, centred = images.shape[-1] * images.itemsize, interpolation is Inter.NEAREST_EXACT
         compiled_module("geometry.copying").copy_windows(
-            to_read(images), size, windows, centred, as_frames(out)
+            frames_to_read(images), size, windows, centred, as_frames(out)
         )
     elif interpolation is Inter.BILINEAR and is_rgb_bytes(images):
-        compiled_module("geometry.filtering").resize_linearly(to_read(images), windows, as_frames(out))
+        compiled_module("geometry.filtering").resize_linearly(frames_to_read(images), windows, as_frames(out))
     else:
         samples, results = (images, out) if images.ndim > 3 else (images[None], out[None])
         for sample, numbers, result in zip(samples, windows, results, strict=True):
@@ -113,8 +105,9 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
         _taps(height, new_height, interpolation, grows),
         _taps(width, new_width, interpolation, grows),
     )
+    source, target = frames_to_read(image)[0], as_frames(out)[0]
     compiled_module("geometry.filtering").resize(
-        to_read(image)[0], numbers, *down, *across, interpolation in PILLOW_FILTERS, False, as_frames(out)[0]
+        source, numbers, *down, *across, interpolation in PILLOW_FILTERS, False, target
     )
 
 
@@ -149,11 +142,9 @@ def _finish(moved: Array, finish: Finish, out: Array) -> None:
             else:
                 own[...] = frame.transpose(2, 0, 1)
     else:
-        frames, table = moved.reshape(-1, height * width * channels), scaling_table(finish.scaling, channels)
-        frames.setflags(write=False)
+        frames = read_only(moved, -1, height * width * channels)
+        loops, table = compiled_module("geometry.finishing"), scaling_table(finish.scaling, channels)
         if finish.channels_first:
-            compiled_module("geometry.finishing").scale_to_planes(
-                frames, table, out.reshape(len(frames), channels, -1)
-            )
+            loops.scale_to_planes(frames, table, out.reshape(len(frames), channels, -1))
         else:
-            compiled_module("geometry.finishing").scale(frames, table, out.reshape(frames.shape))
+            loops.scale(frames, table, out.reshape(frames.shape))

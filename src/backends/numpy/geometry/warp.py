@@ -15,7 +15,7 @@ from ...._core.enums import Inter
 from ...._core.geometry import Padding, Warp
 from ...registry import register
 from ..deferred import compiled_module
-from .frames import as_frames, is_rgb_bytes, to_read
+from ..frames import as_frames, frames_to_read, is_rgb_bytes
 from .pad import pad
 
 _TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
@@ -34,7 +34,7 @@ def warp(images: Array, geometry: Warp) -> Array:
         return _with_opencv(images, geometry)
     out = np.empty((*leading, *geometry.size, channels), images.dtype)
     edge = max(taps, 2) + 1
-    framed = to_read(pad(images, Padding((height, width), edge, edge, edge, edge, fill=geometry.fill)))
+    framed = frames_to_read(pad(images, Padding((height, width), edge, edge, edge, edge, fill=geometry.fill)))
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops = compiled_module("geometry.warping")
     (loops.warp_rgb if taps else loops.warp_nearest)(framed, taps or size, matrices, as_frames(out))

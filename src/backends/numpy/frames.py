@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from ...._core.arrays import Array
+from ..._core.arrays import Array
 
 BYTE = np.dtype(np.uint8)
 
@@ -15,10 +15,17 @@ def as_frames(images: Array) -> Array:
     return frames if frames.dtype is BYTE else frames.view(BYTE)
 
 
-def to_read(images: Array) -> Array:
-    frames = as_frames(np.ascontiguousarray(images))
-    frames.setflags(write=False)  # Or Numba would compile once for each kind.
-    return frames
+def read_only(x: Array, *shape: int) -> Array:
+    """`x` as a contiguous array of `shape`. Numba would compile once more for a writable one."""
+    view = np.ascontiguousarray(x).reshape(shape)
+    view.setflags(write=False)
+    return view
+
+
+def frames_to_read(images: Array) -> Array:
+    """`as_frames` for an input, which need not be contiguous."""
+    frames = read_only(images, -1, images.shape[-3], images.shape[-2] * images.shape[-1])
+    return frames if frames.dtype is BYTE else frames.view(BYTE)
 
 
 def is_rgb_bytes(images: Array) -> bool:
