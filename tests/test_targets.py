@@ -175,6 +175,22 @@ def test_flip_and_clip():
     assert unflipped["boxes"].tolist() == [[8, 0, 10, 2]]
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_box_that_only_touches_the_crop_is_not_valid(dtype):
+    op, image = ops.RandomResizedCrop(47), np.zeros((HEIGHT, WIDTH), np.uint8)
+    for key in range(40):
+        top, left, height, width = op.draws(image, key=key)[0].values.values()
+        right, bottom = left + width, top + height
+        around = [
+            [0, 0, left, HEIGHT],
+            [right, 0, WIDTH, HEIGHT],
+            [0, 0, WIDTH, top],
+            [0, bottom, WIDTH, HEIGHT],
+        ]
+        boxes = np.array([*around, [0, 0, left + 0.1, HEIGHT]], dtype)
+        assert op(image=image, boxes=boxes, key=key)["valid"].tolist() == [False] * 4 + [True]
+
+
 @pytest.mark.parametrize("labels", [(7, 8), range(7, 9)])
 def test_dropping_filters_tuples_as_it_does_lists(labels):
     boxes, names = ((0, 0, 0, 0), (1, 1, 2, 2)), ("lost", "kept")

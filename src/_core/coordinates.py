@@ -27,9 +27,10 @@ def move_boxes(boxes: Array, matrix: Array, affine: bool = False) -> Array:
     return xp.concat([xp.min(moved, axis=-2), xp.max(moved, axis=-2)], axis=-1)
 
 
-def clip_boxes(boxes: Array, size: tuple[int, int]) -> Array:
-    xp = namespace(boxes)
-    return xp.minimum(xp.maximum(boxes, 0.0), beside(size[::-1] * 2, boxes, boxes.dtype))
+def clip_boxes(boxes: Array, size: tuple[int, int], margin: float = 0.0) -> Array:
+    """Clip to an image of `size`, or to `margin` inside its edges."""
+    xp, far = namespace(boxes), (size[1] - margin, size[0] - margin)
+    return xp.minimum(xp.maximum(boxes, margin), beside(far * 2, boxes, boxes.dtype))
 
 
 def chain_matrices(first: Array, second: Array, affine: bool = False) -> Array:

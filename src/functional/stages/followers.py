@@ -10,6 +10,7 @@ from .plan import Plan
 from .targets import FOLLOWERS, Targets, has_area
 
 _KNOWN = {"image", "labels", "valid", *FOLLOWERS}
+_SLIVER = 0.01  # Pixels by which rounding may push into the image a box that only touches its edge.
 
 
 class Followers:
@@ -78,8 +79,9 @@ class Followers:
     def _clip(self, size: tuple[int, int]) -> None:
         if "boxes" in self._targets:
             boxes = self._targets["boxes"] = clip_boxes(self._targets["boxes"], size)
+            visible = has_area(clip_boxes(boxes, size, _SLIVER))
             # Once lost, always lost: a rotation would give a flattened box an area again.
-            self._targets["valid"] = has_area(boxes) & upload(self._targets["valid"], boxes)
+            self._targets["valid"] = visible & upload(self._targets["valid"], boxes)
 
 
 def _covers(value: Any, size: tuple[int, int], batch_axes: int) -> bool:
