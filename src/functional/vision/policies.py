@@ -12,7 +12,7 @@ from ..._core.enums import AutoAugmentPolicy, Inter
 from ..._core.keys import Key, KeyLike
 from ..stages import ImageStage, Stage
 from ..stages.chain import Chain, Link
-from .color.lowering import check_max_value
+from .color.checking import check_max_value
 from .fills import FillValue
 from .learned_policies import SUB_POLICIES
 from .policy_rounds import OPERATIONS, Rounds, Strongest

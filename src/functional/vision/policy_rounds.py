@@ -17,9 +17,10 @@ from ..._core.notes import note
 from ..stages import Image, ImageStage, Stage, Step
 from ..stages.choice import Choice
 from .color.adjusting import brightness_steps, contrast_steps, saturation_steps
+from .color.checking import check_channels, check_tones
 from .color.curves import posterize_steps, solarize_steps
 from .color.filtering import sharpness_steps
-from .color.lowering import TOP_LEVEL, check_channels, check_tones, curve_steps, white_of
+from .color.lowering import TOP_LEVEL, curve_steps, white_of
 from .color.stretching import auto_contrast_steps, equalize_steps
 from .fills import fill_for
 from .warps import Brush, affine_map

@@ -15,17 +15,8 @@ from ...._core.keys import KeyLike
 from ...._core.notes import note
 from ...primitives.color import BRIGHTNESS, CONTRAST, HUE, SATURATION, adjust_colors, blend, mean_grey
 from ...stages import Image, Replace, Stage, Step
-from .lowering import (
-    as_vector,
-    check_channels,
-    check_factor,
-    check_factors,
-    check_rgb,
-    check_tones,
-    color_stage,
-    curve_stage,
-    curve_steps,
-)
+from .checking import check_channels, check_factor, check_factors, check_rgb, check_tones
+from .lowering import as_vector, color_stage, curve_stage, curve_steps
 
 Spread: TypeAlias = float | Sequence[float]
 

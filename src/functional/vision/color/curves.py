@@ -15,14 +15,10 @@ from ...._core.dtypes import FLOATS
 from ...._core.keys import KeyLike
 from ...._core.notes import note
 from ...stages import Image, Lookup, Stage, Step
+from .checking import check_factor, check_level, check_max_value, check_no_alpha, check_rgb
 from .lowering import (
     BYTES,
     TOP_LEVEL,
-    check_factor,
-    check_level,
-    check_max_value,
-    check_no_alpha,
-    check_rgb,
     color_stage,
     curve_stage,
     curve_steps,

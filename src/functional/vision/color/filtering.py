@@ -14,7 +14,8 @@ from ...._core.layout import doubt_layout
 from ...._core.notes import note
 from ...primitives.image_filters import blur, sharpen
 from ...stages import Image, Replace, Stage, Step
-from .lowering import as_vector, check_factor, check_factors, check_numbers, color_stage, draw_applied
+from .checking import check_factor, check_factors, check_numbers
+from .lowering import as_vector, color_stage, draw_applied
 
 _LARGEST_KERNEL = 4095
 

@@ -1,4 +1,4 @@
-"""What the colour transforms share: checks, curves that become tables, and the coin that skips an op."""
+"""What the colour transforms share: curves that become tables, and the coin that skips an op."""
 
 import math
 from collections.abc import Callable
@@ -11,11 +11,11 @@ from ...._core import checks, draws
 from ...._core.arrays import Array, beside, namespace
 from ...._core.draws import Drawn
 from ...._core.dtypes import FLOATS, saturate
-from ...._core.geometry import image_channels
 from ...._core.notes import note
 from ...primitives.color import as_float, by_sample, full_scale
 from ...primitives.lookup import LEVELS, lookup
 from ...stages import Image, ImageStage, Lookup, Replace, Stage, Step
+from .checking import check_tones
 
 # Maps float pixels and some parameters to float pixels, value by value.
 Curve: TypeAlias = Callable[..., Array]
@@ -25,65 +25,12 @@ TOP_LEVEL = LEVELS - 1
 BYTES = np.arange(LEVELS, dtype=np.uint8)
 # A smaller divisor counts as zero, since a gradient would divide by its square, which float32 cannot hold.
 NEGLIGIBLE = 1e-18
-_LARGEST_FACTOR = 2**24
 _RAMP = BYTES.astype(np.float32)[None, :]
 _NUMBERS = frozenset({int, float})
-_PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
-
-
-def check_factor(name: str, value: Any) -> float:
-    return checks.number(name, value, 0, _LARGEST_FACTOR)
-
-
-def check_factors(name: str, value: Any) -> tuple[float, float]:
-    return checks.interval(name, value, 0, _LARGEST_FACTOR)
-
-
-def check_level(name: str, value: Any) -> int:
-    return checks.integer(name, value, 0, TOP_LEVEL)
-
-
-def check_max_value(value: Any) -> float | None:
-    return None if value is None else checks.positive("max_value", value)
 
 
 def white_of(image: Image, max_value: float | None, of_floats: float = 1) -> float:
     return max_value or (of_floats if image.dtype in FLOATS else full_scale(image.dtype))
-
-
-def check_numbers(image: Image) -> None:
-    if image.dtype == "bool":
-        raise TypeError("a bool image has no tones to change; cast it first")
-
-
-def check_tones(image: Image) -> None:
-    """Refuse an image that is known to hold something other than amounts of light."""
-    check_numbers(image)
-    pil = getattr(image, "pil", None)
-    if pil and pil.mode.partition(";")[0] not in _PIL_MODES_OF_LIGHT:
-        raise TypeError(f"expected a grey or RGB image, got PIL mode {pil.mode}; pass image.convert('RGB')")
-
-
-def check_channels(image: Image, *allowed: int) -> None:
-    if image_channels(image.shape) not in allowed:
-        raise ValueError(
-            f"expected an image with {' or '.join(map(str, allowed))} channel(s) on its last axis, "
-            f"got shape {image.shape}"
-        )
-
-
-def check_rgb(image: Image) -> None:
-    check_tones(image)
-    check_channels(image, 3)
-
-
-def check_no_alpha(image: Image) -> None:
-    check_tones(image)
-    if image_channels(image.shape) == 4:
-        raise ValueError(
-            f"the fourth channel of an image of shape {image.shape} may be alpha, which this would ruin. "
-            "Pass image[..., :3], or make each channel a frame: moveaxis(image, -1, 0)[..., None]"
-        )
 
 
 def color_stage(

@@ -12,15 +12,8 @@ from ...._core.keys import KeyLike
 from ...primitives import color
 from ...stages import Image, Replace, Stage, Step
 from .adjusting import saturation_steps
-from .lowering import (
-    NEGLIGIBLE,
-    check_channels,
-    check_numbers,
-    check_tones,
-    color_stage,
-    contiguous,
-    draw_applied,
-)
+from .checking import check_channels, check_numbers, check_tones
+from .lowering import NEGLIGIBLE, color_stage, contiguous, draw_applied
 
 _FROM_GREY = (ConvertMode.COLOR_GRAY2RGB, ConvertMode.COLOR_GRAY2RGBA)
 

@@ -14,13 +14,11 @@ from ...._core.layout import doubt_layout
 from ...primitives.color import as_float
 from ...primitives.pixel_statistics import bin_numbers, histogram
 from ...stages import Image, Replace, Stage, Step
+from .checking import check_level, check_max_value, check_no_alpha
 from .lowering import (
     BYTES,
     NEGLIGIBLE,
     TOP_LEVEL,
-    check_level,
-    check_max_value,
-    check_no_alpha,
     color_stage,
     contiguous,
     curve_steps,

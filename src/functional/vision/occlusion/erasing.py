@@ -17,7 +17,7 @@ from ...stages import Image, ImageStage, Stage, Step
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
 from .boxes import plane_shape, stacked_boxes
-from .painting import colour, paint
+from .painting import color_rows, paint
 
 DEFAULT_SCALE = (0.02, 0.33)
 DEFAULT_RATIO = (0.3, 3.3)
@@ -55,7 +55,7 @@ def prepare_erase(top: int, left: int, height: int, width: int, value: FillValue
 
     def lower(image: Image, key: None) -> list[Step]:
         boxes = box.repeat(image.batch[0], axis=0) if image.batch else box
-        return paint(image, plane_shape(image.shape, True), boxes, colour(image, fill, True), inplace)
+        return paint(image, plane_shape(image.shape, True), boxes, color_rows(image, fill, True), inplace)
 
     return ImageStage.of(lower)
 
@@ -95,7 +95,7 @@ def prepare_cut_out(length: int, num_patches: int, is_hwc: bool) -> Stage:
         boxes = stacked_boxes(edges).reshape(-1, patches, 4)
         noted = boxes if image.batch else boxes[0]
         note("CutOut", top=noted[..., 0], left=noted[..., 1])
-        return paint(image, shape, boxes, colour(image, (0.0,), is_hwc), inplace=False)
+        return paint(image, shape, boxes, color_rows(image, (0.0,), is_hwc), inplace=False)
 
     return ImageStage.of(lower, random=True, one_size=is_hwc)
 
@@ -164,7 +164,7 @@ def prepare_random_erasing(
         top, left = draw_corner(key, shape[1:3], (height, width))
         note("RandomErasing", top=top, left=left, height=height, width=width)
         boxes = stacked_boxes([(top, left, top + height, left + width)])
-        return paint(image, shape, boxes, key if fill is None else colour(image, fill, is_hwc), inplace)
+        return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
 
     return ImageStage.of(lower, random=True, one_size=is_hwc)
 

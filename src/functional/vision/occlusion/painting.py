@@ -18,7 +18,7 @@ from .boxes import plane_shape
 
 
 def paint(image: Image, shape: Shape, boxes: Array, fill: NDArray[Any] | Key, inplace: bool) -> list[Step]:
-    """The steps that fill (N, K, 4) `boxes` with a `colour` or a key's noise. `shape` is (P, H, W, C)."""
+    """The steps that fill (N, K, 4) `boxes` with `color_rows` or a key's noise. `shape` is (P, H, W, C)."""
     pixels = image.pixels()
     # On one photo, the wrapper around NumPy's method would be a noticeable part of the cost.
     reshape = np.ndarray.reshape if type(pixels) is np.ndarray else namespace(pixels).reshape
@@ -44,7 +44,7 @@ def _is_writable(x: Array) -> bool:
     return bool(array_api_compat.is_writeable_array(x))
 
 
-def colour(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[Any]:
+def color_rows(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[Any]:
     """A row of `fill` for each plane, as (1, P, 1, W, C)."""
     return _filled_rows(fill, image.shape, image.dtype, is_hwc)
 
