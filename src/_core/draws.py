@@ -76,6 +76,13 @@ def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
     return table[index] if type(index) is int else namespace(index).asarray(table)[index]
 
 
+def picks(first: Drawn, second: Drawn, table: NDArray[np.float32], count: int) -> Drawn:
+    """`count` of `pick`, from the `words` of slots along a last axis. A slot gives four, one a half word."""
+    xp = namespace(first)
+    halves = xp.stack([first, first << 16, second, second << 16], axis=-1)
+    return pick(xp.reshape(halves, (*first.shape[:-1], 4 * first.shape[-1]))[..., :count], table)
+
+
 def entry(table: NDArray[Any], index: Drawn) -> Drawn:
     return table[index].item() if type(index) is int else namespace(index).asarray(table)[index]
 

@@ -11,6 +11,7 @@ from ..._core.dtypes import name_of
 from ..._core.keys import Key
 from ...functional.primitives.audio.constants import Constant
 from ...functional.primitives.audio.delay import Mix, Sweep, audible_echoes
+from ...functional.primitives.audio.fourier import band_extents
 from ...functional.primitives.audio.polyphase import Sinc, bands_of
 from ...functional.primitives.audio.realization import Coefficients, realize
 from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
@@ -97,7 +98,7 @@ def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Con
         frames,
         bins,
         float(power),
-        *((None, None) if bank is None else (bank.like(rows), _extents(bank))),
+        *((None, None) if bank is None else (bank.like(rows), band_extents(bank))),
         bands,
     )
 
@@ -121,11 +122,3 @@ def _filter_table(b: Coefficients, a: Coefficients, stretch: int) -> Array:
     form = _realize(b, a)
     with np.errstate(over="ignore", invalid="ignore"):  # An unstable filter outgrows every float.
         return np.concatenate([*form, np.linalg.matrix_power(form.transition, stretch)], axis=None)
-
-
-@lru_cache(maxsize=64)
-def _extents(bank: Constant) -> Array:
-    """The kernel's `Band` for each row of a bank."""
-    weighs = bank.values != 0
-    stops = (weighs.shape[1] - weighs[:, ::-1].argmax(axis=1)) * weighs.any(axis=1)
-    return np.stack([weighs.argmax(axis=1), stops], axis=1).astype(np.int32)

@@ -46,13 +46,11 @@ def fill_boxes_with_noise(images: Array, boxes: Array, keys: Array, levels: Arra
     lower halves of the words of its key in turn, so that a kernel need draw only inside the boxes.
     """
     xp = namespace(keys)
-    samples, planes, height, width, channels = images.shape
+    _, planes, height, width, channels = images.shape
     count = planes * height * width * channels
     slots = xp.arange(-(-count // NOISE_PER_SLOT), dtype=xp.uint32)
-    first, second = draws.words(Key(keys[:, :1], keys[:, 1:]), slots)
-    halves = xp.stack([first, first << 16, second, second << 16], axis=-1)
-    halves = xp.reshape(halves, (samples, slots.shape[0] * NOISE_PER_SLOT))[:, :count]
-    return fill_boxes(images, boxes, xp.reshape(draws.pick(halves, levels), images.shape), None, overwrite)
+    noise = draws.picks(*draws.words(Key(keys[:, :1], keys[:, 1:]), slots), levels, count)
+    return fill_boxes(images, boxes, xp.reshape(noise, images.shape), None, overwrite)
 
 
 @primitive

@@ -17,11 +17,8 @@ def word_pairs(key: Key, count: int) -> tuple[Array, Array]:
 
 
 def picks(key: Key, table: Constant, count: int) -> Array:
-    """`count` entries of a table for `draws.pick`, for each key. A slot gives four, a half word for each."""
-    first, second = word_pairs(key, -(-count // 4))
-    xp = namespace(first)
-    words = xp.stack([first, first << 16, second, second << 16], axis=-1)
-    return draws.pick(xp.reshape(words, (*first.shape[:-1], 4 * first.shape[-1]))[..., :count], table.values)
+    """`count` entries of a table for `draws.pick`, for each key."""
+    return draws.picks(*word_pairs(key, -(-count // 4)), table.values, count)
 
 
 @primitive
