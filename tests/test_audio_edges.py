@@ -1,5 +1,7 @@
 """Silent, empty, short and oddly stored input, and the errors of the audio ops."""
 
+import pickle
+
 import jax
 import numpy as np
 import pytest
@@ -143,3 +145,10 @@ def test_bad_arguments(build, message):
 def test_bad_inputs(op, x, error, message):
     with pytest.raises(error, match=message):
         op(x)
+
+
+def test_a_later_change_to_the_callers_options_does_not_reach_a_pickle():
+    options = {"n_mels": 40}
+    op = ops.MFCC(melkwargs=options)
+    options["n_mels"] = 50
+    assert pickle.loads(pickle.dumps(op)).melkwargs == {"n_mels": 40}

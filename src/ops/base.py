@@ -43,7 +43,7 @@ class Transform(_Dataclass):
     def __post_init__(self) -> None:
         # Copies keep a later change to the caller's list from showing in the repr or in a pickle.
         vars(self).update(
-            {k: copy.copy(v) for k, v in vars(self).items() if isinstance(v, list | np.ndarray)}
+            {k: copy.copy(v) for k, v in vars(self).items() if isinstance(v, list | dict | np.ndarray)}
         )
         vars(self)["_stage"] = self._prepare()
         seed_key = self._seed_key()
