@@ -16,7 +16,7 @@ CASES = [
     Case(ops.Erase(0, 2, 4, 3, 0.25), FLOATS[:6], gives=RECORDED, kernels=FILL),
     Case(ops.Erase(1, 0, 1, 1, 60_000), np.uint16([[1, 2], [3, 4]]), gives=np.uint16([[1, 2], [60_000, 4]])),
     Case(ops.CutOut(9, 3), CLIP, kernels=FILL),
-    Case(ops.CutOut(12, is_hwc=False), PLANES, kernels=FILL),
+    Case(ops.CutOut(12, is_hwc=False), PLANES[:, :15], kernels=FILL),
     Case(
         ops.RandomErasing(0.8, (0.3, 0.9), (1, 2), (4, 5, 6), False, 1),
         PLANES,
@@ -24,7 +24,7 @@ CASES = [
         inert=["inplace"],
     ),
     Case(ops.RandomErasing(1.0, value="random"), PLANES, kernels=["fill_boxes_with_noise"]),
-    Case(ops.RandomErasing(1.0, value="random", is_hwc=True), PHOTO, kernels=["fill_boxes_with_noise"]),
+    Case(ops.RandomErasing(1.0, value="random", is_hwc=True), PHOTO[:15], kernels=["fill_boxes_with_noise"]),
     Case(ops.MixUpBatch(2.0), IMAGES, LABELS, atol=1, kernels=MIX),
     Case(ops.MixUp(4, 0.4), IMAGES / np.float32(255), LABELS, atol=2e-7, kernels=MIX, inert=["is_single"]),
     Case(ops.CutMixBatch(ImageBatchFormat.NHWC, 3.0, 0.7), IMAGES, LABELS, atol=2e-7, kernels=FILL + MIX),
