@@ -7,7 +7,7 @@ from ...._core.arrays import Array, as_array, is_traced, upload
 from ...._core.dtypes import REALS, cast, dtype_name
 from ...._core.keys import Key
 from ...stages import Stage
-from ...stages.base import Values
+from ...stages.base import Values, quietly
 from ...stages.callables import map_traced
 from ...stages.targets import FOLLOWERS, Targets, image_of
 
@@ -21,6 +21,7 @@ class Mixing(Stage):
         self._name = name
         self._mix = mix
 
+    @quietly
     def one(self, inputs: Values, key: Any) -> Values:
         if len(inputs) != 2:
             raise TypeError(
