@@ -55,6 +55,8 @@ def test_folders_as_people_have_them(tmp_path):
         "cat/._a.webp",
         ".git/a.png",
         "__MACOSX/a.png",
+        "$RECYCLE.BIN/a.png",
+        "__pycache__/a.pyc",
         "empty/notes.txt",
     ]
     for name in kept + ignored:
@@ -66,6 +68,15 @@ def test_folders_as_people_have_them(tmp_path):
     assert data.num_classes() == 5
     assert labels(ImageFolderDataset(tmp_path, shuffle=False, extensions=["jpg", ".WEBP"])) == [0, 3]
     assert labels(ImageFolderDataset(tmp_path, shuffle=False, class_indexing={"cat": 7, "2": 9})) == [9, 7]
+
+
+def test_joining_folders_that_number_a_class_differently_warns(tmp_path):
+    for name in "all/cat", "all/dog", "more/dog":
+        write(tmp_path, f"{name}/1.jpg", b"")
+    with pytest.warns(UserWarning, match="'dog' has the labels 1 and 0"):
+        ImageFolderDataset(tmp_path / "all") + ImageFolderDataset(tmp_path / "more")
+    more = ImageFolderDataset(tmp_path / "more", class_indexing={"dog": 1})
+    assert labels(ImageFolderDataset(tmp_path / "all", shuffle=False) + more) == [0, 1, 1]
 
 
 def test_sampling(numbered):

@@ -2,9 +2,11 @@
 
 import json
 import tracemalloc
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from harness.damage import damaged
 from harness.images import PHOTO, encoded
 from test_dataset_steps import column, rows
 
@@ -101,6 +103,11 @@ def test_coco_details(coco, tmp_path):
         ({"annotations": [ANNOTATIONS[0] | {"bbox": [1, 2]}]}, "bbox is malformed"),
         ({"annotations": [{"image_id": 20, "bbox": [1, 2, 3, 4]}]}, "category_id is missing"),
         ({"annotations": [ANNOTATIONS[0] | {"bbox": [1, 2, 3, np.nan]}]}, "finite"),
+        ({"annotations": [ANNOTATIONS[0] | {"bbox": [1e39, -1e39, 3, 4]}]}, "finite"),
+        ({"annotations": [ANNOTATIONS[0] | {"category_id": 7.5}]}, "not a whole number"),
+        ({"annotations": None, "Annotations": ANNOTATIONS}, 'not under "annotations"'),
+        ({"annotations": 5}, "must be a list"),
+        ({"categories": [{"id": "cat", "name": "cat"}]}, "each category id"),
         ({"images": IMAGES * 2}, "same id"),
         ({"images": [{"id": 1}]}, "file_name"),
         ({"images": None}, 'no list of "images"'),
@@ -109,6 +116,42 @@ def test_coco_details(coco, tmp_path):
 def test_a_faulty_coco_file_is_explained(coco, content, message):
     with pytest.raises(ValueError, match=rf"coco\.json: .*{message}"):
         coco(content=content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"predictions": ANNOTATIONS},
+        {"annotations": [entry | {"before_review": entry} for entry in ANNOTATIONS]},
+        {"annotations": [e | {"image_id": float(e["image_id"]), "category_id": 7.0} for e in ANNOTATIONS]},
+        {"images": [image | {"id": str(image["id"])} for image in IMAGES], "categories": None},
+    ],
+    ids=["another list", "nested", "floats", "strings"],
+)
+def test_coco_files_as_tools_write_them(coco, content):
+    assert column(coco(content=content).project("bbox")) == column(coco().project("bbox"))
+
+
+@pytest.mark.parametrize("counts", ["5le", "5 le0", "o" * 10**6], ids=["cut", "blank", "endless"])
+def test_damaged_run_lengths_are_refused(coco, counts):
+    with pytest.raises(ValueError, match="segmentation is malformed"):
+        coco("Stuff", {"annotations": [{"image_id": 30, "segmentation": {"counts": counts}}]})
+
+
+@pytest.mark.parametrize("task", EXPECTED)
+def test_any_value_in_a_coco_file_is_read_or_explained(coco, task):
+    whole = {"images": IMAGES, "categories": CATEGORIES}
+    whole["annotations"] = PANOPTIC if task == "Panoptic" else ANNOTATIONS
+    for content in damaged(whole, 150):
+        try:
+            data = coco(task, content)
+        except ValueError as error:
+            message = str(error)
+        else:
+            message = "annotation_file"
+            with suppress(DatasetError):  # A file's name has changed.
+                assert len([data[i] for i in range(len(data))]) == len(content["images"])
+        assert message.startswith("annotation_file")
 
 
 def test_annotations_are_held_as_arrays(coco):
@@ -162,6 +205,7 @@ def test_coco_to_padded_detection_batches(coco):
     assert data.get_col_names() == ["image", "boxes", "labels", "iscrowd", "valid"]
     with pytest.raises(ValueError, match="named=True"):
         data.map(ops.Decode())
+    assert data.project("image").map(ops.Decode()).mean_std()[0].shape == (3,)
     flipped = data.map([ops.Decode(), ops.HorizontalFlip()], named=True)
     [batch] = flipped.padded_batch(3, pad_info={}).create_dict_iterator()
     assert batch["boxes"][2].tolist() == [[width - 4, 2, width - 1, 6.5], [width - 7, 5, width - 5, 7]]

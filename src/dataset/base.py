@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -84,7 +85,7 @@ class Dataset:
             python_multiprocessing: Run the operations in spawned processes, for the sake of slow Python.
         """
         work = Operations([operations] if callable(operations) else operations)
-        if self._settings.targets and input_columns is None and not named:
+        if self._settings.targets and "boxes" in self._node.columns and input_columns is None and not named:
             raise ValueError(
                 "pass named=True, so that the boxes follow the image, or say which input_columns"
             )
@@ -210,6 +211,7 @@ class Dataset:
                 raise ValueError(
                     f"concat needs the same columns, got {list(columns)} and {other.get_col_names()}"
                 )
+            _warn_of_other_labels(self._settings.classes, other._settings.classes)
         nodes = [o._node if o._node.columns == columns else Project(o._node, columns) for o in others]
         return self._joined(Concat(self._node, *nodes), others)
 
@@ -390,7 +392,7 @@ class Source(Dataset):
         """The row at a position of the unshuffled order."""
         node = self._node
         if not isinstance(node, Indexed):
-            raise TypeError("a dataset made from a generator cannot be indexed")
+            raise TypeError("a dataset that streams from a generator or from text files cannot be indexed")
         if not checks.is_integer(position):
             raise TypeError(f"a dataset's index must be an int, got {position!r}")
         if not -len(self) <= position < len(self):
@@ -408,6 +410,16 @@ def _dataset(name: str, value: Any) -> Dataset:
     if not isinstance(value, Dataset):
         raise TypeError(f"{name} must be a dataset, got {value!r:.80}")
     return value
+
+
+def _warn_of_other_labels(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+    """Each folder numbers its own classes, so one that lacks a class shifts the labels of the rest."""
+    if name := next((name for name in ours if theirs.get(name, ours[name]) != ours[name]), None):
+        warnings.warn(
+            f"concat joins datasets in which {name!r} has the labels {ours[name]} and {theirs[name]}; "
+            "give them one class_indexing",
+            stacklevel=3,
+        )
 
 
 def _count_or_all(count: int | None) -> int | None:

@@ -1,9 +1,8 @@
 """Read a COCO annotation file into flat arrays. The format is that of Lin et al. (2014), cocodataset.org."""
 
 import json
-import math
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,8 @@ FIELDS = {
     "Captioning": ("caption",),
 }
 _TAKEN = object()
+_LARGEST_FLOAT32 = 3.4e38
+_MOST_BITS_IN_COUNT = 40
 
 
 class Annotations:
@@ -32,29 +33,28 @@ class Annotations:
     """
 
     def __init__(self, path: Path, fields: Sequence[str], panoptic: bool) -> None:
-        self._path, self._panoptic = path, panoptic
-        self._fields = {name: _KINDS.get(name, _Integers)() for name in fields}
+        self._path, self._panoptic, self._names = path, panoptic, fields
         self._sign = "segments_info" if panoptic else fields[0]
-        slots: dict[Any, int] = {}
-        owners = array("q")
-        content = self._parse(slots, owners)
+        content = self._read()
         try:
             self.file_names = Strings(image["file_name"].replace("\\", "/") for image in content["images"])
-            positions = {str(image["id"]): i for i, image in enumerate(content["images"])}
-            self.categories = {
-                c["name"]: (c["id"], c.get("isthing", 0)) for c in content.get("categories", ())
-            }
-        except (KeyError, TypeError, AttributeError) as error:
+            positions = {_id(image["id"]): i for i, image in enumerate(content["images"])}
+            categories = [
+                (c["name"], _whole(c["id"]), c.get("isthing", 0)) for c in content.get("categories") or ()
+            ]
+            self.categories = {name: (number, is_thing) for name, number, is_thing in categories}
+        except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
             raise self._error(
-                f"each image needs id and file_name, and each category id and name: {error!r}"
+                f"each image needs id and file_name, and each category id and name: {error!r:.200}"
             ) from None
         if len(positions) < len(self.file_names):
             raise self._error("two images have the same id")
-        for image_id in slots:
+        for image_id in self._slots:
             if image_id not in positions:
                 raise self._error(f"an annotation has the image_id {image_id}, which is not among the images")
-        self._check_categories(content.get("categories", ()))
-        images = np.array([positions[image_id] for image_id in slots], np.int32)[np.asarray(owners)]
+        self._check_categories({number for _, number, _ in categories})
+        images = np.array([positions[i] for i in self._slots], np.int32)[np.asarray(self._owners)]
+        del self._slots, self._owners
         self._order = np.argsort(images, kind="stable").astype(np.int32)
         self._starts = np.searchsorted(images[self._order], np.arange(len(positions) + 1))
 
@@ -63,39 +63,57 @@ class Annotations:
         records = self._order[self._starts[index] : self._starts[index + 1]]
         return {name: field.take(records) for name, field in self._fields.items()}
 
-    def _parse(self, slots: dict[Any, int], owners: "array[int]") -> dict[str, Any]:
-        def take(entry: dict[str, Any]) -> Any:
-            if self._sign not in entry or "image_id" not in entry:
-                return entry
-            slot = slots.setdefault(str(entry["image_id"]), len(slots))
-            name = self._sign
-            try:
-                for record in entry[name] if self._panoptic else (entry,):
-                    owners.append(slot)
-                    for name, field in self._fields.items():
-                        field.append(record[name] if name in record else _default(name, record))
-            except (KeyError, TypeError, ValueError, OverflowError) as error:
-                problem = "is missing" if error.args == (name,) else f"is malformed ({error})"
-                raise self._error(f"{name} {problem} in the annotation {entry!r:.200}") from None
-            return _TAKEN
-
-        try:
-            content = json.loads(self._path.read_bytes(), object_hook=take)
-        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise self._error(f"it is not JSON: {error}") from None
-        if not isinstance(content, dict) or not content.get("images"):
-            raise self._error('it has no list of "images"')
-        for entry in content.get("annotations") or ():
+    def _read(self) -> dict[str, Any]:
+        content = self._parse(self._take)
+        listed = content.get("annotations")
+        if listed is None and self._taken:
+            raise self._error('its annotations are not under "annotations"')
+        if not isinstance(listed, list | None):
+            raise self._error(f'"annotations" must be a list, got {listed!r:.80}')
+        listed = listed or []
+        if listed.count(_TAKEN) < self._taken:
+            # The parser does not say where an entry lies, and another list, say of predictions, looked alike.
+            content = self._parse(None)
+            listed = [self._take(e) if isinstance(e, dict) else e for e in content.get("annotations") or ()]
+        for entry in listed:
             if entry is not _TAKEN:
                 raise self._error(
                     f"an annotation lacks image_id or {self._sign}; is the task right? {entry!r:.200}"
                 )
         return content
 
-    def _check_categories(self, listed: list[dict[str, Any]]) -> None:
+    def _parse(self, hook: Callable[[dict[str, Any]], Any] | None) -> dict[str, Any]:
+        self._fields = {name: _KINDS.get(name, _Integers)() for name in self._names}
+        self._slots: dict[str, int] = {}  # A number for each image_id, since the images may come later.
+        self._owners, self._taken = array("q"), 0
+        try:
+            content = json.loads(self._path.read_bytes(), object_hook=hook)
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise self._error(f"it is not JSON: {error}") from None
+        if not isinstance(content, dict) or not content.get("images"):
+            raise self._error('it has no list of "images"')
+        return content
+
+    def _take(self, entry: dict[str, Any]) -> Any:
+        if self._sign not in entry or "image_id" not in entry:
+            return entry
+        slot = self._slots.setdefault(_id(entry["image_id"]), len(self._slots))
+        name = self._sign
+        try:
+            for record in entry[name] if self._panoptic else (entry,):
+                self._owners.append(slot)
+                for name, field in self._fields.items():
+                    field.append(record[name] if name in record else _default(name, record))
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            problem = "is missing" if error.args == (name,) else f"is malformed ({error})"
+            raise self._error(f"{name} {problem} in the annotation {entry!r:.200}") from None
+        self._taken += 1
+        return _TAKEN
+
+    def _check_categories(self, listed: set[int]) -> None:
         if listed and "category_id" in self._fields:
             used = np.unique(np.asarray(self._fields["category_id"].values)).tolist()
-            if unknown := set(used) - {int(category["id"]) for category in listed}:
+            if unknown := set(used) - listed:
                 raise self._error(f"an annotation has the category_id {min(unknown)}, which is not listed")
 
     def _error(self, problem: str) -> ValueError:
@@ -107,10 +125,15 @@ class _Integers:
         self.values = array("I")
 
     def append(self, value: Any) -> None:
-        self.values.append(int(value))
+        self.values.append(_whole(value))
 
     def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
         return np.frombuffer(self.values, np.uint32)[records, None]
+
+
+class _Areas(_Integers):
+    def append(self, value: Any) -> None:
+        self.values.append(int(value))
 
 
 class _Boxes:
@@ -118,7 +141,7 @@ class _Boxes:
         self._values = array("f")
 
     def append(self, box: Any) -> None:
-        if len(box) != 4 or not math.isfinite(sum(box)):
+        if len(box) != 4 or not sum(map(abs, box)) < _LARGEST_FLOAT32:
             raise ValueError("it needs a finite x, y, width and height")
         self._values.extend(box)
 
@@ -175,11 +198,23 @@ class _Captions:
 
 
 _KINDS: dict[str, Any] = {
+    "area": _Areas,
     "bbox": _Boxes,
     "keypoints": _Keypoints,
     "segmentation": _Outlines,
     "caption": _Captions,
 }
+
+
+def _id(value: Any) -> str:
+    """Tools write the same id as 7, "7" and, after a trip through a table, 7.0."""
+    return str(int(value) if type(value) is float and value.is_integer() else value)
+
+
+def _whole(value: Any) -> int:
+    if type(value) is float and not value.is_integer():
+        raise ValueError(f"{value} is not a whole number")
+    return int(value)
 
 
 def _default(name: str, record: dict[str, Any]) -> Any:
@@ -209,7 +244,11 @@ def _signed_numbers(text: str) -> Iterator[int]:
     number = bits = 0
     for character in text.encode("ascii"):
         more, digit = divmod(character - ord("0"), 32)
+        if more not in (0, 1) or bits > _MOST_BITS_IN_COUNT:
+            raise ValueError("its counts are not compressed run lengths")
         number, bits = number | digit << bits, bits + 5
         if not more:
             yield number - (1 << bits) if digit >= 16 else number
             number = bits = 0
+    if bits:
+        raise ValueError("its counts are cut short")

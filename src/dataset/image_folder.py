@@ -33,7 +33,16 @@ _IMAGE_EXTENSIONS = (
 )
 # Photos that `Decode` cannot read. They are listed, to fail loudly rather than go missing.
 _OTHER_PHOTO_EXTENSIONS = (".heic", ".heif", ".avif", ".jxl")
-_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir")
+# As classes, these would shift the labels of the real ones.
+_SYSTEM_FOLDERS = (
+    "__MACOSX",
+    "__pycache__",
+    "@eaDir",
+    "#recycle",
+    "$RECYCLE.BIN",
+    "System Volume Information",
+    "lost+found",
+)
 
 
 class ImageFolderDataset(Source):
