@@ -254,6 +254,22 @@ def test_batches_move_to_a_device_and_are_augmented_there(library):
     assert column(ragged) == [[[1, 0], [2, 3]]]
 
 
+def test_arrays_of_any_library_are_moved():
+    import jax
+
+    on_jax = NumpySlicesDataset([[1, 2]]).to_device("jax")
+    [[moved]] = on_jax.to_device("jax", "cpu")
+    assert moved.committed
+    torch = pytest.importorskip("torch")
+    tensors = NumpySlicesDataset(torch.ones(1, 2))
+    assert next(iter(tensors.to_device("torch", "meta")))[0].is_meta
+    assert isinstance(next(iter(tensors.to_device("jax")))[0], jax.Array)
+
+
+def test_64_bit_ids_in_a_list_are_not_rounded():
+    assert column(NumpySlicesDataset([2**63 + 1, 1], shuffle=False)) == [2**63 + 1, 1]
+
+
 def test_an_id_that_jax_cannot_hold_is_an_error_or_stays_on_the_host():
     data = NumpySlicesDataset({"x": [1], "id": [2**32 + 5]})
     with pytest.raises(DatasetError, match=r"to_device \(on id\).*do not fit int32"):
@@ -310,6 +326,8 @@ def test_a_pipeline_can_be_pickled():
         (lambda: numbers(2).zip(numbers(2)), "different names"),
         (lambda: numbers(2) + numbers(2, "m"), "same columns"),
         (lambda: numbers(2).zip(numbers(2, "m")).rename("n", "m"), "would overwrite"),
+        (lambda: NumpySlicesDataset([2**63 + 1, -1]), "neither int64 nor uint64"),
+        (lambda: numbers(4).repeat(2).map(abs).split([4, 4]), "before repeat"),
         (lambda: numbers(4).split([1, 2]), "add up to the 4 rows"),
         (lambda: numbers(4).split([0.5, 0.4]), "add up to 1"),
         (lambda: numbers(4).split([0.99, 0.01]), "empty"),

@@ -8,10 +8,13 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from harness import slow_python
+from harness.damage import damaged
 from test_dataset import workers_alive
 from test_dataset_steps import DRAW, column, numbers, rows
 
@@ -31,6 +34,14 @@ PIPELINES = {
     ),
     "joined": lambda d: (d.filter(lambda n: n % 2).repeat(2) + d).zip(d.rename("n", "m").repeat()).map(DRAW),
     "streamed": lambda d: GeneratorDataset(lambda: range(30), "m").shuffle(5).zip(d).map(DRAW, "n"),
+    "failing filter": lambda d: d.map(fails_on_sevens).filter(lambda n: 5 // int(n % 5) > 1).skip_errors(),
+    "parts": lambda d: d.split([0.75, 0.25], seed=1)[0].skip(1).map(DRAW).repeat(3).shuffle(9).take(25),
+    "batched": lambda d: (
+        d.batch(lambda info: 1 + info.get_batch_num() % 2, per_batch_map=lambda ns, _: ([sum(ns)],))
+        .map(DRAW)
+        .filter(lambda n: n % 5)
+        .padded_batch(2, pad_info={})
+    ),
     "inner ops": lambda d: d.map(lambda n: ops.Compose(DRAW)(n)),
 }
 
@@ -100,6 +111,69 @@ def test_the_state_of_another_pipeline_is_refused():
             other.create_dict_iterator().load_state_dict(state)
     with pytest.raises(ValueError, match="damaged"):
         iter(numbers(9).batch(2)).load_state_dict(state | {"row": -1})
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda n: numbers(9).filter(bool).batch(n),
+        lambda n: numbers(9).shuffle(n),
+        lambda n: numbers(9).filter(bool).skip(n),
+        lambda n: numbers(9).filter(bool).repeat(n),
+        lambda n: numbers(9, sampler=[0, n]),
+        lambda n: numbers(8).split([4, 4])[n % 2],
+        lambda n: numbers(8).split([4, 4], seed=n)[0],
+        lambda n: GeneratorDataset(lambda: range(9), "n", seed=n),
+    ],
+)
+def test_a_state_is_refused_after_a_change_that_keeps_the_length(build):
+    with pytest.raises(ValueError, match="another pipeline"):
+        iter(build(2)).load_state_dict(iter(build(3)).state_dict())
+
+
+def every_step():
+    part = numbers(20, shuffle=True).split([16, 4], seed=1)[0].map(fails_on_sevens).skip_errors()
+    other = GeneratorDataset(lambda: range(99), "m") + numbers(4, "m", sampler=[3, 1])
+    data = part.filter(lambda n: n % 3).repeat(2).shuffle(3).skip(1).map(DRAW).zip(other)
+    return data.project(["m", "n"]).batch(2, drop_remainder=True).create_tuple_iterator()
+
+
+def test_a_version_1_state_still_resumes():
+    sample = json.loads((Path(__file__).with_name("saved") / "state-1.json").read_text())
+    iterator = every_step()
+    iterator.load_state_dict(sample["state"])
+    assert [rows(iterator), rows(iterator)] == sample["epochs"]
+
+
+def test_any_value_in_a_state_resumes_or_is_refused():
+    iterator = every_step()
+    next(iterator)
+    refused = 0
+    for state in damaged(iterator.state_dict(), 200):
+        try:
+            iterator.load_state_dict(state)
+        except ValueError:
+            refused += 1
+        else:
+            with suppress(DatasetError):  # Under another key, other rows fail than those that it has noted.
+                rows(iterator)
+            json.dumps(iterator.state_dict())
+    assert 150 < refused < 200
+
+
+def test_a_state_beyond_the_end_is_refused():
+    iterator = numbers(9).create_tuple_iterator()
+    with pytest.raises(ValueError, match="row must be from 0 to 9"):
+        iterator.load_state_dict(iterator.state_dict() | {"row": 10})
+
+
+def test_skip_errors_reaches_back_through_a_filter():
+    failing = numbers(11).map(fails_on_sevens).filter(lambda n: 5 // int(n % 5) > 1)
+    data = failing.skip_errors()
+    assert column(data) == [1, 2, 6]
+    assert data.num_skipped() == 4
+    with pytest.raises(DatasetError, match="sample 0"):
+        len(failing)
 
 
 def test_rows_before_an_error_arrive_and_skipping_is_counted(caplog):

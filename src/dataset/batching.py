@@ -47,6 +47,8 @@ class Batch(Step):
         self._batch_size = batch_size if callable(batch_size) else checks.count("batch_size", batch_size)
         self._drop_remainder = checks.flag("drop_remainder", drop_remainder)
         self._paddings, self._per_batch = paddings, per_batch
+        self.label = f"batch {'varying' if callable(batch_size) else batch_size}"
+        self.label += ", drop_remainder" if drop_remainder else ""
         if per_batch:
             self.columns = per_batch[1].columns
         if self.size is not None and self.size != math.inf:

@@ -7,21 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Array, as_array
+from .._core.arrays import Array, as_array, namespace, to_host
+from .._core.dispatch import library_of
 from .._core.dtypes import INTEGERS, name_of
 from .._core.extras import require
 from ..functional.stages.pil import is_pil
 from .rows import Epoch, Job, Names, Node, Row, RowStep, failure
 
+_HOST_ONLY_KINDS = "USTOMm"  # Strings, objects and times.
+
 
 class ToDevice(RowStep):
     """It runs on the workers like any step, so the copies are under way before their rows are asked for."""
+
+    label = "to_device"
 
     def __init__(self, parent: Node, library: str, device: Any, columns: Names) -> None:
         super().__init__(parent)
         if not isinstance(library, str) or library not in _LIBRARIES:
             raise ValueError(f"library must be one of {', '.join(map(repr, _LIBRARIES))}, got {library!r}")
-        self._move = _LIBRARIES[library](device)
+        self._library, self._move = library, _LIBRARIES[library](device)
         self._moved = [name in columns for name in parent.columns]
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
@@ -39,8 +44,12 @@ class ToDevice(RowStep):
     def _sent(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: self._sent(item) for key, item in value.items()}
-        x = as_array(value) if is_pil(value) else value
-        if not isinstance(x, np.ndarray) or x.dtype.kind not in "biufc":
+        if library_of(value) == self._library:
+            return self._move(value)
+        if namespace(value) is None and not is_pil(value):
+            return value
+        x = to_host(as_array(value))
+        if x.dtype.kind in _HOST_ONLY_KINDS:
             return x
         return self._move(np.require(x, x.dtype.newbyteorder("="), ["C", "W"]))
 
@@ -79,7 +88,7 @@ def _torch(device: Any) -> Callable[[Array], Array]:
 
 
 def _to_torch(device: Any, x: Array) -> Array:
-    return import_module("torch").from_numpy(x).to(device)
+    return import_module("torch").as_tensor(x, device=device)
 
 
 _LIBRARIES = {"cupy": _cupy, "jax": _jax, "torch": _torch}

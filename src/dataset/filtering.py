@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import sys
 import zlib
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -9,19 +10,30 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from .._core import checks
 from .calls import Caller
 from .processes import WorkerError
 from .rows import DatasetError, Epoch, Job, Names, Node, Row, RowStep, failure
 
 _log = logging.getLogger("arrayprep")
 
+_NO_FAULT_OF_THE_SAMPLE = (WorkerError, MemoryError, ImportError)
+
 
 class Verdicts:
     """A bit for each row that a step has judged, so that a resumed epoch need not run those rows again."""
 
-    def __init__(self, count: int = 0, packed: str = "") -> None:
-        self.count = count
-        self._dropped = bytearray(zlib.decompress(base64.b64decode(packed)) if packed else b"")
+    def __init__(self) -> None:
+        self.count, self._dropped = 0, bytearray()
+
+    @classmethod
+    def restored(cls, count: Any, packed: Any) -> "Verdicts":
+        verdicts, inflater = cls(), zlib.decompressobj()
+        verdicts.count = checks.integer("the count", count, 0, sys.maxsize)
+        verdicts._dropped += inflater.decompress(base64.b64decode(packed, validate=True), count // 8 + 2)
+        if not inflater.eof or int.from_bytes(verdicts._dropped, "little").bit_length() > count:
+            raise ValueError(f"the bits do not fit {count} rows")
+        return verdicts
 
     def append(self, dropped: bool) -> None:
         if dropped:
@@ -39,7 +51,8 @@ class Verdicts:
 
     def saved(self) -> list[Any]:
         count = self.count  # Another thread may be adding more.
-        bits = int.from_bytes(self._dropped, "little") & ((1 << count) - 1)
+        bits = int.from_bytes(self._dropped, "little")
+        bits ^= bits >> count << count
         packed = zlib.compress(bits.to_bytes((bits.bit_length() + 7) // 8, "little"))
         return [count, base64.b64encode(packed).decode()]
 
@@ -50,60 +63,80 @@ class _Sieve(RowStep):
         self.size = None
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        verdicts = epoch.verdicts.setdefault(self._name(epoch), Verdicts())
+        name = " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))
+        verdicts = epoch.verdicts.setdefault(name, Verdicts())
         jobs = self.parent.jobs(epoch)
         for position, job in enumerate(islice(jobs, verdicts.count)):
             if not verdicts.is_dropped(position):
-                yield job
+                yield self._again(epoch, job)
         attempt = partial(self._try, epoch)
-        for job, row, error in epoch.pool.run(job.then(attempt) for job in jobs):
-            verdicts.append(row is None)
-            if row is not None:
-                yield job.done(row)
+        for job, error in epoch.pool.run(job.then(attempt) for job in jobs):
+            verdicts.append(job is None)
+            if job is not None:
+                yield job
             elif error:
                 self._note(error, verdicts, epoch)
 
-    def _name(self, epoch: Epoch) -> str:
-        return " ".join(map(str, [type(self).__name__, self.depth, *epoch.draws.route]))
-
     @abstractmethod
-    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, DatasetError | None]:
-        """The job, its row if that is kept, and the error if that is why it is not."""
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
+        """The job to pass on, if any, and the error if that is why there is none."""
+
+    def _again(self, epoch: Epoch, job: Job) -> Job:
+        """The job to pass on for a row that was kept before the epoch was resumed."""
+        return job
 
     def _note(self, error: DatasetError, verdicts: Verdicts, epoch: Epoch) -> None:
         raise error
 
 
 class Filter(_Sieve):
+    label = "filter"
+
     def __init__(self, parent: Node, predicate: Caller, inputs: Names) -> None:
         super().__init__(parent)
         self._predicate, self._inputs = predicate, [parent.columns.index(name) for name in inputs]
 
-    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, None]:
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, None]:
+        try:
+            row, keep = self._judged(epoch, job)
+        except DatasetError as error:
+            if not epoch.skipping:
+                raise
+            return job.failed(error), None
+        return job.done(row) if keep else None, None
+
+    def _again(self, epoch: Epoch, job: Job) -> Job:
+        # It may have been kept only so that the predicate's error reaches skip_errors.
+        return job.then(lambda job: self._judged(epoch, job)[0]) if epoch.skipping else job
+
+    def _judged(self, epoch: Epoch, job: Job) -> tuple[Row, bool]:
         row = job.run()
         try:
             keep = self._predicate(epoch, job.identity, *[row[i] for i in self._inputs])
             if keep is None:
                 raise TypeError("the predicate returned None; it must return True or False")
-            return job, row if keep else None, None
+            return row, bool(keep)
         except Exception as error:
             raise failure("filter", job.origin(), error) from error
 
 
 class SkipErrors(_Sieve):
+    label = "skip_errors"
+
     def __init__(self, parent: Node, limit: int | None) -> None:
         super().__init__(parent)
         self._limit = limit
 
-    def _try(self, epoch: Epoch, job: Job) -> tuple[Job, Row | None, DatasetError | None]:
+    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+        return super().jobs(epoch._replace(skipping=True))
+
+    def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
         try:
-            return job, job.run(), None
+            return job.done(job.run()), None
         except DatasetError as error:
-            if isinstance(
-                error.__cause__, WorkerError | MemoryError | ImportError
-            ):  # No fault of the sample.
+            if isinstance(error.__cause__, _NO_FAULT_OF_THE_SAMPLE):
                 raise
-            return job, None, error
+            return None, error
 
     def _note(self, error: DatasetError, verdicts: Verdicts, epoch: Epoch) -> None:
         if self._limit is not None and verdicts.total_dropped() > self._limit:
@@ -115,6 +148,4 @@ class SkipErrors(_Sieve):
 
 
 def total_skipped(verdicts: dict[str, Verdicts]) -> int:
-    return sum(
-        v.total_dropped() for name, v in list(verdicts.items()) if name.startswith(SkipErrors.__name__)
-    )
+    return sum(v.total_dropped() for name, v in list(verdicts.items()) if name.startswith(SkipErrors.label))

@@ -16,7 +16,7 @@ from .calls import Caller
 from .in_memory import own_cell, reader_settings
 from .rows import DatasetError, Epoch, Job, Names, Node, Row, failure, numbered
 from .sampling import Indexed, Sampler
-from .seeds import SOURCE_STEP, seed_key
+from .seeds import SOURCE_STEP, seed_key, seed_label
 
 _END = object()
 
@@ -116,6 +116,7 @@ class _Streamed(Node):
         once = isinstance(source, Iterator) and not hasattr(type(source).__iter__, "__code__")
         self._source, self._to_row, self._limit = _Replayed(source) if once else source, to_row, limit
         self._call = Caller(_apply, SOURCE_STEP, seed)
+        self.label = f"{limit or 'all'} of a generator, {seed_label(seed)}"
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         items = None

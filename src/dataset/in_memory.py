@@ -108,6 +108,12 @@ def _column(name: str, values: Any) -> Any:
             whole = np.asarray(values)
         except ValueError:
             return list(values)
+        if whole.dtype.kind == "f" and (whole >= 2**63).any():  # NumPy would round 64-bit ids.
+            exact = np.asarray(values, object)
+            if all(isinstance(value, int) for value in exact.flat):
+                if whole.min() < 0:
+                    raise ValueError(f"column {name!r} holds integers that fit neither int64 nor uint64")
+                return exact.astype(np.uint64)
         if whole.dtype.kind in "biufc":
             return whole
     return list(values)

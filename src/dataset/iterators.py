@@ -1,5 +1,6 @@
 """Iterate over epochs, and save and resume the place reached."""
 
+import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from .._core import checks
 from .._core.keys import Key
 from .._core.streams import GLOBAL_STREAM
+from .._core.threefry import WORD
 from .filtering import Verdicts
 from .pool import Pool
 from .rows import Epoch, Node, Row
@@ -65,13 +67,13 @@ class Epochs(Generic[T]):
     def __iter__(self) -> "Rows[T]":
         # The loop becomes the epoch's only owner, so that leaving the loop stops the workers.
         rows, self._current = self._current or self._begin(), None
-        rows.owner = self
+        rows._owner = self
         return rows
 
     def __next__(self) -> T:
         rows = iter(self)
         row = next(rows)
-        self._current, rows.owner = rows, None
+        self._current, rows._owner = rows, None
         return row
 
     def state_dict(self) -> dict[str, Any]:
@@ -84,13 +86,15 @@ class Epochs(Generic[T]):
             "pipeline": self._node.outline(),
             "epoch": place.epoch,
             "row": place.row,
-            "keys": [*place.stream, place.draw, *place.common],
+            "stream": list(place.stream),
+            "draw": place.draw,
+            "common": list(place.common),
             "dropped": {name: verdicts.saved() for name, verdicts in list(place.verdicts.items())},
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on from a saved place: the next loop gives the rest of that epoch, and later ones follow."""
-        self._place, self._entered = _parse(state, self._node.outline()), False
+        self._place, self._entered = _parse(state, self._node), False
         self._current, self._seen_progress = None, self._progress()
 
     def close(self) -> None:
@@ -125,7 +129,7 @@ class Rows(Generic[T]):
 
     def __init__(self, rows: Generator[T, None, None]) -> None:
         self._rows = rows
-        self.owner: Any = None
+        self._owner: Any = None
 
     def __iter__(self) -> "Rows[T]":
         return self
@@ -135,13 +139,13 @@ class Rows(Generic[T]):
 
     def state_dict(self) -> dict[str, Any]:
         """The place after the last row given, as plain data that JSON can hold."""
-        return dict(self.owner.state_dict())
+        return dict(self._owner.state_dict())
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Give the rest of a saved epoch instead."""
-        self.owner.load_state_dict(state)
+        self._owner.load_state_dict(state)
         self.close()
-        self._rows = iter(self.owner)._rows
+        self._rows = iter(self._owner)._rows
 
     def close(self) -> None:
         """Stop the workers."""
@@ -171,15 +175,26 @@ def _rows(
     place.finished = True
 
 
-def _parse(state: Mapping[str, Any], outline: str) -> _Place:
+def _parse(state: Mapping[str, Any], node: Node) -> _Place:
+    outline = node.outline()
     if not isinstance(state, Mapping) or state.get("version") != _STATE_VERSION:
         raise ValueError(f"state must come from state_dict, in version {_STATE_VERSION}, got {state!r:.80}")
     if state.get("pipeline") != outline:
         raise ValueError(f"state is of another pipeline: {state.get('pipeline')}, where this is {outline}")
     try:
-        high, low, draw, *common = (checks.seed("keys", word) for word in state["keys"])
-        verdicts = {name: Verdicts(*saved) for name, saved in state["dropped"].items()}
-        epoch, row = checks.integer("epoch", state["epoch"]), checks.seed("row", state["row"])
-        return _Place(epoch, Key(high, low), draw, Key(*common), row, verdicts=verdicts)
+        verdicts = {name: Verdicts.restored(*saved) for name, saved in state["dropped"].items()}
+        most_rows = sys.maxsize if node.size is None else int(min(node.size, sys.maxsize))
+        return _Place(
+            checks.integer("epoch", state["epoch"]),
+            _key("stream", state["stream"]),
+            checks.integer("draw", state["draw"], 0, sys.maxsize),
+            _key("common", state["common"]),
+            checks.integer("row", state["row"], 0, most_rows),
+            verdicts=verdicts,
+        )
     except Exception as error:
         raise ValueError(f"state is damaged: {error!r}") from error
+
+
+def _key(name: str, words: Any) -> Key:
+    return Key(*checks.sequence(name, words, lambda name, word: checks.integer(name, word, 0, WORD), (2,)))

@@ -87,6 +87,8 @@ class Operations:
 class Map(RowStep):
     """Its keys depend on the seed, the epoch, its `number` among the maps and the sample, and no more."""
 
+    label = "map"
+
     def __init__(
         self,
         parent: Node,
@@ -121,6 +123,8 @@ class Map(RowStep):
 
 class Project(RowStep):
     """Picks columns, and gives them `names`."""
+
+    label = "project"
 
     def __init__(self, parent: Node, picked: Names, names: Names | None = None) -> None:
         super().__init__(parent)

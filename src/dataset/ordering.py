@@ -20,6 +20,7 @@ class Shuffle(Step):
     def __init__(self, parent: Node, buffer_size: int, seed: Key | None) -> None:
         super().__init__(parent)
         self._buffer_size, self._seed, self.same_samples = buffer_size, seed, parent.same_samples
+        self.label = f"shuffle {buffer_size}"
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         words = _words(epoch.order.key_for(self._seed).derive(DATASET_STEP, SHUFFLE).fold_in(self.depth))
@@ -37,18 +38,19 @@ class Repeat(Step):
 
     def __init__(self, parent: Node, laps: int | None) -> None:
         super().__init__(parent)
-        self._laps, self.same_samples = laps, parent.same_samples
+        self.laps, self.same_samples = laps, parent.same_samples
+        self.label = f"repeat {laps or 'endless'}"
         if laps is None:
             self.size = 0 if self.size == 0 else math.inf
         elif self.size is not None:
             self.size *= laps
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for lap in islice(count(), self._laps):
+        for lap in islice(count(), self.laps):
             job = None
             for job in _branch(self.parent, epoch, lap):
                 yield job
-            if job is None and self._laps is None:
+            if job is None and self.laps is None:
                 return
 
 
@@ -58,6 +60,7 @@ class Window(Step):
     def __init__(self, parent: Node, start: int, stop: int | None) -> None:
         super().__init__(parent)
         self._start, self._stop = start, stop
+        self.label = f"rows {start} to {stop or 'end'}"
         if self.size is not None:
             self.size = max(0, min(self.size, math.inf if stop is None else stop) - start)
 
@@ -66,6 +69,8 @@ class Window(Step):
 
 
 class Concat(Step):
+    label = "concat"
+
     def __init__(self, *parents: Node) -> None:
         super().__init__(*parents)
         sizes = [parent.size for parent in parents if parent.size is not None]
@@ -79,6 +84,8 @@ class Concat(Step):
 
 class Zip(Step):
     """Its parents share the keys of their order, so that equally long sources stay aligned when shuffled."""
+
+    label = "zip"
 
     def __init__(self, *parents: Node) -> None:
         super().__init__(*parents)

@@ -32,6 +32,7 @@ class Epoch(NamedTuple):
         verdicts: Which rows each filter has dropped so far.
         samples: If given, the identities that the source lists in place of its own order.
         quiet: The pass only looks at the dataset, so it reports nothing.
+        skipping: A later step leaves out the jobs that fail, so a filter should pass them on.
     """
 
     order: Seeds
@@ -40,6 +41,7 @@ class Epoch(NamedTuple):
     verdicts: dict[str, "Verdicts"]
     samples: Sequence[int] | None = None
     quiet: bool = False
+    skipping: bool = False
 
     def branch(self, number: int) -> "Epoch":
         """For one lap of a repeat, or one of several parents."""
@@ -74,6 +76,10 @@ class Job(NamedTuple):
         """The same job, now that its row is known."""
         return Job(tuple, row, self.identity, self.describe, self.subject)
 
+    def failed(self, error: DatasetError) -> "Job":
+        """The same job, now that it is known to fail."""
+        return Job(_raise, error, self.identity, self.describe, self.subject)
+
 
 class Node(ABC):
     """A source, or a step over other nodes. Listing jobs is cheap; the work is in running them.
@@ -83,9 +89,11 @@ class Node(ABC):
         same_samples: Whether every epoch holds the same samples, whatever their order.
         row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
         depth: How many steps lie between it and its furthest source.
+        label: Its name, and the settings that decide its rows. Saved states hold it, so it must not change.
     """
 
     columns: Names
+    label: str
     size: float | None
     same_samples = False
     row_by_row = False
@@ -96,8 +104,9 @@ class Node(ABC):
     def jobs(self, epoch: Epoch) -> Iterator[Job]: ...
 
     def outline(self) -> str:
-        """Enough to tell most pipelines apart."""
-        return f"{type(self).__name__}({', '.join([*(p.outline() for p in self.parents), str(self.size)])})"
+        """The labels from the sources on, which tell pipelines apart in all but their functions."""
+        before = [parent.outline() for parent in self.parents]
+        return " > ".join([f"({'; '.join(before)})", self.label] if before[1:] else [*before, self.label])
 
 
 class Step(Node):
@@ -118,6 +127,10 @@ class RowStep(Step):
 
     def each(self, epoch: Epoch, function: Callable[[Job], Row]) -> Iterator[Job]:
         return (job.then(function) for job in self.parent.jobs(epoch))
+
+
+def _raise(error: DatasetError) -> Row:
+    raise error
 
 
 def numbered(index: int) -> str:

@@ -1,5 +1,6 @@
 """Sources whose samples can be read by index, and which of them an epoch holds in what order."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,7 +13,7 @@ from .._core import checks
 from .._core.keys import Key
 from .calls import Caller
 from .rows import Epoch, Job, Names, Node, Row, failure
-from .seeds import Seeds, permutation
+from .seeds import Seeds, permutation, seed_label
 
 
 class Samples(Protocol):
@@ -38,6 +39,7 @@ class Shard:
         self.length = -(-total // self._step)
         if num_samples is not None:
             self.length = min(self.length, checks.count("num_samples", num_samples))
+        self.label = f"{self.length}" + (f" (shard {self._start} of {self._step})" if self._step > 1 else "")
 
     def position(self, row: Any) -> Any:
         # Wrapping round makes the shards equally long.
@@ -46,9 +48,6 @@ class Shard:
     def order_key(self, seeds: Seeds, seed: Key | None) -> Key:
         # Shards in separate processes must agree on the order even without a seed, or they would overlap.
         return seeds.key_for(seed or (seeds.common if self._step > 1 else None))
-
-    def __repr__(self) -> str:
-        return f"shard {self._start} of {self._step}"
 
 
 class Sampler:
@@ -72,6 +71,9 @@ class Sampler:
             checked = checks.sequence("sampler", listed, lambda name, i: checks.integer(name, i, 0, size - 1))
             self._identities = np.fromiter(_identities(checked, size), np.int64)
         self._shard = Shard(len(self._identities), num_samples, num_shards, shard_id)
+        self.label = f"{self._shard.label} of {size} samples, shuffle={self._shuffle}, {seed_label(seed)}"
+        if indices is not None:
+            self.label += f", sampler {zlib.crc32(self._identities.astype('<i8').tobytes()):08x}"
         self.length = self._shard.length
         self.same_samples = not self._shuffle or self.length == len(self._identities)
 
@@ -86,9 +88,6 @@ class Sampler:
     def unshuffled(self, position: int) -> int:
         return int(self._identities[self._shard.position(position)])
 
-    def __repr__(self) -> str:
-        return f"shuffle={self._shuffle}, {self._shard}, seed {self._seed and tuple(self._seed)}"
-
 
 class Indexed(Node):
     """`caller`, if given, makes the calls of `samples.read`."""
@@ -100,7 +99,7 @@ class Indexed(Node):
     ) -> None:
         self.samples, self.sampler, self._caller = samples, sampler, caller
         self.columns, self.size, self.same_samples = columns, sampler.length, sampler.same_samples
-        self._count = len(samples)
+        self._count, self.label = len(samples), sampler.label
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         read, describe = partial(self.read, epoch), self._origin
@@ -116,9 +115,6 @@ class Indexed(Node):
             return self.samples.read(index)
         except Exception as error:
             raise failure("reading", self._origin(identity), error) from error
-
-    def outline(self) -> str:
-        return f"{self.size} of {self._count} samples, {self.sampler}"
 
     def _origin(self, identity: int) -> str:
         index = identity % self._count

@@ -71,6 +71,10 @@ def seed_key(seed: int | None) -> Key | None:
     return None if seed is None else Key.from_seed(checks.seed("seed", seed))
 
 
+def seed_label(seed: Key | None) -> str:
+    return "no seed" if seed is None else f"seed {seed.high << 32 | seed.low}"
+
+
 def common_seed() -> Key:
     """The seed for what separate processes must agree on, however much each has drawn."""
     return Key.from_seed(given_seed() or 0)

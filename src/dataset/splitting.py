@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,17 @@ import numpy as np
 from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from .iterators import trial
+from .ordering import Repeat
 from .rows import Epoch, Job, Node, RowStep
-from .seeds import SPLIT, Identity, Seeds, permutation
+from .seeds import SPLIT, Identity, Seeds, permutation, seed_label
 
 
 class Part(RowStep):
     """Some of the parent's samples. If those vary from epoch to epoch, `order` holds them still."""
 
-    def __init__(self, parent: Node, members: Sequence[Identity], order: Seeds) -> None:
+    def __init__(self, parent: Node, members: Sequence[Identity], order: Seeds, label: str) -> None:
         super().__init__(parent)
+        self.label = label
         self._members = np.sort(np.fromiter(map(hash, members), np.int64))
         self._order = None if parent.same_samples else order
         self.size = None if parent.size is None else len(members)
@@ -32,8 +35,8 @@ class Part(RowStep):
 
 
 def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, workers: int) -> list[Part]:
-    if node.size == math.inf:
-        raise ValueError("an endless dataset cannot be split; split it before repeat")
+    if _repeats(node):
+        raise ValueError("split belongs before repeat, or copies of one sample would land in several parts")
     with trial(seed, workers) as epoch:
         identities = [job.identity for job in node.jobs(epoch)]
     counts = _counts(sizes, len(identities))
@@ -41,8 +44,15 @@ def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, worker
         identities.sort(key=lambda identity: identity[::-1])
     if checks.flag("randomize", randomize):
         identities = [identities[i] for i in permutation(seed.derive(DATASET_STEP, SPLIT), len(identities))]
-    ends = np.cumsum(counts)
-    return [Part(node, identities[end - n : end], epoch.order) for n, end in zip(counts, ends, strict=True)]
+    how = f"randomize={bool(randomize)}, {seed_label(seed)}"
+    return [
+        Part(node, identities[start:end], epoch.order, f"split {start} to {end}, {how}")
+        for start, end in pairwise(accumulate(counts, initial=0))
+    ]
+
+
+def _repeats(node: Node) -> bool:
+    return (isinstance(node, Repeat) and node.laps != 1) or any(map(_repeats, node.parents))
 
 
 def _counts(sizes: Any, total: int) -> list[int]:

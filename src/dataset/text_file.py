@@ -20,7 +20,7 @@ from .base import Settings, Source
 from .packed import Strings
 from .rows import DatasetError, Epoch, Job, Node, Row
 from .sampling import Indexed, Sampler, Shard
-from .seeds import permutation, seed_key
+from .seeds import permutation, seed_key, seed_label
 
 _COLUMNS = ("text",)
 
@@ -112,6 +112,7 @@ class _StreamedLines(Node):
         self._files = list(zip(paths, counts, accumulate(counts, initial=0), strict=False))
         self._encoding, self._shard, self._shuffle, self._seed = encoding, shard, shuffle, seed
         self.size, self.same_samples = shard.length, not shuffle or shard.length == sum(counts)
+        self.label = f"{shard.label} of {sum(counts)} lines, shuffle={shuffle}, {seed_label(seed)}"
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         files = self._files
@@ -128,9 +129,6 @@ class _StreamedLines(Node):
                         row += 1
                         if row == self._shard.length:
                             return
-
-    def outline(self) -> str:
-        return f"{self.size} lines, shuffle={self._shuffle}, {self._shard}"
 
     def _all(self, files: list[tuple[Path, int, int]]) -> Generator[tuple[int, Path, int, str], None, None]:
         for path, count, first in files:
