@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cases import CASES
+from harness.damage import damaged
 
 import arrayprep as ap
 from arrayprep import Inter, Relational, ops
@@ -59,7 +60,7 @@ class Holder:
     [
         [None, True, 2**70, 0.1, -0.0, math.nan, -math.inf, 1 + 2j, "猫\ud800\n", b"\0\xff"],
         ([(1, [2])], (), {"op": "Resize", "args": {"tuple": 1}}),
-        [slice(None, 3, -1), ..., range(2), Path("a/b"), Inter.LINEAR, np.float32(0.1), np.str_("a")],
+        [slice(None, 3, -1), ..., Inter.LINEAR, np.float32(0.1), np.str_("a")],
         np.array([[np.nan, 0.1]], np.float32),
         np.array([2**64 - 1], np.uint64),
         np.array([1j], np.complex64),
@@ -93,6 +94,42 @@ def test_the_version_1_sample_still_opens():
     assert image(pixels).tolist() == [[[0.0, -2.0], [-1.0, 2.0]]]
     assert (image.seed, image.transforms[1].interpolation) == (7, Inter.NEAREST)
     assert label(np.int32([3, 2])).tolist() == [False, True, True]
+
+
+def test_every_kind_of_entry_of_version_1_still_opens():
+    lookup, to_vectors, holder = ap.load(SAMPLE.with_name("version-1-values.json"))
+    assert lookup(["dog", "fox"]).tolist() == [2, 0]
+    assert to_vectors(["b"]).tolist() == [[-2, 0.5]]
+    method, *values = holder.value
+    assert method([[1], [2]]).tolist() == [[7], [7]]
+    assert repr(values) == repr([np.int8(3), 1 - 2j, -math.inf, b"\xff", ..., {"op": (1,)}])
+
+
+def test_the_limit_on_what_a_file_builds_is_for_all_its_ops_together(path):
+    def load(*sizes):
+        steps = [{"op": "Spectrogram", "args": {"n_fft": size}} for size in sizes]
+        path.write_text(json.dumps({"format": "arrayprep pipeline", "version": 1, "pipeline": steps}))
+        ap.load(path)
+
+    before = ap.set_limits(max_load_bytes=8 * 5000)
+    try:
+        load(3001)
+        with pytest.raises(ValueError, match="max_load_bytes"):
+            load(3002, 3003)
+    finally:
+        ap.set_limits(**before)
+
+
+@pytest.mark.parametrize("name", ["version-1.json", "version-1-values.json"])
+def test_any_value_in_a_file_loads_or_is_explained(name, path):
+    refused = 0
+    for content in damaged(json.loads(SAMPLE.with_name(name).read_text()), 300):
+        path.write_text(json.dumps(content))
+        try:
+            ap.load(path)
+        except ValueError:
+            refused += 1
+    assert 150 < refused < 300
 
 
 def test_a_function_must_be_registered_and_a_failure_keeps_the_old_file(path):
@@ -154,6 +191,13 @@ def nested(depth):
             {"pipeline": {"op": "SentencePieceTokenizer", "args": {"mode": "a.model", "out_type": 0}}},
             "must be the model itself",
         ),
+        (
+            {"pipeline": {"op": "Slice", "args": {"slices": {"range": [0, 10**11, 1]}}}},
+            "cannot read the entry",
+        ),
+        ({"pipeline": fill({"array": {"dtype": "int8", "shape": [10**9, 0], "values": []}})}, "empty rows"),
+        ({"pipeline": {"op": "Spectrogram", "args": {"n_fft": 2**27}}}, "max_load_bytes"),
+        ({"pipeline": {"op": "Phaser", "args": {"sample_rate": 2**28}}}, "max_load_bytes"),
         ({"pipeline": nested(40)}, "nested more than 64 deep"),
     ],
 )

@@ -37,6 +37,9 @@ def read_array(entry: Any, read: Callable[[Any], Any]) -> NDArray[Any]:
         flat = _from_list(read(entry["values"]), dtype)
     if flat.size != math.prod(shape):
         raise ValueError(f"an array of shape {shape} holds {flat.size} values")
+    # Empty rows take no room in the file, but an op that goes through them makes an object for each.
+    if 0 in shape and math.prod(shape[: shape.index(0)]) > _MOST_LISTED_NUMBERS:
+        raise ValueError(f"an array of shape {shape} has too many empty rows")
     return flat.reshape(shape)
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .._core import checks
+from .._core import checks, limits
 from .._core.files import PathLike, as_path, replacing
 from .reading import read
 from .writing import write
@@ -45,7 +45,8 @@ def load(path: PathLike) -> Any:
         version = content.get("version")
         if not checks.is_integer(version) or version != _VERSION:
             raise ValueError(f"its version is {version!r:.20}, and this arrayprep reads version {_VERSION}")
-        pipeline = read(content["pipeline"])
+        with limits.loading():
+            pipeline = read(content["pipeline"])
         if not _is_pipeline(pipeline):
             raise ValueError(f"it holds no op, but {pipeline!r:.80}")
     except (json.JSONDecodeError, UnicodeDecodeError) as error:

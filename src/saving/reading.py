@@ -4,11 +4,10 @@ import dataclasses
 import inspect
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from .. import ops
-from .._core import checks, limits
+from .._core import limits
 from .._core.dtypes import NUMBERS, TEXT
 from .._core.errors import locate
 from . import names
@@ -61,12 +60,8 @@ def read(entry: Any, depth: int = 0) -> Any:
             return {key: inner(item) for key, item in items.items()}
         case "slice", [_, _, _] as bounds:
             return slice(*inner(bounds))
-        case "range", [_, _, _] as bounds:
-            return range(*inner(bounds))
         case "ellipsis", None:
             return ...
-        case "path", text:
-            return Path(checks.text("path", text))
     raise ValueError(f"cannot read the entry {entry!r:.80}")
 
 

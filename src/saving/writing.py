@@ -4,7 +4,6 @@ import dataclasses
 import math
 from enum import Enum
 from functools import partial
-from pathlib import PurePath
 from types import EllipsisType
 from typing import Any
 
@@ -43,12 +42,10 @@ def write(value: Any, depth: int = 0) -> Any:
             return {"tuple": list(map(inner, value))}
         case dict():
             return {"dict": {checks.text("a key of a dict", key): inner(item) for key, item in value.items()}}
-        case slice() | range():
-            return {type(value).__name__: inner([value.start, value.stop, value.step])}
+        case slice():
+            return {"slice": inner([value.start, value.stop, value.step])}
         case EllipsisType():
             return {"ellipsis": None}
-        case PurePath():
-            return {"path": value.as_posix()}
     return _write_object(value, inner)
 
 
