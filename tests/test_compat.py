@@ -1,11 +1,13 @@
 """MindSpore scripts run with only their imports changed."""
 
 import json
+import pickle
+import random
 from importlib import import_module
 
 import numpy as np
 import pytest
-from harness.images import PHOTO, encoded
+from harness.images import PHOTO, PHOTOS, encoded
 from PIL import Image
 
 import arrayprep as ap
@@ -56,10 +58,48 @@ def test_each_path_holds_its_catalogue(path):
 def test_config_set_seed():
     def order():
         ds.config.set_seed(4)
-        return [int(n) for [n] in ds.NumpySlicesDataset(range(20))]
+        return [int(n) for [n] in ds.NumpySlicesDataset(range(20))], random.random(), np.random.rand()
 
     assert order() == order()
     assert ds.config.get_seed() == 4
+
+
+def test_rows_have_asnumpy_unless_they_are_asked_for_as_numpy():
+    data = ds.ImageFolderDataset(PHOTOS, shuffle=False).map([py_vision.Decode(), py_vision.Resize((4, 6))])
+    image, label = next(data.create_tuple_iterator())
+    assert (type(image.asnumpy()), image.shape, label.asnumpy().item()) == (np.ndarray, (4, 6, 3), 0)
+    assert type(next(data.create_dict_iterator(output_numpy=True))["image"]) is np.ndarray
+    [[images, labels]] = pickle.loads(pickle.dumps(data.apply(lambda d: d.batch(5))))
+    assert [int(label.asnumpy()) for label in labels] == [0, 0, 1, 1, 1]
+    assert ap.ops.HWC2CHW()(images[0]).shape == (3, 4, 6)
+
+
+def test_column_order_and_max_rowsize():
+    data = ds.NumpySlicesDataset({"a": [1], "b": [2]})
+    data = data.map(transforms.Duplicate(), "b", ["b", "c"], column_order=["a", "c"], max_rowsize=64)
+    [row] = data.batch(1, max_rowsize=64).create_dict_iterator()
+    assert [(name, x.tolist()) for name, x in row.items()] == [("a", [1]), ("c", [2])]
+
+
+def sampled(sampler, **options):
+    return [int(n) for [n] in ds.NumpySlicesDataset(range(20), sampler=sampler, **options)]
+
+
+def test_samplers():
+    assert sampled(ds.SequentialSampler()) == list(range(20))
+    assert sampled(ds.SequentialSampler(17, 5)) == [17, 18, 19]
+    assert sampled(ds.SubsetSampler([5, 1, 3], 2)) == [5, 1]
+    assert sampled(ds.DistributedSampler(7, 6, shuffle=False)) == [6, 13, 0]
+    halves = [sampled(ds.DistributedSampler(2, shard)) for shard in range(2)]
+    assert halves[0] != sorted(halves[0])
+    assert sorted(halves[0] + halves[1]) == list(range(20))
+    some = sampled(ds.SubsetRandomSampler(range(10)), seed=0)
+    assert some != sorted(some) == list(range(10))
+    assert len(set(sampled(ds.RandomSampler(num_samples=15)))) == 15
+    with pytest.raises(ValueError, match="takes the place of"):
+        sampled(ds.RandomSampler(), shuffle=False)
+    with pytest.raises(ValueError, match="replacement"):
+        ds.RandomSampler(True)
 
 
 def test_py_transforms_conventions():

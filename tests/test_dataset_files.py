@@ -179,7 +179,7 @@ LINES = ["a", " b ", "ç", "d", "e\u2028f"]
 
 def test_text_files(texts):
     assert column(TextFileDataset(texts, shuffle=False)) == LINES
-    assert column(TextFileDataset(texts, 2, shuffle=False)) == LINES[:2]
+    assert column(TextFileDataset(texts, 2, shuffle=Shuffle.FALSE)) == LINES[:2]
     shards = [column(TextFileDataset(texts, shuffle=False, num_shards=3, shard_id=i)) for i in range(3)]
     assert shards == [["a", "d"], [" b ", "e\u2028f"], ["ç", "a"]]
     by_file = TextFileDataset(texts, shuffle=Shuffle.FILES)

@@ -1,8 +1,43 @@
 """The import paths of `mindspore.dataset`: `import arrayprep.compat as ds`."""
 
-from .. import dataset as _dataset
-from ..dataset import *
+from ..dataset import BatchInfo, DatasetError, Shuffle, zip
 from . import audio, config, dtype, text, transforms, vision
+from ._datasets import (
+    CocoDataset,
+    Dataset,
+    GeneratorDataset,
+    ImageFolderDataset,
+    NumpySlicesDataset,
+    TextFileDataset,
+)
+from ._samplers import (
+    DistributedSampler,
+    RandomSampler,
+    SequentialSampler,
+    SubsetRandomSampler,
+    SubsetSampler,
+)
 
-__all__ = ["audio", "config", "dtype", "text", "transforms", "vision"]
-__all__ += _dataset.__all__
+__all__ = [
+    "BatchInfo",
+    "CocoDataset",
+    "Dataset",
+    "DatasetError",
+    "DistributedSampler",
+    "GeneratorDataset",
+    "ImageFolderDataset",
+    "NumpySlicesDataset",
+    "RandomSampler",
+    "SequentialSampler",
+    "Shuffle",
+    "SubsetRandomSampler",
+    "SubsetSampler",
+    "TextFileDataset",
+    "audio",
+    "config",
+    "dtype",
+    "text",
+    "transforms",
+    "vision",
+    "zip",
+]

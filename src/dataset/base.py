@@ -351,7 +351,10 @@ class Dataset:
 
     def _with(self, node: Node, workers: int | None = None, **changes: Any) -> "Dataset":
         most = max(self._settings.workers or 0, arguments.worker_count(workers) or 0)
-        return Dataset(node, self._settings._replace(workers=most or None, **changes))
+        return self._derived(node, self._settings._replace(workers=most or None, **changes))
+
+    def _derived(self, node: Node, settings: Settings) -> "Dataset":
+        return Dataset(node, settings)
 
     def _joined(self, node: Node, others: Sequence["Dataset"]) -> "Dataset":
         settings = [dataset._settings for dataset in (self, *others)]

@@ -101,6 +101,12 @@ class Epochs(Generic[T]):
         """Stop the workers of an epoch that `next` has begun."""
         self._current = None
 
+    def _converted(self, convert: Callable[[T], T]) -> "Epochs[T]":
+        """This iterator, which from now on passes each row through `convert`."""
+        present = self._present
+        self._present = lambda row: convert(present(row))
+        return self
+
     def _reached(self) -> _Place:
         if self._place is None:
             stream, draw = (self._seed, 0) if self._seed else GLOBAL_STREAM.advance()

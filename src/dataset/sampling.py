@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
@@ -50,6 +51,17 @@ class Shard:
         return seeds.key_for(seed or (seeds.common if self._step > 1 else None))
 
 
+@dataclass(frozen=True)
+class Selection:
+    """A source's sampling arguments as one value, which the sampler classes of `compat` stand for."""
+
+    indices: Sequence[int] | slice | None = None
+    shuffle: bool = False
+    num_samples: int | None = None
+    num_shards: int | None = None
+    shard_id: int | None = None
+
+
 class Sampler:
     """Orders the samples, takes one shard of that order, and keeps its first `num_samples`."""
 
@@ -58,11 +70,20 @@ class Sampler:
         size: int,
         num_samples: int | None,
         shuffle: bool | None,
-        indices: Sequence[int] | None,
+        indices: Sequence[int] | Selection | None,
         num_shards: int | None,
         shard_id: int | None,
         seed: Key | None,
     ) -> None:
+        if isinstance(indices, Selection):
+            if (num_samples, shuffle, num_shards, shard_id) != (None,) * 4:
+                raise ValueError(
+                    "this sampler takes the place of num_samples, shuffle, num_shards and shard_id"
+                )
+            given = indices
+            indices = range(size)[given.indices] if isinstance(given.indices, slice) else given.indices
+            shuffle, num_samples = given.shuffle, given.num_samples
+            num_shards, shard_id = given.num_shards, given.shard_id
         self._shuffle = indices is None if shuffle is None else checks.flag("shuffle", shuffle)
         self._seed = seed
         self._identities = np.arange(size)

@@ -26,8 +26,9 @@ _COLUMNS = ("text",)
 
 
 class Shuffle(StrEnum):
-    """What a `TextFileDataset` shuffles: all lines, or only the order of the files."""
+    """What a `TextFileDataset` shuffles: nothing, all lines, or only the order of the files."""
 
+    FALSE = "false"
     GLOBAL = "global"
     FILES = "files"
 
@@ -59,7 +60,7 @@ class TextFileDataset(Source):
         seed: int | None = None,
     ) -> None:
         if not isinstance(shuffle, Shuffle | bool):
-            raise TypeError(f"shuffle must be True, False, Shuffle.GLOBAL or Shuffle.FILES, got {shuffle!r}")
+            raise TypeError(f"shuffle must be True, False or a member of Shuffle, got {shuffle!r}")
         found = checks.one_or_more("dataset_files", dataset_files, _matches)
         paths, key = sorted((path for matches in found for path in matches), key=str), seed_key(seed)
         node: Node
@@ -71,7 +72,7 @@ class TextFileDataset(Source):
         else:
             counts = [sum(1 for _ in _lines(path, encoding)) for path in paths]
             shard = Shard(sum(counts), num_samples, num_shards, shard_id)
-            node = _StreamedLines(paths, counts, encoding, shard, bool(shuffle), key)
+            node = _StreamedLines(paths, counts, encoding, shard, shuffle is Shuffle.FILES, key)
         if not node.size:
             raise ValueError(f"dataset_files hold no text: {dataset_files}")
         super().__init__(node, Settings(key, arguments.worker_count(num_parallel_workers), {}))
