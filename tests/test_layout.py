@@ -7,6 +7,9 @@ from arrayprep import ImageBatchFormat, ops
 
 LAST, FIRST = np.ones((20, 30, 3), np.uint8), np.ones((3, 20, 30), np.uint8)
 READ_CHANNELS_LAST = [
+    ops.RandomHorizontalFlip(),
+    ops.Resize(8),
+    ops.Rotate(10),
     ops.Erase(1, 1, 4, 4),
     ops.CutOut(4),
     ops.RandomErasing(is_hwc=True),

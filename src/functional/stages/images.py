@@ -10,6 +10,7 @@ from ..._core.arrays import Array, is_traced
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
+from ..._core.layout import doubt_layout
 from .base import Stage, Values, naming_sample, quietly, sample_of
 from .followers import Followers
 from .joining import JoinedPlan, can_join, look_alike
@@ -161,6 +162,8 @@ class ImageStage(Stage):
 
 
 def _add(part: Part, plan: Plan, key: Key | None, followers: Followers | None) -> None:
+    if part.geometric:
+        doubt_layout(plan.shape)
     if followers:
         followers.start(image_size(plan.shape))
     if part.random and key and type(key.high) is not int and is_traced(key.high):
