@@ -191,6 +191,13 @@ def test_a_box_that_only_touches_the_crop_is_not_valid(dtype):
         assert op(image=image, boxes=boxes, key=key)["valid"].tolist() == [False] * 4 + [True]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("plain", [ops.Normalize([0], [2]), ops.RandomHorizontalFlip()], ids=repr)
+def test_an_image_op_is_not_given_the_boxes_of_its_neighbour(plain, order):
+    with pytest.raises(TypeError, match=r"would treat the boxes of .*ResizeWithBBox.* as a second image"):
+        ops.Compose([ops.ResizeWithBBox(8), plain][::order])
+
+
 @pytest.mark.parametrize("labels", [(7, 8), range(7, 9)])
 def test_dropping_filters_tuples_as_it_does_lists(labels):
     boxes, names = ((0, 0, 0, 0), (1, 1, 2, 2)), ("lost", "kept")

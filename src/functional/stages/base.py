@@ -37,6 +37,7 @@ class Stage(ABC):
 
     random = False
     calls_user_code = False  # Which may have state, and so must see each sample just once.
+    takes_boxes = False  # As its second input, which an image stage would treat as another image.
 
     @abstractmethod
     def one(self, inputs: Values, key: Any) -> Values:

@@ -1,6 +1,7 @@
 """Run stages in order, with neighbouring image stages fused."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from ..._core.errors import locate
@@ -25,6 +26,7 @@ class Chain(Stage):
         self.random = random or any(link.stage.random for link in links)
         self.calls_user_code = any(link.stage.calls_user_code for link in links)
         self._fused = _fuse(links)
+        _check_boxes_stay_boxes(links)
 
     def one(self, inputs: Values, key: Any) -> Values:
         return self._run(inputs, key, lambda stage, values, own_key: stage.one(values, own_key))
@@ -48,6 +50,16 @@ class Chain(Stage):
                 locate(error, place)
                 raise
         return values
+
+
+def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:
+    for pair in pairwise(links):
+        for boxed, plain in (pair, pair[::-1]):
+            if boxed.stage.takes_boxes and isinstance(plain.stage, ImageStage):
+                raise TypeError(
+                    f"{plain.place} would treat the boxes of {boxed.place} as a second image. Run it on the "
+                    "image alone, or use the plain geometric ops with named targets: op(image=..., boxes=...)"
+                )
 
 
 def _fuse(links: Sequence[Link]) -> list[Link]:

@@ -115,6 +115,8 @@ def random_resized_crop_with_bbox(
 class PairStage(Stage):
     """A stage on an image and MindSpore's boxes."""
 
+    takes_boxes = True
+
     def pair(self, image: Array, boxes: Array, key: KeyLike = None) -> Pair:
         image, boxes = self(image, boxes, key=key)
         return image, boxes
