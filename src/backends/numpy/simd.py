@@ -10,11 +10,12 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
-HAS_BYTE_PERMUTE = "+avx512vbmi" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-_INT = ir.IntType(32)
+from . import vector_ir
+from .vector_ir import INT, call, constant, has_byte_permute, pick, spread
+
+HAS_BYTE_PERMUTE = has_byte_permute()
 
 
 class Vector(numba.types.Type):  # type: ignore[misc]
@@ -63,15 +64,6 @@ def _resized(builder: Any, value: Any, old: Vector, new: Vector) -> Any:
     return (builder.sext if old.dtype.signed else builder.zext)(value, new.llvm)
 
 
-def _pick(builder: Any, first: Any, second: Any, places: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(places))(places))
-
-
-def _spread(builder: Any, value: Any, kind: Vector) -> Any:
-    single = builder.insert_element(kind.llvm(None), value, _INT(0))
-    return _pick(builder, single, single, [0] * kind.count)
-
-
 @_instruction
 def load(_: Any, array: Any, offset: Any, count: Any) -> Any:
     """`count`, a constant, is the number of items."""
@@ -85,7 +77,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 
     def emit(builder: Any, data: Any, at: Any, value: Any) -> None:
         value = _resized(builder, value, vector, Vector(array.dtype, vector.count))
-        builder.store(value, builder.bitcast(builder.gep(data, [at]), value.type.as_pointer()), align=1)
+        vector_ir.store(builder, value, data, at)
 
     return numba.void, (array, numba.intp, vector), emit
 
@@ -99,7 +91,7 @@ def gather(_: Any, array: Any, start: Any, offsets: Any, first: Any) -> Any:
         words, base = ir.VectorType(word, 4)(None), builder.gep(data, [start])
         for lane in range(4):
             offset = builder.load(builder.gep(offsets, [builder.add(first, first.type(lane))]))
-            words = builder.insert_element(words, _read(builder, base, offset, word), _INT(lane))
+            words = builder.insert_element(words, _read(builder, base, offset, word), INT(lane))
         return builder.bitcast(words, kind.llvm)
 
     return kind, (array, numba.intp, offsets, numba.intp), emit
@@ -116,11 +108,9 @@ def permute(_: Any, array: Any, start: Any, places: Any) -> Any:
     def emit(builder: Any, data: Any, start: Any, lanes: Any) -> Any:
         if not HAS_BYTE_PERMUTE:
             return lanes
-        function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(kind, [kind] * 2), "llvm.x86.avx512.permvar.qi.512"
-        )
-        picked = builder.call(function, [_read(builder, data, start, kind), builder.bitcast(lanes, kind)])
-        return builder.and_(builder.bitcast(picked, places.llvm), places.llvm([0xFF] * 32))
+        values, indices = _read(builder, data, start, kind), builder.bitcast(lanes, kind)
+        picked = call(builder, "llvm.x86.avx512.permvar.qi.512", kind, values, indices)
+        return builder.and_(builder.bitcast(picked, places.llvm), constant(lanes, 0xFF))
 
     return places, (array, numba.intp, places), emit
 
@@ -139,7 +129,7 @@ def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any
 def sixteen(_: Any, value: Any) -> Any:
     """Sixteen int32 lanes that hold `value`."""
     kind = Vector(numba.int32, 16)
-    return kind, (numba.int32,), lambda builder, value: _spread(builder, value, kind)
+    return kind, (numba.int32,), lambda builder, value: spread(builder, value, 16)
 
 
 @_instruction
@@ -149,7 +139,7 @@ def add_pair_products(_: Any, total: Any, a: Any, b: Any) -> Any:
 
     def emit(builder: Any, before: Any, x: Any, y: Any) -> Any:
         products = builder.mul(_resized(builder, x, a, wide), _resized(builder, y, b, wide))
-        even, odd = (_pick(builder, products, products, places[k::2]) for k in (0, 1))
+        even, odd = (pick(builder, products, places[k::2], products) for k in (0, 1))
         return builder.add(before, builder.add(even, odd))
 
     return total, (total, a, b), emit
@@ -160,7 +150,7 @@ def shift_down(_: Any, vector: Any, bits: Any) -> Any:
     return (
         vector,
         (vector, vector.dtype),
-        lambda builder, value, bits: builder.ashr(value, _spread(builder, bits, vector)),
+        lambda builder, value, bits: builder.ashr(value, spread(builder, bits, vector.count)),
     )
 
 
@@ -168,7 +158,7 @@ def shift_down(_: Any, vector: Any, bits: Any) -> Any:
 def clip_to_bytes(_: Any, vector: Any) -> Any:
     def emit(builder: Any, value: Any) -> Any:
         for comparison, bound in ((">", 0), ("<", 255)):
-            limit = vector.llvm([bound] * vector.count)
+            limit = constant(value, bound)
             value = builder.select(builder.icmp_signed(comparison, value, limit), value, limit)
         return value
 
@@ -180,6 +170,6 @@ def shuffler(places: Iterable[int]) -> Any:
     order = list(places)
 
     def shuffle(_: Any, a: Any, b: Any) -> Any:
-        return Vector(a.dtype, len(order)), (a, b), lambda builder, a, b: _pick(builder, a, b, order)
+        return Vector(a.dtype, len(order)), (a, b), lambda builder, a, b: pick(builder, a, order, b)
 
     return _instruction(shuffle)

@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from ...._core.arrays import Array
 from ..loops import compiled
-from .vectors import FLOAT, INT, arrays, constant, load, prefetch, rounded, spread, store
+from ..vector_ir import FLOAT, INT, arrays, constant, load, prefetch, rounded, spread, store
 
 _LANES = 64
 _FEW_LANES = 8

@@ -3,9 +3,7 @@
 Integer results lie within one level of the portable ones for each rounding.
 """
 
-from functools import cache, lru_cache
-from importlib import import_module
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,16 +13,12 @@ from ....functional.primitives.color import CONVERSIONS
 from ....functional.primitives.image_filters import mirrored
 from ....functional.primitives.lookup import LEVELS
 from ...registry import register
+from ..deferred import compiled_module
 from ..frames import read_only
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 # Each product of the blur in fixed point is rounded down, and with more taps that would show.
 _MOST_FIXED_POINT_TAPS = 31
-
-
-@cache
-def _loops(module: str) -> Any:
-    return import_module(f".{module}", __package__)
 
 
 def _frames(images: Array) -> Array:
@@ -37,7 +31,7 @@ def _frames(images: Array) -> Array:
 def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
     if out is None or not out.flags.c_contiguous:
         out = np.empty(images.shape, np.uint8)
-    _loops("tables").look_up(images.ravel(), table.ravel(), table.shape[-2], out.ravel())
+    compiled_module("color.tables").look_up(images.ravel(), table.ravel(), table.shape[-2], out.ravel())
     return out
 
 
@@ -45,7 +39,7 @@ def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
 def histogram(images: Array) -> Array:
     height, width, channels = images.shape[-3:]
     counts = np.zeros((*images.shape[:-3], channels, LEVELS), np.int32)
-    _loops("tables").count(
+    compiled_module("color.tables").count(
         read_only(images, -1, height * width * channels), counts.reshape(-1, channels, LEVELS)
     )
     return counts
@@ -57,7 +51,7 @@ def channel_means(images: Array) -> Array:
         return NotImplemented
     channels = images.shape[-1]
     means = np.empty((*images.shape[:-3], channels), np.float32)
-    _loops("tables").average(_frames(images), means.reshape(-1, channels))
+    compiled_module("color.tables").average(_frames(images), means.reshape(-1, channels))
     return means
 
 
@@ -67,7 +61,7 @@ def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: 
         return NotImplemented
     frames = read_only(images, -1, images.shape[-3] * images.shape[-2] * 3)
     out = np.empty(frames.shape, images.dtype)
-    _loops("adjusting").adjust(
+    compiled_module("color.adjusting").adjust(
         frames, np.array(kinds), factors.astype(np.float32), order.astype(np.int32), out
     )
     return out.reshape(images.shape)
@@ -89,7 +83,7 @@ def rgb_to_grey(images: Array, mode: ConvertMode) -> Array:
     if mode is not ConvertMode.COLOR_RGB2GRAY or images.dtype not in _DTYPES or images.shape[-1] != 3:
         return NotImplemented
     out = np.empty((*images.shape[:-1], 1), images.dtype)
-    _loops("adjusting").to_grey(read_only(images, -1), out.reshape(-1))
+    compiled_module("color.adjusting").to_grey(read_only(images, -1), out.reshape(-1))
     return out
 
 
@@ -99,7 +93,7 @@ def sharpen(images: Array, factors: Array) -> Array:
         return NotImplemented
     frames = _frames(images)
     out = np.empty(frames.shape, images.dtype)
-    _loops("sharpening").sharpen(frames, images.shape[-1], factors.astype(np.float32), out)
+    compiled_module("color.sharpening").sharpen(frames, images.shape[-1], factors.astype(np.float32), out)
     return out.reshape(images.shape)
 
 
@@ -112,7 +106,7 @@ def blur(images: Array, down: Array, across: Array) -> Array:
     fixed = images.dtype == np.uint8 and max(len(down), len(across)) <= _MOST_FIXED_POINT_TAPS
     rows, down = _taps(height, down.tobytes(), fixed)
     columns, across = _taps(width, across.tobytes(), fixed)
-    _loops("blurring").blur(frames, images.shape[-1], rows, down, columns, across, out)
+    compiled_module("color.blurring").blur(frames, images.shape[-1], rows, down, columns, across, out)
     return out.reshape(images.shape)
 
 

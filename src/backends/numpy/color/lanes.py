@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .vectors import FLOAT, INT, arrays, call, load, pick, prefetch, rounded, spread, store
+from ..vector_ir import FLOAT, INT, arrays, call, load, pick, prefetch, rounded, spread, store
 
 _PIXELS = 16
 _LOADED = 4 * _PIXELS  # LLVM is poor at vectors whose length is not a power of two.

@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 
 INT, FLOAT = ir.IntType(32), ir.FloatType()
 _BYTES_AHEAD = 1024
@@ -18,6 +19,11 @@ def arrays(context: Any, builder: Any, signature: Any, arguments: Any, *places: 
 def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def has_byte_permute() -> bool:
+    """Whether the code is for a processor with AVX-512 VBMI, which picks bytes out of a whole register."""
+    return "+avx512vbmi" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def load(builder: Any, data: Any, offset: Any, item: Any, count: int) -> Any:
