@@ -89,6 +89,15 @@ def test_inverse_mel_scale_meets_quiet_bands_as_well_as_loud_ones(norm):
     assert np.quantile(np.abs(F.mel_scale(bins, 80, norm=norm) / bands - 1), 0.99) < 0.02
 
 
+@pytest.mark.parametrize("max_iter", [3, 20, 1000])
+def test_inverse_mel_scale_solves_each_frame_as_if_it_were_alone(max_iter):
+    bands, op = (
+        F.mel_spectrogram(VOICE, hop_length=130, n_mels=40),
+        ops.InverseMelScale(201, 40, max_iter=max_iter),
+    )
+    np.testing.assert_allclose(op(bands), op(bands.T[..., None])[..., 0].T, rtol=1e-5)
+
+
 def test_inverse_mel_scale_gives_up_on_bands_that_no_bins_make():
     impossible = np.abs(noise(80, 30))
     np.testing.assert_array_equal(

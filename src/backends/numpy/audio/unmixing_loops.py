@@ -6,7 +6,8 @@ from ...._core.arrays import Array
 from ....functional.primitives.audio.unmixing import FLOOR, PATIENCE, PROGRESS, SMALLEST_FACTOR
 from ..loops import compiled
 
-_LANES = 64
+# Starting a loop over the lanes costs as much as dozens of them, so tiles are wide.
+_TILE, _VECTOR = 256, 32
 _ZERO, _ONE, _TWO = np.float32(0), np.float32(1), np.float32(2)
 _FLOOR, _SMALLEST_FACTOR = np.float32(FLOOR), np.float32(SMALLEST_FACTOR)
 
@@ -17,27 +18,28 @@ def unmix(
 ) -> None:
     count, dtype = len(widths), bands.dtype
     for row in range(len(bands)):
-        for first in range(0, bands.shape[2], _LANES):
-            lanes = min(_LANES, bands.shape[2] - first)
-            wanted, peak = np.zeros((count, _LANES), dtype), np.zeros(_LANES, dtype)
+        for first in range(0, bands.shape[2], _TILE):
+            frames = min(_TILE, bands.shape[2] - first)
+            lanes = -(-frames // _VECTOR) * _VECTOR
+            wanted, peak = np.zeros((count, lanes), dtype), np.zeros(lanes, dtype)
             for band in np.flatnonzero(widths):
-                for i in range(lanes):
+                for i in range(frames):
                     wanted[band, i] = np.maximum(bands[row, band, np.uintp(first + i)], _ZERO)
                     peak[i] = np.maximum(peak[i], wanted[band, i])
-            levels = np.zeros((count + 1, _LANES), dtype)
+            levels = np.zeros((count + 1, lanes), dtype)
             for band in np.flatnonzero(widths):
-                for i in range(_LANES):
+                for i in range(lanes):
                     wanted[band, i] = np.divide(wanted[band, i], peak[i]) if peak[i] > 0 else _ZERO
                     levels[band, i] = np.divide(wanted[band, i], widths[band])
-            bins = np.empty((len(lower), _LANES), dtype)
+            bins = np.empty((len(lower), lanes), dtype)
             for k, band in enumerate(lower):
-                for i in range(_LANES):
+                for i in range(lanes):
                     bins[k, i] = (
                         weights[k, 2] * levels[band, i] + weights[k, 3] * levels[band + np.uintp(1), i]
                     )
             _descend(bins, wanted, lower, weights, max_iter, settings)
             for k in range(len(lower)):
-                for i in range(lanes):
+                for i in range(frames):
                     out[row, k, np.uintp(first + i)] = peak[i] * bins[k, i]
 
 
@@ -46,20 +48,20 @@ def _descend(
     bins: Array, wanted: Array, lower: Array, weights: Array, max_iter: int, settings: Array
 ) -> None:
     tolerance_loss, tolerance_change, rate, momentum = settings
-    count, dtype = len(wanted), bins.dtype
-    velocity, found = np.zeros((count + 1, _LANES), dtype), np.zeros((count + 1, _LANES), dtype)
-    loss, keep, push = np.empty(_LANES, dtype), np.empty(_LANES, dtype), np.empty(_LANES, dtype)
-    goal, patience = np.full(_LANES, np.inf), np.ones(_LANES)
+    (count, lanes), dtype = wanted.shape, bins.dtype
+    velocity, found = np.zeros((count + 1, lanes), dtype), np.zeros((count + 1, lanes), dtype)
+    loss, keep, push = np.empty(lanes, dtype), np.empty(lanes, dtype), np.empty(lanes, dtype)
+    goal, patience = np.full(lanes, np.inf), np.ones(lanes)
     _move(bins, velocity, lower, weights, found)
     for _ in range(max_iter):
         loss[:] = 0
         for band in range(count):
-            for i in range(_LANES):  # The errors take the place of the sums.
+            for i in range(lanes):  # The errors take the place of the sums.
                 found[band, i] = np.divide(
                     _TWO * (wanted[band, i] - found[band, i]), wanted[band, i] + found[band, i] + _FLOOR
                 )
                 loss[i] += found[band, i] * found[band, i]
-        for i in range(_LANES):
+        for i in range(lanes):
             mean = loss[i] / count
             better = mean < goal[i] and patience[i] > 0
             goal[i] = mean * PROGRESS - tolerance_change if better else goal[i]
@@ -68,7 +70,7 @@ def _descend(
         if patience.max() <= 0:
             return
         for band in range(count):
-            for i in range(_LANES):
+            for i in range(lanes):
                 speed, error = velocity[band, i], found[band, i]
                 velocity[band, i] = keep[i] * (speed if speed * error > 0 else _ZERO) + push[i] * error
         _move(bins, velocity, lower, weights, found)
