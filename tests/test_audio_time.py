@@ -108,6 +108,13 @@ def test_vad_cuts_each_sample_of_a_batch_by_itself():
     assert [len(x) for x in ops.Vad(8000).batch(np.stack([UTTERANCE, 0 * UTTERANCE]))] == [9200, 0]
 
 
+def test_vad_does_not_take_a_spoilt_clip_for_silence():
+    spoilt = UTTERANCE.copy()
+    spoilt[100] = np.nan
+    with pytest.raises(ValueError, match="holds NaN"):
+        F.vad(spoilt, 8000)
+
+
 def test_vad_says_that_it_cannot_be_traced():
     with pytest.raises(TypeError, match="Vad cannot be traced"):
         jax.jit(ops.Vad(8000))(UTTERANCE)

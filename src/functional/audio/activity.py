@@ -155,6 +155,8 @@ def prepare_vad(
         recent: deque[Array] = deque(maxlen=searched)
         smoothed = np.zeros(rows.shape[0])
         for measure, levels in enumerate(meter.levels(rows)):
+            if np.isnan(levels).any():  # No later level could trigger, so the speech would be dropped.
+                raise ValueError("the waveform holds NaN or infinity, so Vad cannot measure it")
             recent.appendleft(levels)
             smoothed = keep_level * smoothed + (1 - keep_level) * levels
             if (triggered := smoothed >= threshold).any():
