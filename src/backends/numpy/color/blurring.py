@@ -79,6 +79,10 @@ def _to_work(builder: Any, values: Any, work: Any) -> Any:
 def _times(builder: Any, values: Any, weights: Any) -> Any:
     if values.type.element == FLOAT:
         return builder.fmul(values, weights)
+    if values.type.count == 1:  # LLVM 15, in Numba 0.61, aborts on such a product of vectors with one lane.
+        value, weight = (builder.zext(builder.extract_element(x, INT(0)), INT) for x in (values, weights))
+        high = builder.lshr(builder.mul(value, weight), INT(16))
+        return spread(builder, builder.trunc(high, values.type.element), 1)
     wide = ir.VectorType(INT, values.type.count)
     product = builder.mul(builder.zext(values, wide), builder.zext(weights, wide))
     return builder.trunc(builder.lshr(product, constant(product, 16)), values.type)
