@@ -5,6 +5,7 @@ import importlib
 import pkgutil
 import re
 import runpy
+import shutil
 import sys
 from pathlib import Path
 
@@ -24,9 +25,11 @@ EXAMPLES = [
     for test in doctest.DocTestFinder().find(module, extraglobs=NAMES)
     if test.examples
 ]
-PAGES = [
-    page for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if "```python" in page.read_text("utf-8")
-]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def code_in(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
@@ -40,11 +43,26 @@ def test_every_function_has_an_example(name):
     assert ">>>" in getattr(ap.functional, name).__doc__
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if code_in(page)], ids=lambda page: page.name)
+def test_page(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples" / "photos", tmp_path / "examples" / "photos")
+    monkeypatch.chdir(tmp_path)
+    exec(compile(code_in(page), page.name, "exec"), {})
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_page(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    blocks = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
-    exec(compile("\n".join(blocks), page.name, "exec"), {})
+def test_links_work_in_the_plain_files(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (path or page.name)
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_the_table_of_backends_follows_the_cases():
+    written = runpy.run_path(ROOT / "scripts" / "manual" / "support.py")["text"]()
+    assert (ROOT / "docs" / "support.md").read_text("utf-8") == written, "run: make docs"
 
 
 def test_the_detection_example_pads_its_batches(tmp_path, monkeypatch, capsys):
