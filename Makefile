@@ -3,13 +3,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 
-.PHONY: demo test test-loaders test-ray lint bench gpu record
+.PHONY: demo test test-install test-lowest test-loaders test-ray lint docs bench gpu record
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -n 2
+
+test-install: .venv/.dev
+	$(BIN)/python -m pytest tests/installing.py
+
+test-lowest: .venv-lowest/.lowest
+	.venv-lowest/bin/python -m pytest -n 2
 
 test-loaders: .venv/.loaders
 	$(BIN)/python -m pytest tests/other_loaders.py
@@ -22,6 +28,10 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/.docs
+	$(BIN)/python scripts/manual/support.py
+	$(BIN)/python -m mkdocs build --strict
 
 bench: .venv-peers/.peers
 	$(PEERS)/python benchmarks/run.py $(ONLY)
@@ -44,6 +54,15 @@ record: .venv-peers/.peers
 
 .venv/.dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
+	@touch $@
+
+.venv/.docs: .venv/.dev
+	$(BIN)/python -m pip install --quiet -e '.[docs]'
+	@touch $@
+
+.venv-lowest/.lowest: pyproject.toml | .venv-lowest/pyvenv.cfg
+	.venv-lowest/bin/python scripts/lowest_versions.py > .venv-lowest/constraints.txt
+	.venv-lowest/bin/python -m pip install --quiet -e '.[dev]' -c .venv-lowest/constraints.txt
 	@touch $@
 
 .venv/.loaders: .venv/.dev
