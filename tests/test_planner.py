@@ -1,5 +1,7 @@
 """Fusing steps changes no result, and the geometry value says where the pixels went."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from harness.backends import NUMPY, PORTABLE
@@ -234,3 +236,24 @@ def test_a_kept_plan_holds_nothing_of_the_image_that_it_was_made_for(steps):
     chain = ops.Compose(steps)
     for image in (PHOTO, PHOTO[::-1] // 3, PHOTO[:, 1:], PHOTO):
         np.testing.assert_array_equal(chain(image), ops.Compose(steps)(image), strict=True)
+
+
+def test_a_flat_image_made_tall_is_never_both_wide_and_tall():
+    row = np.arange(2000, dtype=np.float32)[None]
+    with ap.backends.portable():
+        tracemalloc.start()
+        column = F.resize(row, (2000, 1))
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    np.testing.assert_allclose(column, np.full((2000, 1), 999.5), rtol=1e-6)
+    assert peak < 2000 * 2000
+
+
+@pytest.mark.parametrize("backend", [NUMPY, PORTABLE], ids=repr)
+def test_the_limit_holds_between_the_passes_of_pillows_filters(backend):
+    before = ap.set_limits(max_output_bytes=100_000)
+    try:
+        with pytest.raises(ValueError, match="max_output_bytes"):
+            backend.call(ops.Resize((1, 1000), antialias=True), np.zeros((1000, 1), np.uint8))
+    finally:
+        ap.set_limits(**before)

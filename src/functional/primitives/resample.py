@@ -4,6 +4,7 @@ import math
 import operator
 from functools import reduce
 
+from ..._core import limits
 from ..._core.arrays import Array, beside, device_of, fresh_copy, namespace, take
 from ..._core.dispatch import primitive
 from ..._core.dtypes import cast, name_of, saturate, working_float
@@ -37,9 +38,14 @@ def _move(images: Array, window: Window) -> Array:
     rows, columns = window_taps(window, images.shape[-3:-1], work)
     if window.interpolation in PILLOW_FILTERS and dtype == "uint8":
         # Pillow goes across first and stores bytes in between, which clips the first pass's overshoot.
+        limits.check_output((*images.shape[:-2], window.size[1], images.shape[-1]), 1)
         across = saturate(_filter(images, columns, -2, work), dtype)
         return saturate(_filter(across, rows, -3, work), dtype)
-    moved = _filter(_filter(images, rows, -3, work), columns, -2, work)
+    (height, width), (new_height, new_width) = images.shape[-3:-1], window.size
+    if new_height * width > 8 * (height * width + new_height * new_width):  # Rows first would dwarf both.
+        moved = _filter(_filter(images, columns, -2, work), rows, -3, work)
+    else:
+        moved = _filter(_filter(images, rows, -3, work), columns, -2, work)
     return moved if rows.weights is None else saturate(moved, dtype)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...._core import limits
 from ...._core.arrays import Array
 from ...._core.enums import Inter
 from ...._core.finish import Finish
@@ -86,6 +87,7 @@ def _resize_with_pillow(box: Array, size: tuple[int, int], interpolation: Filter
     mode = {1: "L", 3: "RGB", 4: "CMYK"}[channels]  # RGBA would be weighted by its alpha.
     methods = Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS
     method = methods[PILLOW_FILTERS.index(interpolation)]
+    limits.check_output((height, size[0], channels), 1)
     image = Image.frombytes(mode, (width, height), box.tobytes())
     # Across and then down, as the portable body goes. Pillow's own order depends on its version.
     resized = image.resize((size[0], height), method).resize(size, method)
