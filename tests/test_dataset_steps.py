@@ -323,6 +323,7 @@ def test_a_pipeline_can_be_pickled():
         (lambda: numbers(2).shuffle(1), "buffer_size"),
         (lambda: numbers(2).repeat(0), "count"),
         (lambda: len(numbers(2).repeat()), "without end"),
+        (lambda: len(numbers(2).repeat().skip_errors().filter(bool).batch(2)), "without end"),
         (lambda: numbers(2).zip(numbers(2)), "different names"),
         (lambda: numbers(2) + numbers(2, "m"), "same columns"),
         (lambda: numbers(2).zip(numbers(2, "m")).rename("n", "m"), "would overwrite"),

@@ -77,6 +77,35 @@ def test_a_run_that_is_resumed_after_every_few_rows_equals_one_that_is_not(build
         assert got == epoch
 
 
+@pytest.mark.parametrize("build", PIPELINES.values(), ids=PIPELINES)
+def test_a_loop_goes_on_where_the_last_one_over_that_iterator_was_left(build):
+    whole, parts = (build(numbers(30, shuffle=True, seed=0)).create_tuple_iterator(None, 2) for _ in range(2))
+    for _ in range(2):
+        start = rows(islice(parts, 1)) + rows(islice(parts, 1))
+        assert not workers_alive()
+        assert start + rows(parts) == rows(whole)
+
+
+def test_loops_over_one_iterator_share_its_place():
+    iterator = numbers(4).create_tuple_iterator()
+    assert [(int(a), int(b)) for [a], [b] in zip(iterator, iterator, strict=False)] == [(0, 1), (2, 3)]
+    assert column(islice(iterator, 4)) == column(islice(iterator, 4)) == [0, 1, 2, 3]
+
+
+def test_after_an_error_an_iterator_tries_that_row_again():
+    faults = [OSError()]
+
+    def read(n):
+        if n == 2 and faults:
+            raise faults.pop()
+        return n
+
+    iterator = numbers(4).map(read).create_tuple_iterator()
+    with pytest.raises(DatasetError):
+        rows(iterator)
+    assert column(iterator) == [2, 3]
+
+
 def test_later_epochs_follow_a_resumed_one_and_a_state_serves_twice():
     data = numbers(9, shuffle=True)
     first = data.create_tuple_iterator()

@@ -56,7 +56,7 @@ class Dataset(dataset.Dataset):
         output_numpy: bool = False,
         do_copy: bool = False,
     ) -> Epochs[list[Any]]:
-        """An iterator over rows as lists. Each `for` loop over it is one epoch."""
+        """An iterator over rows as lists. Each `for` loop over it runs to the end of an epoch."""
         rows = super().create_tuple_iterator(columns, num_epochs)
         return rows._converted(partial(_viewed, np.ndarray if output_numpy else Tensor))
 

@@ -253,7 +253,7 @@ class Dataset:
         output_numpy: bool = False,
         do_copy: bool = False,
     ) -> Epochs[list[Any]]:
-        """An iterator over rows as lists. Each `for` loop over it is one epoch.
+        """An iterator over rows as lists. Each `for` loop over it runs to the end of an epoch.
 
         Args:
             columns: The columns to give, in order; by default all.

@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import math
 import sys
 import zlib
 from abc import abstractmethod
@@ -60,7 +61,7 @@ class Verdicts:
 class _Sieve(RowStep):
     def __init__(self, parent: Node) -> None:
         super().__init__(parent)
-        self.size = None
+        self.size = math.inf if parent.size == math.inf else None
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         name = " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))

@@ -124,7 +124,7 @@ def _endings(extensions: Sequence[str] | None) -> tuple[str, ...]:
 
 
 def _classes(root: Path, class_indexing: Mapping[str, int] | None) -> dict[str, int]:
-    if class_indexing is None:
+    if class_indexing in (None, {}):
         names = sorted(entry.name for entry in _visible(root) if entry.is_dir())
         return {name: label for label, name in enumerate(names)}
     if not isinstance(class_indexing, Mapping):

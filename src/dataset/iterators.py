@@ -1,9 +1,11 @@
 """Iterate over epochs, and save and resume the place reached."""
 
 import sys
+import weakref
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from inspect import GEN_CLOSED, getgeneratorstate
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
@@ -46,7 +48,7 @@ class _Place:
 
 
 class Epochs(Generic[T]):
-    """Iterates over one epoch for each `for` loop. `next` takes rows from the current epoch."""
+    """Each `for` loop runs to the end of an epoch. It starts where `next` or an earlier loop stopped."""
 
     def __init__(
         self,
@@ -62,18 +64,17 @@ class Epochs(Generic[T]):
         self._limit, self._started = checks.integer("num_epochs", limit, -1), 0
         self._place: _Place | None = None
         self._entered = False
-        self._current: Rows[T] | None = None
+        # A loop is its epoch's only owner, so that leaving it stops the workers. For `next`, this is.
+        self._running: Callable[[], Generator[T, None, None] | None] = _nothing
+        self._held: Generator[T, None, None] | None = None
 
     def __iter__(self) -> "Rows[T]":
-        # The loop becomes the epoch's only owner, so that leaving the loop stops the workers.
-        rows, self._current = self._current or self._begin(), None
-        rows._owner = self
-        return rows
+        return Rows(self)
 
     def __next__(self) -> T:
-        rows = iter(self)
+        rows = self._open()
         row = next(rows)
-        self._current, rows._owner = rows, None
+        self._held = rows
         return row
 
     def state_dict(self) -> dict[str, Any]:
@@ -95,17 +96,26 @@ class Epochs(Generic[T]):
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Go on from a saved place: the next loop gives the rest of that epoch, and later ones follow."""
         self._place, self._entered = _parse(state, self._node), False
-        self._current, self._seen_progress = None, self._progress()
+        self._held, self._running, self._seen_progress = None, _nothing, self._progress()
 
     def close(self) -> None:
         """Stop the workers of an epoch that `next` has begun."""
-        self._current = None
+        self._held = None
 
     def _converted(self, convert: Callable[[T], T]) -> "Epochs[T]":
         """This iterator, which from now on passes each row through `convert`."""
         present = self._present
         self._present = lambda row: convert(present(row))
         return self
+
+    def _open(self) -> Generator[T, None, None]:
+        rows, self._held = self._running(), None
+        if rows is None or getgeneratorstate(rows) == GEN_CLOSED:
+            place = self._rest_of_epoch() or self._next_epoch()
+            self._place, self._entered, self._seen_progress.verdicts = place, True, place.verdicts
+            rows = _rows(self._node, self._seed, self._workers, place, self._present)
+            self._running = weakref.ref(rows)
+        return rows
 
     def _reached(self) -> _Place:
         if self._place is None:
@@ -114,7 +124,13 @@ class Epochs(Generic[T]):
             self._seen_progress = self._progress()
         return self._place
 
-    def _begin(self) -> "Rows[T]":
+    def _rest_of_epoch(self) -> _Place | None:
+        place = self._reached() if self._entered and self._progress() is self._seen_progress else None
+        if place is None or place.finished or place.row == self._node.size:
+            return None
+        return _parse(self.state_dict(), self._node)  # A copy, which an abandoned thread cannot change.
+
+    def _next_epoch(self) -> _Place:
         if self._started == self._limit:
             raise RuntimeError(f"this iterator was made with num_epochs={self._limit}, and has run that many")
         self._started += 1
@@ -125,17 +141,15 @@ class Epochs(Generic[T]):
             place = place.following()
         if progress is not self._seen_progress:
             place = _Place(progress.next_epoch, place.stream, place.draw, place.common)
-        self._place, self._entered, self._seen_progress = place, True, progress
-        progress.next_epoch, progress.verdicts = place.epoch + 1, place.verdicts
-        return Rows(_rows(self._node, self._seed, self._workers, place, self._present))
+        self._seen_progress, progress.next_epoch = progress, place.epoch + 1
+        return place
 
 
 class Rows(Generic[T]):
     """The rows of one epoch. Its workers stop when it is closed or dropped."""
 
-    def __init__(self, rows: Generator[T, None, None]) -> None:
-        self._rows = rows
-        self._owner: Any = None
+    def __init__(self, owner: Epochs[T]) -> None:
+        self._owner, self._rows = owner, owner._open()
 
     def __iter__(self) -> "Rows[T]":
         return self
@@ -145,13 +159,13 @@ class Rows(Generic[T]):
 
     def state_dict(self) -> dict[str, Any]:
         """The place after the last row given, as plain data that JSON can hold."""
-        return dict(self._owner.state_dict())
+        return self._owner.state_dict()
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Give the rest of a saved epoch instead."""
         self._owner.load_state_dict(state)
         self.close()
-        self._rows = iter(self._owner)._rows
+        self._rows = self._owner._open()
 
     def close(self) -> None:
         """Stop the workers."""
@@ -165,6 +179,10 @@ def trial(seed: Key | None, workers: int) -> Iterator[Epoch]:
     seeds = Seeds(0, (seed or common).fold_in(0), common)
     with Pool(workers) as pool:
         yield Epoch(seeds, seeds, pool, {}, quiet=True)
+
+
+def _nothing() -> None:
+    """Like a weak reference whose object is gone."""
 
 
 def _rows(
