@@ -65,7 +65,7 @@ def test_folders_as_people_have_them(tmp_path):
     data = ImageFolderDataset(tmp_path, shuffle=False)
     assert epoch(data) == list(zip(map(str.encode, kept), [0, 1, 2, 2, 3], strict=True))
     assert data.get_class_indexing() == {"10": 0, "2": 1, "Dog": 2, "cat": 3, "empty": 4}
-    assert data.num_classes() == 5
+    assert data.num_classes() == ImageFolderDataset(tmp_path, class_indexing={}).num_classes() == 5
     assert labels(ImageFolderDataset(tmp_path, shuffle=False, extensions=["jpg", ".WEBP"])) == [0, 3]
     assert labels(ImageFolderDataset(tmp_path, shuffle=False, class_indexing={"cat": 7, "2": 9})) == [9, 7]
 

@@ -125,8 +125,9 @@ def test_a_faulty_coco_file_is_explained(coco, content, message):
         {"annotations": [entry | {"before_review": entry} for entry in ANNOTATIONS]},
         {"annotations": [e | {"image_id": float(e["image_id"]), "category_id": 7.0} for e in ANNOTATIONS]},
         {"images": [image | {"id": str(image["id"])} for image in IMAGES], "categories": None},
+        {"annotations": [entry | {"bbox": list(map(str, entry["bbox"]))} for entry in ANNOTATIONS]},
     ],
-    ids=["another list", "nested", "floats", "strings"],
+    ids=["another list", "nested", "floats", "string ids", "string boxes"],
 )
 def test_coco_files_as_tools_write_them(coco, content):
     assert column(coco(content=content).project("bbox")) == column(coco().project("bbox"))

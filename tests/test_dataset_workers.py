@@ -215,8 +215,11 @@ def test_rows_before_an_error_arrive_and_skipping_is_counted(caplog):
     assert sum(map(len, column(skipping))) == 998
     assert skipping.num_skipped() == len(caplog.records) == 1
     assert "sample 500" in caplog.text
-    with pytest.raises(DatasetError, match=r"more than 0 samples failed.*sample 500"):
-        rows(data.skip_errors(0))
+    strict = data.skip_errors(0).create_tuple_iterator()
+    for _ in range(2):
+        with pytest.raises(DatasetError, match=r"more than 0 samples failed.*sample 500"):
+            rows(strict)
+        strict.load_state_dict(strict.state_dict())
 
 
 def test_a_seeded_op_inside_a_function_repeats_and_one_made_there_keeps_its_seed():

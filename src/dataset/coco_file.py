@@ -141,9 +141,10 @@ class _Boxes:
         self._values = array("f")
 
     def append(self, box: Any) -> None:
-        if len(box) != 4 or not sum(map(abs, box)) < _LARGEST_FLOAT32:
+        numbers = list(map(float, box)) if isinstance(box, list) else []  # Converters from CSV leave strings.
+        if len(numbers) != 4 or not sum(map(abs, numbers)) < _LARGEST_FLOAT32:
             raise ValueError("it needs a finite x, y, width and height")
-        self._values.extend(box)
+        self._values.extend(numbers)
 
     def take(self, records: NDArray[np.int32]) -> NDArray[Any]:
         return np.frombuffer(self._values, np.float32).reshape(-1, 4)[records]

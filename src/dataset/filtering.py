@@ -72,11 +72,11 @@ class _Sieve(RowStep):
                 yield self._again(epoch, job)
         attempt = partial(self._try, epoch)
         for job, error in epoch.pool.run(job.then(attempt) for job in jobs):
+            if error:
+                self._note(error, verdicts, epoch)  # First, so that no state holds a skip beyond the limit.
             verdicts.append(job is None)
             if job is not None:
                 yield job
-            elif error:
-                self._note(error, verdicts, epoch)
 
     @abstractmethod
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
@@ -140,7 +140,7 @@ class SkipErrors(_Sieve):
             return None, error
 
     def _note(self, error: DatasetError, verdicts: Verdicts, epoch: Epoch) -> None:
-        if self._limit is not None and verdicts.total_dropped() > self._limit:
+        if self._limit is not None and verdicts.total_dropped() >= self._limit:
             raise DatasetError(
                 f"more than {self._limit} samples failed. The last: {error}"
             ) from error.__cause__
