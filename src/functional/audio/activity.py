@@ -12,6 +12,7 @@ from ..._core.enums import WindowType
 from ..primitives.audio.constants import Constant
 from ..stages import PerSample, Stage
 from ..stages.base import quietly
+from .arguments import moderate
 from .framing import periodic_window
 from .speech_meter import SpeechMeter
 from .stage import Call, by_rows, floats
@@ -104,7 +105,7 @@ def prepare_vad(
     lp_lifter_freq: float,
 ) -> Stage:
     rate = checks.count("sample_rate", sample_rate)
-    per_second = min(checks.positive("measure_freq", measure_freq), rate)
+    per_second = min(moderate("measure_freq", measure_freq), rate)
 
     def seconds(name: str, value: float) -> float:
         return checks.number(name, value, 0, checks.INT32_MAX)
@@ -116,10 +117,10 @@ def prepare_vad(
     length = int(rate * (duration or 2 / per_second) + 0.5)
     size = max(1 << (length - 1).bit_length(), 16)
     limits.check_table("the window for this sample_rate and measure_duration", (size,), 8)
-    low = max(int(checks.positive("hp_filter_freq", hp_filter_freq) / rate * size + 0.5), 1)
-    high = min(int(checks.positive("lp_filter_freq", lp_filter_freq) / rate * size + 0.5), size // 2)
-    shortest = math.ceil(rate / 2 / checks.positive("lp_lifter_freq", lp_lifter_freq))
-    longest = min(math.floor(rate / 2 / checks.positive("hp_lifter_freq", hp_lifter_freq)), size // 4)
+    low = max(int(moderate("hp_filter_freq", hp_filter_freq) / rate * size + 0.5), 1)
+    high = min(int(moderate("lp_filter_freq", lp_filter_freq) / rate * size + 0.5), size // 2)
+    shortest = math.ceil(rate / 2 / moderate("lp_lifter_freq", lp_lifter_freq))
+    longest = min(math.floor(rate / 2 / moderate("hp_lifter_freq", hp_lifter_freq)), size // 4)
     for kind, empty in (("filter", high <= low or length == 0), ("lifter", longest <= shortest)):
         if empty:
             raise ValueError(

@@ -17,7 +17,12 @@ def fraction(name: str, value: Any) -> float:
     """A number above 0, and at most 1."""
     if not 0 < checks.number(name, value) <= 1:
         raise ValueError(f"{name} must be above 0 and at most 1, got {value}")
-    return float(value)
+    return moderate(name, value)
+
+
+def moderate(name: str, value: Any) -> float:
+    """A number above 0 whose product or quotient with a sample rate still fits int64."""
+    return checks.number(name, checks.positive(name, value), 1e-9, checks.INT32_MAX)
 
 
 def amplitude_ratio(name: str, decibels: Any) -> float:

@@ -14,6 +14,7 @@ from ..primitives.audio.correlation import lag_products
 from ..primitives.audio.samples import check_length, excerpt, frames_of, pad_time
 from ..primitives.projection import project
 from ..stages import Stage
+from .arguments import moderate
 from .stage import AudioStage, by_rows, floats, require_floats
 
 _EPSILON = 1e-9
@@ -49,9 +50,9 @@ def prepare_detect_pitch_frequency(
     sample_rate: int, frame_time: float, win_length: int, freq_low: float, freq_high: float
 ) -> Stage:
     sample_rate, win_length = checks.count("sample_rate", sample_rate), checks.count("win_length", win_length)
-    size = math.ceil(sample_rate * checks.positive("frame_time", frame_time))
-    lags = math.ceil(sample_rate / checks.positive("freq_low", freq_low))
-    skipped = math.ceil(sample_rate / checks.positive("freq_high", freq_high))
+    size = math.ceil(sample_rate * moderate("frame_time", frame_time))
+    lags = math.ceil(sample_rate / moderate("freq_low", freq_low))
+    skipped = math.ceil(sample_rate / moderate("freq_high", freq_high))
     if skipped >= lags:
         raise ValueError(
             f"freq_high must be above freq_low by a sample's period, got {freq_high} and {freq_low}"
