@@ -55,6 +55,7 @@ def damaged(data, header_length):
 def or_none(read, *arguments, **options):
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Pillow's, of odd metadata.
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
             return read(*arguments, **options)
     except ValueError as error:
         if not isinstance(error, DecodeError) and "max_output_bytes" not in str(error):
