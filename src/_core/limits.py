@@ -82,11 +82,6 @@ def check_table(what: str, shape: Iterable[int], item_size: int) -> None:
 
 def _check_bytes(what: str, shape: tuple[int, ...], item_size: int, limit: str) -> None:
     needed = math.prod(shape) * item_size
-    if needed > _limits[limit]:
-        raise ValueError(
-            f"{what}, of shape {shape}, would take {needed:,} bytes; the limit is {_limits[limit]:,}. "
-            f"Raise it with arrayprep.set_limits({limit}=...)"
-        )
     if (built := _built_by_file.get()) is not None:
         _built_by_file.set(built + needed)
         if built + needed > _limits["max_load_bytes"]:
@@ -94,6 +89,11 @@ def _check_bytes(what: str, shape: tuple[int, ...], item_size: int, limit: str) 
                 f"the file's ops would build {built + needed:,} bytes of tables; the limit is "
                 f"{_limits['max_load_bytes']:,}. Raise it with arrayprep.set_limits(max_load_bytes=...)"
             )
+    if needed > _limits[limit]:
+        raise ValueError(
+            f"{what}, of shape {shape}, would take {needed:,} bytes; the limit is {_limits[limit]:,}. "
+            f"Raise it with arrayprep.set_limits({limit}=...)"
+        )
 
 
 @contextmanager
