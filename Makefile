@@ -77,6 +77,6 @@ record: .venv-peers/.peers
 	$(PEERS)/python -m pip install --quiet -e '.[all]' -r benchmarks/requirements.txt
 	@touch $@
 
-.venv-gpu/.gpu: pyproject.toml | .venv-gpu/pyvenv.cfg
-	.venv-gpu/bin/python -m pip install --quiet -e '.[dev]' 'cupy-cuda13x[ctk]>=14' 'jax[cuda13]' torch torchaudio torchvision
+.venv-gpu/.gpu: pyproject.toml benchmarks/requirements.txt | .venv-gpu/pyvenv.cfg
+	.venv-gpu/bin/python -m pip install --quiet -c benchmarks/requirements.txt -e '.[dev]' 'cupy-cuda13x[ctk]>=14' 'jax[cuda13]' torch torchaudio torchvision
 	@touch $@
