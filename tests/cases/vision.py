@@ -88,7 +88,7 @@ CASES = [
     Case(ops.ConvertImageDtype("int32"), np.float32([0, 1]), gives=np.int32([0, 2**31 - 1])),
     Case(ops.Decode(), PNG, gives=PHOTO, host=True, inert=["to_pil", "exif_transpose"]),
     Case(ops.RandomCropDecodeResize((8, 9), *WHOLE, Inter.BICUBIC), PNG, gives=RECORDED, atol=1, host=True),
-    Case(ops.RandomCropDecodeResize(8, (0.7, 1.0), max_attempts=1), PNG, atol=1, host=True),
+    Case(ops.RandomCropDecodeResize(8, (0.7, 1.0), max_attempts=1, antialias=True), PNG, atol=1, host=True),
     Case(ops.RandomCropDecodeResize(8), encoded(PHOTO, "JPEG"), atol=2, host=True, kernels=["decode_jpeg"]),
     Case(ops.Compose(IMAGENET), PHOTO, atol=ONE_LEVEL, kernels=["resample", "threefry"]),
     Case(

@@ -67,6 +67,7 @@ def random_crop_decode_resize(
     interpolation: Inter = Inter.BILINEAR,
     max_attempts: int = 10,
     *,
+    antialias: bool = False,
     key: KeyLike,
 ) -> Array:
     """`decode` and then `random_resized_crop`. Most of the work on a JPEG outside the crop is skipped.
@@ -76,13 +77,20 @@ def random_crop_decode_resize(
     >>> F.random_crop_decode_resize(b"P5 8 8 255 " + bytes(64), 4, key=0).shape
     (4, 4, 3)
     """
-    return prepare_random_crop_decode_resize(size, scale, ratio, interpolation, max_attempts)(data, key=key)
+    return prepare_random_crop_decode_resize(size, scale, ratio, interpolation, max_attempts, antialias)(
+        data, key=key
+    )
 
 
 def prepare_random_crop_decode_resize(
-    size: Size, scale: Sequence[float], ratio: Sequence[float], interpolation: Inter, max_attempts: int
+    size: Size,
+    scale: Sequence[float],
+    ratio: Sequence[float],
+    interpolation: Inter,
+    max_attempts: int,
+    antialias: bool,
 ) -> Stage:
-    [crop] = prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts).parts
+    [crop] = prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts, antialias).parts
     return ImageStage(crop._replace(decode=partial(_open, False, False, ImageReadMode.COLOR)))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._core import checks, draws
 from ..._core.arrays import Array, as_array, is_traced, to_host
-from ..._core.geometry import Window, image_size
+from ..._core.geometry import image_size
 from ..._core.keys import Key, KeyLike
 from ..._core.notes import note
 from ..primitives.paste import paste
@@ -61,13 +61,15 @@ class _InsideBoxes(PairStage):
             top, left = max(y, 0), max(x, 0)
             box = min(y + down, height) - top, min(x + across, width) - left
             if min(box) > 0:
-                plan = Plan(image)
-                plan.add(Window.crop(top, left, box))
-                image = paste(image, self._repaint(plan.result(), key.fold_in(i)), top, left)
+                place = slice(top, top + box[0]), slice(left, left + box[1])
+                region = image[place] if image.ndim == 2 else image[..., *place, :]
+                image = paste(
+                    image, self._repaint(region, key.fold_in(i) if self._stage.random else None), top, left
+                )
         return image, boxes
 
-    def _repaint(self, region: Array, key: Key) -> Array:
-        results = self._stage.one((region,), key if self._stage.random else None)
+    def _repaint(self, region: Array, key: Key | None) -> Array:
+        results = self._stage.one((region,), key)
         patch = as_array(results[0])
         if patch.shape != region.shape:
             patch = resize(patch, image_size(region.shape))

@@ -26,8 +26,9 @@ class RandomCropDecodeResize(RandomTransform, function=decoding.random_crop_deco
     ratio: Sequence[float] = DEFAULT_RATIO
     interpolation: Inter = Inter.BILINEAR
     max_attempts: int = 10
+    antialias: bool = field(default=False, kw_only=True)
 
     def _prepare(self) -> Stage:
         return decoding.prepare_random_crop_decode_resize(
-            self.size, self.scale, self.ratio, self.interpolation, self.max_attempts
+            self.size, self.scale, self.ratio, self.interpolation, self.max_attempts, self.antialias
         )
