@@ -25,6 +25,7 @@ from arrayprep._core.keys import Key
 from arrayprep.functional.primitives.audio.constants import Constant
 from arrayprep.functional.primitives.audio.delay import Mix, Sweep
 from arrayprep.functional.primitives.audio.polyphase import Sinc
+from arrayprep.functional.primitives.audio.unmixing import Descent
 
 # One sample, a batch, a batch of clips, and empty batches. Sizes straddle a strip and a block.
 LEADING = [(), (3,), (2, 2), (0,), (2, 0)]
@@ -338,6 +339,19 @@ def test_spectra(device, dtype):
             device.check("frame_spectra", rows, window, hop, atol=noise_floor(dtype))
             for power, weights in [(2, bank), (1, None), (0.7, bank)]:
                 device.check("band_powers", rows, window, hop, power, weights, atol=noise_floor(dtype))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_unmix(device, dtype):
+    weights = ap.functional.melscale_fbanks(21, 0, 8000, 6, 16000).T.astype(float)
+    bank = Constant(np.insert(weights, 2, 0, axis=0))  # One band is empty.
+    # Where a frame stops hangs on a comparison, so only float64 runs to the end.
+    descents = [Descent(3, 1e-12, 1e-8, 0.5, 0.9), Descent(10**5, 1e-5, 1e-8, 1.0, 0.9)]
+    for shape in [(1, 7, 1), (2, 7, 131), (0, 7, 3), (2, 7, 0)]:
+        bands = rng.uniform(-0.1, 2, shape).astype(dtype)
+        bands[..., 1:2], bands[:, 4, 2:3] = 0, np.nan
+        for descent in descents[: 1 + (dtype == "float64")]:
+            device.check("unmix", bands, bank, descent, atol=noise_floor(dtype))
 
 
 def test_indices_hold_past_32_bits(device, monkeypatch):

@@ -27,7 +27,6 @@ MAY_WAIT = (
     # The shape of a result, or of a region on the way to it, depends on the data.
     *(ops.Unique, ops.Vad, ops.DropInvalidBoxes, ops.BoundingBoxAugment),
     *(ops.RandomCropWithBBox, ops.RandomResizedCropWithBBox),
-    ops.InverseMelScale,  # It stops when it has converged.
 )
 
 JOINING = ("cuda-on-host", "cupy", "strict")  # The last runs the portable body.

@@ -9,6 +9,7 @@ import numpy as np
 from ..._core.arrays import Array, Shape, namespace
 from ..._core.dtypes import name_of
 from ..._core.keys import Key
+from ...functional.primitives.audio import unmixing
 from ...functional.primitives.audio.constants import Constant
 from ...functional.primitives.audio.delay import Mix, Sweep, audible_echoes
 from ...functional.primitives.audio.fourier import band_extents
@@ -19,6 +20,7 @@ from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, s
 _HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
 _WARP = 32
 _TILE = 8
+_UNMIXING = {name: getattr(unmixing, name) for name in ("FLOOR", "SMALLEST_FACTOR", "PATIENCE", "PROGRESS")}
 
 
 @serves("queue_of")
@@ -103,6 +105,26 @@ def band_powers(rows: Array, window: Constant, hop: int, power: float, bank: Con
     )
 
 
+@serves("unmix")
+def unmix(bands: Array, bank: Constant, descent: unmixing.Descent) -> Array:
+    (count, height, frames), shares = bands.shape, _shares(bank)
+    bins = len(shares.values)
+    return launch(
+        "unmix",
+        _types(bands) | _UNMIXING,
+        blocks_for(count * frames),
+        empty((count, bins, frames), bands.dtype, bands),
+        Strided(bands[..., None]),
+        empty((count, 3, height, frames), bands.dtype, bands),
+        *(bank.like(bands), band_extents(bank)),
+        *(shares.like(bands), band_extents(shares)),
+        bank.values.sum(axis=1).astype(bands.dtype),
+        bins,
+        descent.max_iter,
+        np.array(descent[1:], bands.dtype),
+    )
+
+
 def _types(rows: Array) -> dict[str, Any]:
     return {"REAL": name_of(rows.dtype)}
 
@@ -122,3 +144,9 @@ def _filter_table(b: Coefficients, a: Coefficients, stretch: int) -> Array:
     form = _realize(b, a)
     with np.errstate(over="ignore", invalid="ignore"):  # An unstable filter outgrows every float.
         return np.concatenate([*form, np.linalg.matrix_power(form.transition, stretch)], axis=None)
+
+
+@lru_cache(maxsize=32)
+def _shares(bank: Constant) -> Constant:
+    """For each bin, the share of each band in its weights."""
+    return Constant((bank.values / np.maximum(bank.values.sum(axis=0), np.finfo(float).tiny)).T)

@@ -4,7 +4,6 @@
 // neighbouring frames. Without a bank, each bin is a band. Macros: REAL and TILE.
 
 struct alignas(2 * sizeof(REAL)) Complex { REAL real, imaginary; };
-struct Band { int first, stop; };  // The bins outside weigh nothing.
 
 __device__ inline REAL magnitude(Complex z, REAL power) {
     if (power == 2) return z.real * z.real + z.imaginary * z.imaginary;
@@ -19,7 +18,7 @@ extern "C" __global__ void band_powers(
     int64 bins,
     double power,
     const REAL* __restrict__ bank,
-    const Band* __restrict__ extents,
+    const Extent* __restrict__ extents,
     int64 bands
 ) {
     const unsigned tiles = (frames + TILE - 1) / TILE;

@@ -71,6 +71,9 @@ __device__ inline int mirrored(int index, int length, bool repeats_edge) {
 
 __device__ inline int64 thread_number() { return int64(blockIdx.x) * THREADS + threadIdx.x; }
 
+// The part of a row of weights outside which all are 0.
+struct Extent { int first, stop; };
+
 // `Strided` arrays. Strides count elements.
 template <typename T> struct Rows {
     const T* data;
