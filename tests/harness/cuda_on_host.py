@@ -192,10 +192,15 @@ def __getattr__(name):
         raise AttributeError(name)
     found = getattr(np, name)
     if name == "fft":
-        return SimpleNamespace(
-            **{n: _function(n, getattr(found, n)) for n in ("rfft", "irfft", "fft", "ifft")}
-        )
+        return SimpleNamespace(rfft=_function("rfft", found.rfft), irfft=_function("irfft", _irfft))
     return _function(name, found) if callable(found) and not isinstance(found, type) else found
+
+
+def _irfft(spectra, n):
+    """NumPy ignores the imaginary parts at 0 and at half the rate. With them, cuFFT's result is undefined."""
+    ends = spectra[..., [0] if n % 2 else [0, n // 2]]
+    assert not ends.imag.any(), "cuFFT needs the spectrum of a real signal"
+    return np.fft.irfft(spectra, n)
 
 
 def _function(name, function):

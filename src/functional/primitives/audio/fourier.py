@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...._core.arrays import Array, fresh_copy, namespace
+from ...._core.arrays import Array, beside, fresh_copy, namespace
 from ...._core.dispatch import primitive
 from ..projection import project
 from .constants import Constant
-from .samples import excerpt, frames_of, pad_time
+from .samples import as_complex, excerpt, frames_of, pad_time
 
 
 @primitive
@@ -61,7 +61,10 @@ def direction(numbers: Array) -> Array:
 @primitive
 def overlap_add(spectra: Array, window: Constant, hop: int) -> Array:
     """Invert (rows, frames, bins), window the frames, and add them up `hop` samples apart."""
-    frames = namespace(spectra).fft.irfft(spectra, n=window.values.size)
+    xp, size = namespace(spectra), window.values.size
+    # A real signal has real bins at 0 and at half the rate. Given others, cuFFT's result is undefined.
+    is_real = beside(2 * np.arange(spectra.shape[-1]) % size == 0, spectra)
+    frames = xp.fft.irfft(xp.where(is_real, as_complex(xp.real(spectra)), spectra), n=size)
     return add_frames(frames * window.like(frames), hop)
 
 
