@@ -10,6 +10,7 @@ from pathlib import Path
 
 PRELUDE = Path(__file__).with_name("cuda_prelude.h")
 SANITIZED = "libasan" in os.environ.get("LD_PRELOAD", "")
+_ADDED_BY_CUPY = ["-ftz=true", "--device-as-default-execution-space"]
 _SANITIZERS = ["-g1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 
@@ -54,8 +55,7 @@ def nvrtc():
 def for_gpu(source, name, options, architecture):
     """The machine code, which is empty if the kernel does not compile, and the compiler's remarks."""
     library, program, size = nvrtc(), ctypes.c_void_p(), ctypes.c_size_t()
-    # CuPy adds the first of these to every program.
-    flags = [flag.encode() for flag in ("-ftz=true", f"-arch={architecture}", *options)]
+    flags = [flag.encode() for flag in (*_ADDED_BY_CUPY, f"-arch={architecture}", *options)]
     assert (
         library.nvrtcCreateProgram(ctypes.byref(program), source.encode(), name.encode(), 0, None, None) == 0
     )
