@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._core.arrays import Array, namespace
+from ..._core.arrays import Array, namespace, to_host
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import frame_spectra, magnitude
 from ..primitives.audio.samples import excerpt, pad_time
@@ -59,5 +59,5 @@ class SpeechMeter(NamedTuple):
         xp = namespace(spectra)
         weighted = pad_time(spectra * self.band_window.like(spectra), self.band.start, 0)
         cepstra = xp.fft.rfft(weighted, n=self.window.values.size // 2)[..., self.quefrencies]
-        powers = np.from_dlpack(xp.mean(magnitude(cepstra, 2), axis=-1), device="cpu")
+        powers = to_host(xp.mean(magnitude(cepstra, 2), axis=-1))
         return np.log(np.maximum(powers.astype(float) * math.exp(_LEVEL_OFFSET), 1))
