@@ -5,6 +5,7 @@ import pickle
 import runpy
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -39,8 +40,9 @@ each_numeric_case = pytest.mark.parametrize(
 
 
 @pytest.fixture(autouse=True)
-def _recording():
-    CUDA_ON_HOST.require()
+def _recording(request):
+    if "device" not in request.fixturenames:  # A real GPU needs no C++ compiler.
+        CUDA_ON_HOST.require()
     cuda_on_host.launches.clear()
     cuda_on_host.waits.clear()
 
@@ -144,6 +146,13 @@ def test_a_table_is_uploaded_once_for_each_stream(monkeypatch):
     assert table.like(x) is first
     monkeypatch.setattr(cuda_on_host.cuda, "get_current_stream", lambda: SimpleNamespace(ptr=7))
     assert table.like(x) is not first
+
+
+def test_threads_with_default_streams_of_their_own_do_not_share_a_table(monkeypatch):
+    table, x = Constant(np.ones(3)), cuda_on_host.asarray(np.ones(1))
+    monkeypatch.setattr(cuda_on_host.cuda, "get_current_stream", lambda: SimpleNamespace(ptr=2))
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(table.like, x).result() is not table.like(x)
 
 
 def test_the_example_hands_a_batch_from_cupy_to_torch(capsys):

@@ -1,6 +1,7 @@
 """Recursive filters, delay lines, resampling and spectra, for all rows of a batch at once."""
 
 import math
+import threading
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from ...functional.primitives.audio.realization import Coefficients, realize
 from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
 
 _HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
+_PER_THREAD_STREAM = 2  # One handle, which means another stream in each thread.
 _WARP = 32
 _TILE = 8
 _UNMIXING = {name: getattr(unmixing, name) for name in ("FLOOR", "SMALLEST_FACTOR", "PATIENCE", "PROGRESS")}
@@ -25,7 +27,8 @@ _UNMIXING = {name: getattr(unmixing, name) for name in ("FLOOR", "SMALLEST_FACTO
 
 @serves("queue_of")
 def queue_of(x: Array) -> Any:
-    return namespace(x).cuda.get_current_stream().ptr
+    stream = namespace(x).cuda.get_current_stream().ptr
+    return (stream, threading.get_ident()) if stream == _PER_THREAD_STREAM else stream
 
 
 @serves("linear_filter")
