@@ -20,11 +20,17 @@ NEEDS = {
     "benchmark": ["array_api_compat", "jax", "numba", "torch", "torchaudio", "torchvision"],
 }
 MOST_WORKERS = 12  # Each holds a context of CuPy's and one of JAX's on the GPU.
-NAME_THE_GPU = "import cupy; print(cupy.cuda.runtime.getDeviceProperties(0)['name'].decode())"
+# It compiles and runs a kernel, so that missing headers or an old driver give one error and not thousands.
+TRY_THE_GPU = """
+import cupy
+name = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+cupy.arange(3).get()
+print(f"{name}, with CuPy {cupy.__version__}")
+"""
 
 
 def require_gpu():
-    found = subprocess.run([sys.executable, "-c", NAME_THE_GPU], capture_output=True, text=True, check=False)
+    found = subprocess.run([sys.executable, "-c", TRY_THE_GPU], capture_output=True, text=True, check=False)
     if found.returncode:
         reason = (found.stderr.strip().splitlines() or ["it crashed"])[-1]
         print(f"No CUDA GPU that CuPy can use, so nothing was run ({reason}).", file=sys.stderr)
@@ -33,13 +39,18 @@ def require_gpu():
     print(f"GPU: {found.stdout.strip()}")
 
 
+def usable_cores():
+    """In a container, `cpu_count` gives those of the whole machine."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def command_for(part, rehearse, keywords):
     if part == "benchmark":
         return [ROOT / "benchmarks" / "gpu_speed.py", *(["--rehearse"] if rehearse else [])]
     chosen = "cuda-on-host or on_host" if rehearse else "cupy or on_gpu"
     files = [ROOT / "tests" / name for name in ("cuda_kernels.py", "test_cuda.py", "test_table.py")]
     selection = f"({chosen} or jax or jit)" + (f" and ({keywords})" if keywords else "")
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
+    workers = min(usable_cores(), MOST_WORKERS)
     return ["-m", "pytest", *files, "-k", selection, "-n", str(workers), "--dist=worksteal", "--tb=short"]
 
 

@@ -55,7 +55,7 @@ def imagenet(images):
     jitted, key = jax.jit(ours.batch), jax.random.key(0)
     result = ours.batch(batch, key=0).get()
     np.testing.assert_allclose(result[-2:], ours.batch(images, key=0)[-2:], atol=1.01 / min(chain.STD))
-    # A copy reads and writes each byte, so half as many move as much as the chain must.
+    # A copy reads and writes each byte, so half as many move as much as whole images and the result.
     source = torch.empty((images.nbytes + result.nbytes) // 2, dtype=torch.uint8, device=DEVICE)
     target, by_sample = torch.empty_like(source), "torchvision, a draw for each image"
     rates = race(
