@@ -14,7 +14,7 @@ import pytest
 from cases import CASES
 from cases.vision import IMAGENET
 from harness import cuda_build, cuda_on_host
-from harness.backends import BACKENDS, CUDA_ON_HOST, PORTABLE, to_host
+from harness.backends import BACKENDS, CUDA_ON_HOST, CUPY, PORTABLE, to_host
 from harness.images import ONE_LEVEL, PHOTO
 
 import arrayprep as ap
@@ -33,6 +33,8 @@ MAY_WAIT = (
 JOINING = ("cuda-on-host", "cupy", "strict")  # The last runs the portable body.
 CHAIN = [ops.RandomResizedCrop((23, 31)), *IMAGENET[1:]]
 PHOTOS = [PHOTO[: 12 + i, i:] for i in range(5)]
+# Keeps a stream busy for about a second.
+SPIN = 'extern "C" __global__ void spin() { for (auto t = clock64(); clock64() - t < 2000000000;) {} }'
 
 each_numeric_case = pytest.mark.parametrize(
     "case", [case for case in CASES if case.runs_on(CUDA_ON_HOST)], ids=lambda case: case.id
@@ -133,6 +135,30 @@ def test_images_of_different_sizes_become_one_batch(steps, launches, device):
         [single] = PORTABLE.call(chain, photo, key=ap.random.fold_in(4, i))
         np.testing.assert_allclose(batch[i], single, atol=ONE_LEVEL, strict=True)
     assert isinstance(batch, list) == (len({x.shape for x in batch}) > 1)
+
+
+@pytest.mark.parametrize("device", [CUPY], ids=["cupy"])
+@pytest.mark.parametrize(
+    "op",
+    [ops.Compose(CHAIN), ops.Equalize(), ops.RandomColorAdjust(0.4, 0.4)],
+    ids=["chain", "table", "mean"],
+)
+def test_a_call_joins_a_busy_stream_and_returns(op, device):
+    device.require()
+    cupy, photos = pytest.importorskip("cupy"), np.stack([PHOTO] * 3)
+
+    def behind_other_work(stream):
+        source, images = cupy.asarray(photos), cupy.zeros(photos.shape, photos.dtype)
+        cupy.RawKernel(SPIN, "spin")((1,), (1,), ())
+        images[...] = source  # Work on any other stream would still find zeros.
+        result = op.batch(images, key=0)
+        return stream.done, result.get()
+
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        behind_other_work(stream)  # Compiling and filling the memory pools may wait.
+        waited, result = behind_other_work(stream)
+    assert not waited
+    np.testing.assert_array_equal(result, op.batch(cupy.asarray(photos), key=0).get())
 
 
 def test_an_error_in_a_list_names_the_sample():
