@@ -46,7 +46,7 @@ def sources(folder):
     run("git", "clone", ROOT, "clone", cwd=folder)
     run(sys.executable, "-m", "build", "--outdir", "dist", "clone", cwd=folder)  # The wheel, from the sdist.
     [wheel], [sdist] = folder.glob("dist/*.whl"), folder.glob("dist/*.tar.gz")
-    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{(folder / 'clone').as_uri()}"}
+    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+file://localhost{folder}/clone"}
 
 
 @pytest.fixture(scope="module")
