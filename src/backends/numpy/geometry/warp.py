@@ -1,8 +1,4 @@
-"""Warp with compiled loops, or else with OpenCV.
-
-Interpolated pixels lie within one level of the portable result. OpenCV 4 rounds positions to 1/32 of a pixel,
-which can cost several levels at a sharp edge.
-"""
+"""Warp with compiled loops, or else with OpenCV, to within one level of the portable result."""
 
 from itertools import pairwise
 from typing import Any
@@ -44,6 +40,8 @@ def warp(images: Array, geometry: Warp) -> Array:
 def _with_opencv(images: Array, geometry: Warp) -> Any:
     import cv2
 
+    if cv2.getVersionMajor() < 5:  # It rounds positions to 1/32 of a pixel, which costs several levels.
+        return NotImplemented
     if images.dtype in (np.float16, np.int16):  # Even OpenCV 5 rounds the positions for int16.
         moved = _with_opencv(images.astype(np.float32), geometry)
         return moved if moved is NotImplemented else saturate(moved, images.dtype.name)
