@@ -12,8 +12,6 @@ from scipy import ndimage
 import arrayprep as ap
 from arrayprep import Inter, functional as F, ops
 
-# OpenCV 4 rounds positions to 1/32 of a pixel, and these images are noise.
-LEVELS = 1 if int(cv2.__version__.split(".")[0]) >= 5 else 10
 FRAME = np.float32([[0, 0], [28, 0], [28, 18], [0, 18]])
 
 
@@ -30,7 +28,8 @@ def test_the_perspective_through_four_points_matches_opencv(seed):
     out = ops.Perspective(start, end)(image=FLOATS, keypoints=start + 0.5)
     np.testing.assert_allclose(out["keypoints"], end + 0.5, atol=1e-4)
     expected = cv2.warpPerspective(FLOATS, cv2.getPerspectiveTransform(start, end), (29, 19))
-    np.testing.assert_allclose(out["image"], expected, atol=1e-3 * LEVELS**2)
+    atol = 1e-3 if cv2.getVersionMajor() >= 5 else 0.1  # OpenCV 4 rounds positions to 1/32 of a pixel.
+    np.testing.assert_allclose(out["image"], expected, atol=atol)
 
 
 @pytest.mark.parametrize("interpolation", [Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC])
@@ -49,7 +48,7 @@ def test_the_kernel_matches_the_portable_body(interpolation, dtype, channels):
             expected = warps[key % 2].batch(images, key=key)
         result = warps[key % 2].batch(images, key=key)
         assert (result.dtype, result.flags.c_contiguous) == (dtype, True)
-        wrong = np.abs(result.astype(float) - expected).max(axis=-1) > LEVELS
+        wrong = np.abs(result.astype(float) - expected).max(axis=-1) > 1
         assert wrong.sum() <= (interpolation is Inter.NEAREST)
 
 
