@@ -35,10 +35,7 @@ class Verbatim(str):
 
 def signature(function):
     """Names, kinds and defaults. How annotations print differs between versions of Python."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:  # An exception that has no constructor of its own.
-        return ""
+    parameters = inspect.signature(function).parameters.values()
     plain = [
         p.replace(
             annotation=p.empty, default=p.empty if p.default is p.empty else Verbatim(readable(p.default))
@@ -68,7 +65,9 @@ def describe(name, value, exported):
         yield from (f"{name}.{key} = {member.value!r}" for key, member in value.__members__.items())
     elif isinstance(value, type) and not issubclass(value, np.generic):
         bases = [b.__name__ for b in value.__mro__[1:] if id(b) in exported or b.__module__ == "builtins"]
-        yield f"{name}{signature(value)}: {'class' if bases[0] == 'object' else bases[0]}"
+        built_for_users = name in ("BatchInfo", "Dataset") or issubclass(value, Exception)
+        constructor = "" if built_for_users else signature(value)
+        yield f"{name}{constructor}: {'class' if bases[0] == 'object' else bases[0]}"
         yield from (f"{name}.{member}" for member in members(value, exported))
     elif inspect.isroutine(value):
         yield name + signature(value)
