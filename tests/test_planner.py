@@ -257,3 +257,8 @@ def test_the_limit_holds_between_the_passes_of_pillows_filters(backend):
             backend.call(ops.Resize((1, 1000), antialias=True), np.zeros((1000, 1), np.uint8))
     finally:
         ap.set_limits(**before)
+
+
+def test_halving_a_ramp_does_not_brighten_it():
+    ramp = np.tile(np.uint8([0, 1, 1, 2])[:, None], (2, 8, 3))
+    assert ops.Resize((1, 16))(ramp).mean() == ramp.mean()

@@ -212,4 +212,5 @@ def _blend(ring: Array, rows: Array, pairs: Array, y: int, out: Array) -> None:
     for i in range(len(row)):
         above = np.int16((np.int32(np.int16(2 * upper[i])) * np.int32(first)) >> 16)
         below = np.int16((np.int32(np.int16(2 * lower[i])) * np.int32(second)) >> 16)
-        row[i] = np.uint16(above + below + 17) >> 5  # One more than a half makes up for the bits cut off.
+        total = np.uint16(above + below)
+        row[i] = np.uint16(total + 15 + (total >> 5 & 1)) >> 5  # Ties go to even, or a ramp would brighten.
