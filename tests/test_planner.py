@@ -249,7 +249,7 @@ def test_a_flat_image_made_tall_is_never_both_wide_and_tall():
     assert peak < 2000 * 2000
 
 
-@pytest.mark.parametrize("backend", [NUMPY, PORTABLE], ids=repr)
+@pytest.mark.parametrize("backend", [NUMPY, PORTABLE], ids=["numpy", "portable"])
 def test_the_limit_holds_between_the_passes_of_pillows_filters(backend):
     before = ap.set_limits(max_output_bytes=100_000)
     try:
