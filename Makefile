@@ -66,7 +66,7 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv/.loaders: .venv/.dev
-	$(BIN)/python -m pip install --quiet grain torch
+	$(BIN)/python -m pip install --quiet grain 'torch==2.13.0'
 	@touch $@
 
 .venv/.ray: .venv/.dev

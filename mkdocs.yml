@@ -67,5 +67,6 @@ nav:
       - reference/package.md
   - The project:
       - performance.md
+      - performance-by-op.md
       - architecture.md
       - extending.md
