@@ -116,6 +116,12 @@ def permute(_: Any, array: Any, start: Any, places: Any) -> Any:
 
 
 @_instruction
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for the bytes at `offset`, which may lie outside the array."""
+    return numba.void, (array, numba.intp), functools.partial(vector_ir.prefetch, writing=False, ahead=0)
+
+
+@_instruction
 def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     """Copy between arrays of bytes. A small constant `count` becomes a plain move."""
 

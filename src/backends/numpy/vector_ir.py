@@ -35,11 +35,11 @@ def store(builder: Any, vector: Any, data: Any, offset: Any) -> None:
     builder.store(vector, builder.bitcast(builder.gep(data, [offset]), vector.type.as_pointer()), align=1)
 
 
-def prefetch(builder: Any, data: Any, offset: Any, *, writing: bool) -> None:
+def prefetch(builder: Any, data: Any, offset: Any, *, writing: bool, ahead: int = _BYTES_AHEAD) -> None:
     """Ask for the memory some way further on. That it may lie outside the array does no harm."""
     here = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
-    ahead = builder.gep(here, [INT(_BYTES_AHEAD)])
-    call(builder, "llvm.prefetch.p0", ir.VoidType(), ahead, INT(int(writing)), INT(3), INT(1))
+    place = builder.gep(here, [INT(ahead)])
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), place, INT(int(writing)), INT(3), INT(1))
 
 
 def pick(builder: Any, first: Any, places: Iterable[int], second: Any = None) -> Any:

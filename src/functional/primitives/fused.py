@@ -1,11 +1,12 @@
-"""Runs of other primitives that a device can do in one launch."""
+"""Runs of other primitives that a kernel can do in one pass."""
 
 from collections.abc import Sequence
 
 from ..._core.arrays import Array, namespace
 from ..._core.dispatch import primitive
 from ..._core.finish import Finish
-from ..._core.geometry import Warp, Window
+from ..._core.geometry import Padding, Warp, Window
+from .pad import pad
 from .resample import resample
 from .warp import warp
 
@@ -14,6 +15,13 @@ from .warp import warp
 def warp_and_finish(images: Array, geometry: Warp, finish: Finish, out: Array | None = None) -> Array:
     """`warp`, and then the `finish` of `resample`."""
     return resample(warp(images, geometry), Window.crop(0, 0, geometry.size), finish, out)
+
+
+@primitive
+def pad_and_resample(
+    images: Array, padding: Padding, window: Window, finish: Finish, out: Array | None = None
+) -> Array:
+    return resample(pad(images, padding), window, finish, out)
 
 
 @primitive

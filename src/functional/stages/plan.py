@@ -14,7 +14,7 @@ from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import Finish, merge_finishes
 from ..._core.geometry import NEAREST_FILTERS, Padding, Warp, Window, image_channels, image_size
-from ..primitives.fused import warp_and_finish
+from ..primitives.fused import pad_and_resample, warp_and_finish
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
@@ -199,6 +199,8 @@ class Plan:
         if type(source) is Jpeg:
             (source, window), is_own = source.decode_for(window), True
         if type(opening) is Padding:
+            if window and self._table is None:
+                return pad_and_resample(source, opening, window, finish, out)
             source, is_own = pad(source, opening), True
         elif type(opening) is Warp:
             if window is None and self._table is None and finish != _NO_FINISH:

@@ -1,7 +1,7 @@
 """Cut an image into several."""
 
-from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import product
 
 from ..._core import checks
 from ..._core.arrays import Array
@@ -109,8 +109,11 @@ def prepare_slice_patches(
         box = height // rows, width // columns
         return [Window.crop(row * box[0], column * box[1], box)]
 
-    def patches() -> Iterator[Stage]:
-        for index in range(rows * columns):
-            yield ImageStage.of(partial(cut, *divmod(index, columns)), geometric=True)
+    @cache  # Built once an image has shown that the grid is not absurd.
+    def patches() -> list[Stage]:
+        return [
+            ImageStage.of(partial(cut, *place), geometric=True)
+            for place in product(range(rows), range(columns))
+        ]
 
     return Fan(ImageStage.of(make_even, geometric=True), patches)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..loops import compiled, inner
-from ..simd import copy_bytes, gather, load, shuffler, store
+from ..simd import copy_bytes, gather, load, prefetch, shuffler, store
 
 _MIRRORED = 10  # RGB pixels in 32 bytes.
 _mirror = shuffler([2 + 3 * (_MIRRORED - 1 - i // 3) + i % 3 for i in range(3 * _MIRRORED)] + [0, 0])
@@ -86,6 +86,7 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
             elif step == -1 and size == 3:
                 done = 0
                 while done + 32 <= length:
+                    prefetch(frames, start + frames.shape[2] + columns[-1] + done)  # The next row, forwards.
                     pixels = load(frames, start + columns[0] + 3 - done - 32, 32)
                     store(out, to + done, _mirror(pixels, pixels))
                     done += 3 * _MIRRORED

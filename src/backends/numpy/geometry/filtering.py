@@ -18,6 +18,7 @@ from ..simd import (
     gather,
     load,
     permute,
+    prefetch,
     shift_down,
     shuffler,
     sixteen,
@@ -122,6 +123,10 @@ def resize(
             if held[slot] == source:
                 continue
             held[slot] = source
+            for at in range(
+                start + lowest, start + highest, 64
+            ):  # The processor does not foresee the next rows.
+                prefetch(image, at + 3 * stride)
             if start + lowest >= 0 and start + highest <= image.size:
                 _across(image, start, offsets, across, bases, places, weights, bytes_between, ring, rows[t])
             else:  # A load would run past an end of the image.

@@ -3,6 +3,7 @@
 Interpolated uint8 pixels lie within one level of the portable result, or two for Pillow's filters.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -10,13 +11,14 @@ import numpy as np
 from ...._core.arrays import Array
 from ...._core.enums import Inter
 from ...._core.finish import Finish, scaling_table
-from ...._core.geometry import NEAREST_FILTERS, Filter, Window
+from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import window_taps
 from ...registry import register
 from ..deferred import compiled_module
 from ..frames import as_frames, frames_to_read, is_rgb_bytes, read_only
 from .other_resizes import can_resize, resize_one
+from .pad import pad
 
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _NO_FINISH = Finish()
@@ -53,13 +55,39 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
         moved = np.empty((*window.size, images.shape[2]), images.dtype)
         _finish(_move(images, windows, interpolation, moved), finish, out)
     else:
-        count = max(_BYTES_AT_A_TIME // (out[0].size * images.itemsize), 1)
-        moved = np.empty((count, *images.shape[1:-3], *window.size, images.shape[-1]), images.dtype)
-        for start in range(0, len(images), count):
-            part = slice(start, start + count)
-            room = moved[: len(out[part])]
-            _finish(_move(images[part], windows[part], interpolation, room), finish, out[part])
+        _in_runs(lambda part: images[part], images, windows, window, finish, out)
     return out
+
+
+@register("pad_and_resample", "numpy", requires=["cv2", "numba"], extra="cpu")
+def pad_and_resample(
+    images: Array, padding: Padding, window: Window, finish: Finish, out: Array | None = None
+) -> Array:
+    """Pad a few images at a time, so that the padded batch never exists."""
+    if (
+        images.ndim == 3
+        or not images.size
+        or finish == _NO_FINISH
+        or not _is_supported(images, window, finish)
+    ):
+        return NotImplemented
+    if out is None:
+        out = np.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
+    _in_runs(lambda part: pad(images[part], padding), images, window.table(len(images)), window, finish, out)
+    return out
+
+
+def _in_runs(
+    read: Callable[[slice], Array], images: Array, windows: Array, window: Window, finish: Finish, out: Array
+) -> None:
+    """Move and finish a stack, whose runs of samples come from `read`."""
+    count = max(_BYTES_AT_A_TIME // (out[0].size * images.itemsize), 1)
+    moved = np.empty((count, *images.shape[1:-3], *window.size, images.shape[-1]), images.dtype)
+    for start in range(0, len(images), count):
+        part = slice(start, start + count)
+        _finish(
+            _move(read(part), windows[part], window.interpolation, moved[: len(out[part])]), finish, out[part]
+        )
 
 
 def _is_supported(images: Array, window: Window, finish: Finish) -> bool:
