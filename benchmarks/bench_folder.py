@@ -1,16 +1,20 @@
 """A folder of JPEGs to shuffled, augmented batches, on two workers."""
 
 import shutil
+import statistics
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import chain
 import mindspore.dataset
 import numpy as np
+import simplejpeg
 import torch
 import torchvision
 from nvidia.dali import fn, pipeline_def
-from timing import OURS, compare
+from timing import OURS, compare, take_turns
 
 import arrayprep as ap
 
@@ -18,8 +22,8 @@ FILES, BATCH, WORKERS = 1280, 64, 2
 ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "prefetch_queue_depth": 1}
 
 
-def drain(batches):
-    assert sum(len(images) for images, _ in batches) == FILES
+def drain(batches, count=FILES):
+    assert sum(len(images) for images, _ in batches) == count
 
 
 def dali(root):
@@ -40,14 +44,37 @@ def dali(root):
     return lambda: ([np.asarray(x.as_tensor()) for x in pipeline.run()] for _ in range(FILES // BATCH))
 
 
+def filled(root, count):
+    """A dataset of ours, on `count` new files in `root`."""
+    for i in range(count):
+        photo = chain.PHOTOS[i % len(chain.PHOTOS)]
+        Path(root, photo.stem).mkdir(exist_ok=True)
+        shutil.copy(photo, Path(root, photo.stem, f"{i}.jpg"))
+    source = ap.dataset.ImageFolderDataset(root, num_parallel_workers=WORKERS)
+    return source.map([ap.ops.Decode(), *chain.ours()], "image").batch(BATCH)
+
+
+def only_decode(root):
+    with ThreadPoolExecutor(WORKERS) as pool:
+        list(pool.map(lambda path: simplejpeg.decode_jpeg(path.read_bytes()).size, Path(root).glob("*/*")))
+
+
+def report(ours, root):
+    with tempfile.TemporaryDirectory() as larger:
+        tenfold = filled(larger, 10 * FILES)
+        runs = {
+            "ours": lambda: drain(ours),
+            "floor": lambda: only_decode(root),
+            "tenfold": lambda: drain(tenfold, 10 * FILES),
+        }
+        usual, least, large = map(statistics.median, take_turns(runs, 1).values())
+    print(f"  floor: {least / FILES * 1e6:.1f} us, and ours takes {usual / least:.2f} times as long")
+    print(f"  ten times the files: {large / usual:.1f} times as long")
+
+
 def main():
     with tempfile.TemporaryDirectory() as root:
-        for i in range(FILES):
-            photo = chain.PHOTOS[i % len(chain.PHOTOS)]
-            Path(root, photo.stem).mkdir(exist_ok=True)
-            shutil.copy(photo, Path(root, photo.stem, f"{i}.jpg"))
-        ours = ap.dataset.ImageFolderDataset(root, num_parallel_workers=WORKERS)
-        ours = ours.map([ap.ops.Decode(), *chain.ours()], "image").batch(BATCH)
+        ours = filled(root, FILES)
         theirs = mindspore.dataset.ImageFolderDataset(root, num_parallel_workers=WORKERS)
         theirs = theirs.map(chain.mindspore(decode=True), "image", num_parallel_workers=WORKERS).batch(BATCH)
         folder = torchvision.datasets.ImageFolder(
@@ -58,6 +85,9 @@ def main():
         )
         drain(loader)  # Its workers are forked before MindSpore starts threads.
         dali_epoch = dali(root)
+        start = time.perf_counter()
+        next(iter(ours))
+        print(f"\nOur first batch in a process takes {time.perf_counter() - start:.2f} s")
         contenders = {
             OURS: lambda: drain(ours),
             # One epoch at a time, or it would work ahead during the others' turns.
@@ -70,6 +100,7 @@ def main():
         compare(
             f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, target=1.4, rounds=7
         )
+        report(ours, root)
 
 
 if __name__ == "__main__":

@@ -25,9 +25,8 @@ def main():
         extra = 1000 * statistics.median(
             a - b for a, b in zip(seconds[code], seconds[STATEMENTS[0]], strict=True)
         )
-        print(
-            f"  {code:<50}{extra:4.0f} ms; target {TARGET_MS} ms {'met' if extra <= TARGET_MS else 'MISSED'}"
-        )
+        verdict = f"; target {TARGET_MS} ms {'met' if extra <= TARGET_MS else 'MISSED'}"
+        print(f"  {code:<50}{extra:4.0f} ms{verdict if code == 'import arrayprep' else ''}")
 
 
 if __name__ == "__main__":

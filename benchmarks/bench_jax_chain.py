@@ -9,7 +9,7 @@ import dm_pix
 import jax
 import jax.numpy as jnp
 import numpy as np
-from timing import OURS, compare
+from timing import OURS, compare, take_turns
 
 from arrayprep import Inter, functional as F, ops
 
@@ -87,6 +87,25 @@ def measure(name, op, for_one_image, size, target):
         target=target,
         rounds=11 if target else 3,
     )
+    if target:
+        report(ours, images, key)
+
+
+def report(ours, images, key):
+    """The floor is to read the input and fill a new array like the result."""
+    shape = jax.eval_shape(ours, images, key=key).shape
+    floor, tenfold = jax.jit(lambda x: jnp.full(shape, x.max(), jnp.float32)), jnp.tile(images, (10, 1, 1, 1))
+    runs = {
+        "ours": lambda: ours(images, key=key).block_until_ready(),
+        "floor": lambda: floor(images).block_until_ready(),
+        "tenfold": lambda: ours(tenfold, key=key).block_until_ready(),
+    }
+    usual, least, large = map(np.median, take_turns(runs, 5).values())
+    memory = ours.lower(images, key=key).compile().memory_analysis()
+    result, extra = memory.output_size_in_bytes / 2**20, memory.temp_size_in_bytes / 2**20
+    print(f"  floor: {least / BATCH * 1e6:.1f} us, and ours takes {usual / least:.2f} times as long")
+    print(f"  peak memory, by XLA's count: {result + extra:.1f} MiB for a result of {result:.1f} MiB")
+    print(f"  ten times the input: {large / usual:.1f} times as long")
 
 
 if __name__ == "__main__":
