@@ -7,11 +7,17 @@ import numpy as np
 from ..._core import checks, draws
 from ..._core.arrays import Array, beside, namespace
 from ..._core.keys import KeyLike
+from ..._core.notes import note
 from ..primitives.audio.noise import word_pairs
 from ..stages import Stage
 from .stage import SPECTROGRAM, AudioStage, Call, floats
 
 _FREQUENCY, _TIME = 1, 2
+_RANDOM_OPS = {
+    "mask_param": "MaskAlongAxisIID",
+    "freq_mask_param": "FrequencyMasking",
+    "time_mask_param": "TimeMasking",
+}
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
@@ -114,7 +120,9 @@ def _masking(name: str, width: int, mask_start: int, mask_value: float, axis: in
         if width + (0 if random else start) > size:
             extent = f"{name}={width}" + ("" if random else f" from mask_start={start}")
             raise ValueError(f"a mask of {extent} does not fit a {SPECTROGRAM[axis]} axis of length {size}")
-        first, count = _drawn(call, values.shape[:-2], width, size) if random else (start, width)
+        first, count = (
+            _drawn(_RANDOM_OPS[name], call, values.shape[:-2], width, size) if random else (start, width)
+        )
         positions = np.arange(size)[:, None] if axis == -2 else np.arange(size)
         covered = (first <= positions) & (first + count > positions)
         return namespace(values).where(beside(covered, values), value, values)
@@ -122,8 +130,9 @@ def _masking(name: str, width: int, mask_start: int, mask_value: float, axis: in
     return AudioStage(apply, random=random)
 
 
-def _drawn(call: Call, leading: tuple[int, ...], widest: int, size: int) -> tuple[Array, Array]:
+def _drawn(op: str, call: Call, leading: tuple[int, ...], widest: int, size: int) -> tuple[Array, Array]:
     for_width, for_start = word_pairs(call.key, math.prod(leading[call.batch_axes :]))
     width = draws.below(for_width, widest + 1)
     start = draws.below(for_start, size - width + 1)
+    note(op, mask_start=start, mask_width=width)
     return start.reshape((*leading, 1, 1)), width.reshape((*leading, 1, 1))
