@@ -20,7 +20,7 @@ def drawn(case):
 
 @pytest.mark.parametrize("case", RANDOM_CASES, ids=lambda case: case.id)
 def test_a_key_draws_what_it_always_has(case):
-    assert drawn(case) == json.loads(PINNED.read_text())[case.id]
+    assert drawn(case) == drawn(case) == json.loads(PINNED.read_text())[case.id]
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ WARPS = [
     Case(
         ops.Rotate(17, Inter.BILINEAR, False, (9, 12), 77), PHOTO, gives=RECORDED, atol=SNAPPED, kernels=WARP
     ),
-    Case(ops.Rotate(-40, Inter.BICUBIC, True), FLOATS, gives=RECORDED, atol=0.03, kernels=WARP),
+    Case(ops.Rotate(-40, Inter.BICUBIC, True), FLOATS, gives=RECORDED, atol=0.03),
     Case(ops.RandomRotation((10, 80), Inter.BILINEAR, center=(3, 4), fill_value=200), PHOTO, atol=1),
     Case(ops.RandomRotation((5, 60), Inter.BILINEAR, True), GREY, atol=1, skip=["jit"], inert=MASK_FILL),
     Case(ops.Affine(0, (0.5, 0), 1, 0, fill_value=9), ROW, gives=np.uint8([[9, 9, 1, 2]]), inert=MASK_FILL),

@@ -58,17 +58,19 @@ def random_resize(image: Array, size: Size, *, key: KeyLike) -> Array:
 
 
 def prepare_random_resize(size: Size) -> Stage:
+    filters = Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC, Inter.AREA
+
     def branch(interpolation: Inter) -> Stage:
         resizing = _resizing(size, interpolation, antialias=False)
+        return ImageStage.of(lambda image, key: resizing(image_size(image.shape)), geometric=True)
 
-        def lower(image: Image, key: None) -> list[Step]:
-            note("RandomResize", interpolation=interpolation)
-            return resizing(image_size(image.shape))
+    def pick(key: Key) -> Drawn:
+        index = draws.one_of(key, len(filters))
+        if type(index) is int:
+            note("RandomResize", interpolation=filters[index])
+        return index
 
-        return ImageStage.of(lower, geometric=True)
-
-    branches = [branch(mode) for mode in (Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC, Inter.AREA)]
-    return Choice("RandomResize", lambda key: draws.one_of(key, len(branches)), branches)
+    return Choice("RandomResize", pick, list(map(branch, filters)))
 
 
 def resized_crop(
