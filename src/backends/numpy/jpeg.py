@@ -1,7 +1,5 @@
 """Decode JPEGs with libjpeg-turbo, and skip the work on pixels that are not needed."""
 
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from ..._core.errors import DecodeError
 from ...functional.primitives.codecs import Region
 from ...functional.primitives.jpeg_header import JpegHeader
 from ..registry import register
+from .deferred import compiled_module
 
 # Chroma is interpolated, so a pixel depends on those around it.
 _CONTEXT = 2
@@ -54,14 +53,9 @@ def decode_box(data: NDArray[np.uint8], header: JpegHeader, rows: range, columns
         return NotImplemented
     left = max(min(columns.start - _CONTEXT, header.width - _NARROWEST), 0)
     right = min(max(columns.stop + _CONTEXT, left + _NARROWEST), header.width)
-    return _libjpeg().decode_region(data, rows, range(left, right)) or NotImplemented
+    return compiled_module("libjpeg").decode_region(data, rows, range(left, right)) or NotImplemented
 
 
 def _may_stop_early(data: NDArray[np.uint8], header: JpegHeader) -> bool:
     # A file that has lost its end is read in full, so that the error does not depend on the crop.
     return header.single_pass and data.data[-2:] == _END_OF_IMAGE
-
-
-@cache
-def _libjpeg() -> Any:
-    return import_module(".libjpeg", __package__)

@@ -8,7 +8,7 @@ from ..._core.arrays import Array, Shape, as_array, namespace
 from ..._core.dtypes import REALS, cast, name_of
 from ..._core.geometry import image_size
 from .pil import is_pil
-from .samples import Column, as_columns, collate, sample_at
+from .samples import Column, as_columns, collate, sample_at, sample_count
 
 Targets: TypeAlias = dict[str, Any]
 
@@ -101,8 +101,7 @@ def as_batch(targets: Targets) -> Targets:
 
 
 def batch_size(columns: Targets) -> int:
-    first = next(iter(columns.values()))
-    return len(first) if isinstance(first, list) else int(first.shape[0])
+    return sample_count(next(iter(columns.values())))
 
 
 def is_ragged(columns: Targets) -> bool:
