@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from . import checks
+from . import checks, memory
 from .errors import DecodeError
 
 _limits = {
@@ -14,6 +14,7 @@ _limits = {
     "max_table_bytes": 2**27,
     "max_nesting": 64,
     "max_load_bytes": 2**26,
+    "max_spare_bytes": memory.DEFAULT_SPARE_BYTES,
 }
 _built_by_file: ContextVar[int | None] = ContextVar("built_by_file", default=None)
 
@@ -25,6 +26,7 @@ def set_limits(
     max_table_bytes: int | None = None,
     max_nesting: int | None = None,
     max_load_bytes: int | None = None,
+    max_spare_bytes: int | None = None,
 ) -> dict[str, int]:
     """Change limits for the whole process, and return those that held before.
 
@@ -37,6 +39,8 @@ def set_limits(
         max_nesting: How many ops and lists may enclose a value in a saved pipeline. It starts at 64.
         max_load_bytes: The total size of the windows, filters and tables that the ops of a saved pipeline
             may build while it is loaded. It starts at 2**26 (64 MiB).
+        max_spare_bytes: How much memory of large batches and images that you have dropped is kept for the
+            next ones, which is quicker than asking the system. It starts at 2**28 (256 MiB), and may be 0.
 
     >>> before = ap.set_limits(max_output_bytes=1000)
     >>> F.one_hot([1], 5000)
@@ -47,7 +51,11 @@ def set_limits(
     before = dict(_limits)
     given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes, "max_nesting": max_nesting}
     given |= {"max_table_bytes": max_table_bytes, "max_load_bytes": max_load_bytes}
-    _limits.update({name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None})
+    checked = {name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None}
+    if max_spare_bytes is not None:
+        checked["max_spare_bytes"] = checks.integer("max_spare_bytes", max_spare_bytes, 0, 2**63)
+    _limits.update(checked)
+    memory.keep_at_most(_limits["max_spare_bytes"])
     return before
 
 

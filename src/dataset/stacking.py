@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core import checks, limits
+from .._core import checks, limits, memory
 from .._core.arrays import Array, as_array, namespace
 from .._core.dtypes import TEXT, Scalar, dtype_name, filled, name_of, zero_of
 from . import arguments
@@ -59,7 +59,7 @@ class Stack:
         if isinstance(value, dict):
             return {key: Stack(f"{self._name}.{key}", self._count) for key in value}
         if isinstance(value, np.ndarray) and value.dtype.kind not in "USTO":
-            return np.empty((self._count, *value.shape), value.dtype)
+            return memory.empty((self._count, *value.shape), value.dtype)
         return [None] * self._count
 
 

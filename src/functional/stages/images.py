@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._core import limits
+from ..._core import limits, memory
 from ..._core.arrays import Array, is_traced
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
@@ -190,7 +190,7 @@ class _BatchWriter:
     def room_for(self, plan: Plan) -> Any:
         self._direct = self._direct and plan.is_on_host and plan.pil is None
         if self._direct and self._buffer is None:
-            self._buffer = np.empty((self._count, *plan.shape), plan.dtype)
+            self._buffer = memory.empty((self._count, *plan.shape), plan.dtype)
         if self._direct and (plan.shape, plan.dtype) == (self._buffer.shape[1:], self._buffer.dtype):
             return self._buffer[len(self._samples)]
         if self._buffer is not None:  # Let go of a buffer that will never be filled.
