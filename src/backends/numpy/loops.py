@@ -24,6 +24,11 @@ def inner(function: Callable[..., Any]) -> Any:
     return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """`inner`, for what does so little that passing its arrays would show, or that gains from constants."""
+    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+
+
 # It is over in nanoseconds, and a thread that lets go of the GIL may wait long to get it back.
 mix_one = compiled(mix, nogil=False)
 

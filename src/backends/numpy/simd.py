@@ -13,9 +13,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from . import vector_ir
-from .vector_ir import INT, call, constant, has_byte_permute, pick, spread
+from .vector_ir import INT, call, constant, has_feature, pick, spread
 
-HAS_BYTE_PERMUTE = has_byte_permute()
+HAS_AVX2 = has_feature("avx2")
+HIGH_BYTE_CLEAR = -(2**15)
 
 
 class Vector(numba.types.Type):  # type: ignore[misc]
@@ -72,6 +73,12 @@ def load(_: Any, array: Any, offset: Any, count: Any) -> Any:
 
 
 @_instruction
+def item(_: Any, array: Any, offset: Any) -> Any:
+    """One item, without the test for a negative index."""
+    return array.dtype, (array, numba.intp), lambda builder, data, at: builder.load(builder.gep(data, [at]))
+
+
+@_instruction
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """The lanes are cut to the array's dtype."""
 
@@ -98,21 +105,35 @@ def gather(_: Any, array: Any, start: Any, offsets: Any, first: Any) -> Any:
 
 
 @_instruction
-def permute(_: Any, array: Any, start: Any, places: Any) -> Any:
-    """The bytes at `start + places`, as int16. There are 32 places, all below 64, and 64 bytes are read.
+def pick_bytes(_: Any, array: Any, first: Any, second: Any, places: Any) -> Any:
+    """As int16, the bytes at eight `places` from `first`, and at eight more from `second`.
 
-    It is one instruction if `HAS_BYTE_PERMUTE`, and gives nothing of use otherwise.
+    Sixteen bytes are read at each. A place is below 16, plus `HIGH_BYTE_CLEAR`. It needs `HAS_AVX2`.
     """
-    kind = ir.VectorType(ir.IntType(8), 64)
+    byte = ir.IntType(8)
 
-    def emit(builder: Any, data: Any, start: Any, lanes: Any) -> Any:
-        if not HAS_BYTE_PERMUTE:
+    def emit(builder: Any, data: Any, first: Any, second: Any, lanes: Any) -> Any:
+        if not HAS_AVX2:
             return lanes
-        values, indices = _read(builder, data, start, kind), builder.bitcast(lanes, kind)
-        picked = call(builder, "llvm.x86.avx512.permvar.qi.512", kind, values, indices)
-        return builder.and_(builder.bitcast(picked, places.llvm), constant(lanes, 0xFF))
+        low, high = (vector_ir.load(builder, data, start, byte, 16) for start in (first, second))
+        both = pick(builder, low, range(32), high)
+        picked = call(builder, "llvm.x86.avx2.pshuf.b", both.type, both, builder.bitcast(lanes, both.type))
+        return builder.bitcast(picked, places.llvm)
 
-    return places, (array, numba.intp, places), emit
+    return places, (array, numba.intp, numba.intp, places), emit
+
+
+@_instruction
+def pack(_: Any, a: Any, b: Any) -> Any:
+    """Eight int32 lanes of each as int16, taking four from them in turn. The values must fit."""
+    kind = Vector(numba.int16, 16)
+
+    def emit(builder: Any, x: Any, y: Any) -> Any:
+        if HAS_AVX2:
+            return call(builder, "llvm.x86.avx2.packssdw", kind.llvm, x, y)
+        return builder.trunc(pick(builder, x, (i + k for i in (0, 8, 4, 12) for k in range(4)), y), kind.llvm)
+
+    return kind, (a, b), emit
 
 
 @_instruction
@@ -132,10 +153,10 @@ def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any
 
 
 @_instruction
-def sixteen(_: Any, value: Any) -> Any:
-    """Sixteen int32 lanes that hold `value`."""
-    kind = Vector(numba.int32, 16)
-    return kind, (numba.int32,), lambda builder, value: spread(builder, value, 16)
+def repeated(_: Any, value: Any, count: Any) -> Any:
+    """`count`, a constant, int32 lanes that hold `value`."""
+    kind = Vector(numba.int32, count.literal_value)
+    return kind, (numba.int32, count), lambda builder, value, _: spread(builder, value, kind.count)
 
 
 @_instruction
@@ -144,11 +165,44 @@ def add_pair_products(_: Any, total: Any, a: Any, b: Any) -> Any:
     wide, places = Vector(total.dtype, a.count), list(range(a.count))
 
     def emit(builder: Any, before: Any, x: Any, y: Any) -> Any:
+        if HAS_AVX2 and a == b == Vector(numba.int16, 16):  # Left to itself, LLVM widens one of them.
+            return builder.add(before, call(builder, "llvm.x86.avx2.pmadd.wd", total.llvm, x, y))
         products = builder.mul(_resized(builder, x, a, wide), _resized(builder, y, b, wide))
         even, odd = (pick(builder, products, places[k::2], products) for k in (0, 1))
         return builder.add(before, builder.add(even, odd))
 
     return total, (total, a, b), emit
+
+
+@_instruction
+def add_high_products(_: Any, a: Any, first: Any, b: Any, second: Any) -> Any:
+    """`(a * first >> 16) + (b * second >> 16)`, for sixteen lanes and factors, all read as uint16."""
+    narrow, wide = Vector(numba.uint16, a.count), Vector(numba.uint32, a.count)
+
+    def high_product(builder: Any, lanes: Any, factor: Any) -> Any:
+        factors = lanes, spread(builder, factor, a.count)
+        if HAS_AVX2:  # Left to itself, LLVM widens the lanes.
+            return call(builder, "llvm.x86.avx2.pmulhu.w", narrow.llvm, *factors)
+        product = builder.mul(*(builder.zext(x, wide.llvm) for x in factors))
+        return builder.trunc(builder.lshr(product, constant(product, 16)), narrow.llvm)
+
+    def emit(builder: Any, *values: Any) -> Any:
+        return builder.add(high_product(builder, *values[:2]), high_product(builder, *values[2:]))
+
+    return narrow, (a, numba.uint16, b, numba.uint16), emit
+
+
+@_instruction
+def round_off(_: Any, vector: Any, bits: Any) -> Any:
+    """Drop a constant number of `bits` from unsigned lanes. Ties go to even."""
+
+    def emit(builder: Any, value: Any, _: Any) -> Any:
+        shift = constant(value, bits.literal_value)
+        is_odd = builder.and_(builder.lshr(value, shift), constant(value, 1))
+        nearly_half = constant(value, 2 ** (bits.literal_value - 1) - 1)
+        return builder.lshr(builder.add(builder.add(value, nearly_half), is_odd), shift)
+
+    return vector, (vector, bits), emit
 
 
 @_instruction

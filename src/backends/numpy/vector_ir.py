@@ -21,9 +21,9 @@ def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-def has_byte_permute() -> bool:
-    """Whether the code is for a processor with AVX-512 VBMI, which picks bytes out of a whole register."""
-    return "+avx512vbmi" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+def has_feature(name: str) -> bool:
+    """Whether the code is for a processor with what LLVM knows by that name, such as "avx2"."""
+    return f"+{name}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def load(builder: Any, data: Any, offset: Any, item: Any, count: int) -> Any:

@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from ...._core.arrays import Array
 from ..loops import compiled
-from ..vector_ir import arrays, call, constant, has_byte_permute, load, prefetch, store
+from ..vector_ir import arrays, call, constant, has_feature, load, prefetch, store
 
 _LANES = 64
 _BYTE = ir.IntType(8)
@@ -30,7 +30,7 @@ def _look_up_vectors(typing_context: Any, source: Any, table: Any, channels: Any
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         number = context.get_value_type(numba.intp)
-        if not has_byte_permute() or signature.args[0].dtype != numba.uint8:
+        if not has_feature("avx512vbmi") or signature.args[0].dtype != numba.uint8:
             return number(0)
         source, table, out = arrays(context, builder, signature, arguments, 0, 1, 3)
         quarters = [

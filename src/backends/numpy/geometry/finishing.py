@@ -1,43 +1,62 @@
-"""Scale pixels to float32. Frames are (F, H * W * C), and `table` is a `scaling_table`."""
+"""Scale pixels to float32. Arrays are flat, and `table` is a `scaling_table`."""
 
 import numpy as np
 
 from ...._core.arrays import Array
-from ..loops import compiled
+from ..loops import compiled, inlined
 
 _PIXELS_AT_A_TIME = 512  # They stay in the first cache.
 
 
 @compiled
-def scale(frames: Array, table: Array, out: Array) -> None:
-    """Scale into `out`, of the same shape."""
-    channels, values, results = table.shape[1], frames.reshape(-1), out.reshape(-1)
-    length = min(_PIXELS_AT_A_TIME * channels, len(values))
-    tiled = np.empty((3, length), np.float32)
-    for term in range(3):
-        for start in range(0, length, channels):
-            for channel in range(channels):
-                tiled[term, start + channel] = table[term, channel]
-    offset, factor, shift = tiled[0], tiled[1], tiled[2]
-    for start in range(0, len(values), length):
-        source, target = values[start : start + length], results[start : start + length]
-        for i in range(len(source)):
-            target[i] = (np.float32(source[i]) - offset[i]) * factor[i] + shift[i]
+def scale(values: Array, table: Array, out: Array) -> None:
+    terms = tiled(table, min(_PIXELS_AT_A_TIME, len(values) // table.shape[1]))
+    for start in range(0, len(values), terms.shape[1]):
+        scale_run(values, start, min(terms.shape[1], len(values) - start), terms, out, start)
 
 
 @compiled
-def scale_to_planes(frames: Array, table: Array, out: Array) -> None:
-    """Scale into `out`, of shape (F, C, H * W)."""
-    count, channels, pixels = out.shape
-    for f in range(count):
-        for start in range(0, pixels, 4 * _PIXELS_AT_A_TIME):
-            source = frames[f, channels * start :]
-            for c in range(channels):
-                target = out[f, c, start : start + 4 * _PIXELS_AT_A_TIME]
-                offset, factor, shift = table[0, c], table[1, c], table[2, c]
-                if channels == 3:  # A stride known to the compiler lets it vectorise.
-                    for x in range(len(target)):
-                        target[x] = (np.float32(source[np.uintp(3 * x + c)]) - offset) * factor + shift
-                else:
-                    for x in range(len(target)):
-                        target[x] = (np.float32(source[np.uintp(channels * x + c)]) - offset) * factor + shift
+def scale_to_planes(values: Array, table: Array, pixels: int, out: Array) -> None:
+    """For frames of that many `pixels`."""
+    channels = table.shape[1]
+    for frame in range(0, len(values), channels * pixels):
+        for done in range(0, pixels, 4 * _PIXELS_AT_A_TIME):
+            count = min(4 * _PIXELS_AT_A_TIME, pixels - done)
+            scale_run_to_planes(values, frame + channels * done, count, table, out, frame + done, pixels)
+
+
+@compiled
+def tiled(table: Array, pixels: int) -> Array:
+    """The table, repeated for a run of pixels."""
+    channels = table.shape[1]
+    terms = np.empty((3, pixels * channels), np.float32)
+    for term in range(3):
+        for channel in range(channels):
+            for pixel in range(pixels):
+                terms[term, pixel * channels + channel] = table[term, channel]
+    return terms
+
+
+@inlined
+def scale_run(values: Array, start: int, count: int, terms: Array, out: Array, to: int) -> None:
+    source, target = np.uintp(start), np.uintp(to)  # Numba tests a signed index for being negative.
+    for i in range(np.uintp(count)):
+        out[target + i] = (np.float32(values[source + i]) - terms[0, i]) * terms[1, i] + terms[2, i]
+
+
+@inlined
+def scale_run_to_planes(
+    values: Array, start: int, count: int, table: Array, out: Array, to: int, plane: int
+) -> None:
+    """Scale `count` pixels into planes that lie `plane` values apart."""
+    channels = table.shape[1]
+    for c in range(channels):
+        offset, factor, shift = table[0, c], table[1, c], table[2, c]
+        if channels == 3:  # A stride known to the compiler lets it vectorise.
+            for x in range(count):
+                value = np.float32(values[np.uintp(start + 3 * x + c)])
+                out[np.uintp(to + c * plane + x)] = (value - offset) * factor + shift
+        else:
+            for x in range(count):
+                value = np.float32(values[np.uintp(start + channels * x + c)])
+                out[np.uintp(to + c * plane + x)] = (value - offset) * factor + shift

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.enums import Inter
 from ...._core.finish import Finish, scaling_table
@@ -16,12 +17,13 @@ from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import window_taps
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import as_frames, frames_to_read, is_rgb_bytes, read_only
+from ..frames import BYTE, as_frames, frames_to_read, is_rgb_bytes, read_only
 from .other_resizes import can_resize, resize_one
 from .pad import pad
 
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _NO_FINISH = Finish()
+_NO_SCALING = scaling_table(None, 0)
 _MOST_SHRINKING = 64  # Beyond this, the weights of a wide filter are too small for fixed point.
 _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in the cache.
 
@@ -43,11 +45,13 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     if not _is_supported(images, window, finish):
         return NotImplemented
     if out is None:
-        out = np.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
+        out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
     if not out.size:
         return out
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
-    if finish == _NO_FINISH:
+    if finish.dtype == "float32" and interpolation is Inter.BILINEAR and is_rgb_bytes(images):
+        _resize_linearly(images, windows, scaling_table(finish.scaling, 3), finish.channels_first, out)
+    elif finish == _NO_FINISH:
         _move(images, windows, interpolation, out)
     elif window.is_whole(images.shape[-3:-1]):
         _finish(np.ascontiguousarray(images), finish, out)
@@ -72,7 +76,7 @@ def pad_and_resample(
     ):
         return NotImplemented
     if out is None:
-        out = np.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
+        out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
     _in_runs(lambda part: pad(images[part], padding), images, window.table(len(images)), window, finish, out)
     return out
 
@@ -114,13 +118,18 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
             frames_to_read(images), size, windows, centred, as_frames(out)
         )
     elif interpolation is Inter.BILINEAR and is_rgb_bytes(images):
-        compiled_module("geometry.filtering").resize_linearly(frames_to_read(images), windows, as_frames(out))
+        _resize_linearly(images, windows, _NO_SCALING, False, out)
     else:
         samples, results = (images, out) if images.ndim > 3 else (images[None], out[None])
         for sample, numbers, result in zip(samples, windows, results, strict=True):
             for frame in np.ndindex(sample.shape[:-3]) if sample.ndim > 3 else [()]:
                 _filter_one(sample[frame], numbers, interpolation, result[frame])
     return out
+
+
+def _resize_linearly(images: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
+    loops = compiled_module("geometry.filtering")
+    loops.resize_linearly(frames_to_read(images), windows, table, planar, out.ravel().view(BYTE))
 
 
 def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array) -> None:
@@ -133,9 +142,9 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
         _taps(height, new_height, interpolation, grows),
         _taps(width, new_width, interpolation, grows),
     )
-    source, target = frames_to_read(image)[0], as_frames(out)[0]
+    source, bytes_between = frames_to_read(image)[0], interpolation in PILLOW_FILTERS
     compiled_module("geometry.filtering").resize(
-        source, numbers, *down, *across, interpolation in PILLOW_FILTERS, False, target
+        source, numbers, down, across, bytes_between, False, _NO_SCALING, False, out.ravel()
     )
 
 
@@ -150,8 +159,8 @@ def _taps(n: int, m: int, interpolation: Filter, other_axis_grows: bool) -> tupl
     dense = np.zeros((m, (reach.max() + 2) // 2 * 2))
     np.add.at(dense, (np.arange(m), reach), weights)
     # Rounding the running sum keeps the total at exactly one.
-    sums = np.rint(dense.cumsum(axis=1) * 2 ** compiled_module("geometry.filtering").WEIGHT_BITS)
-    return first.astype(np.int32), np.diff(sums, prepend=0).astype(np.int16)
+    sums = np.rint(dense.cumsum(axis=1) * 2 ** compiled_module("geometry.taps").WEIGHT_BITS)
+    return first.astype(np.intp), np.diff(sums, prepend=0).astype(np.int16)
 
 
 def _finish(moved: Array, finish: Finish, out: Array) -> None:
@@ -170,9 +179,9 @@ def _finish(moved: Array, finish: Finish, out: Array) -> None:
             else:
                 own[...] = frame.transpose(2, 0, 1)
     else:
-        frames = read_only(moved, -1, height * width * channels)
+        values = read_only(moved, -1)
         loops, table = compiled_module("geometry.finishing"), scaling_table(finish.scaling, channels)
         if finish.channels_first:
-            loops.scale_to_planes(frames, table, out.reshape(len(frames), channels, -1))
+            loops.scale_to_planes(values, table, height * width, out.ravel())
         else:
-            loops.scale(frames, table, out.reshape(frames.shape))
+            loops.scale(values, table, out.ravel())

@@ -8,9 +8,10 @@ import numpy as np
 from ...._core.arrays import Array
 from ....functional.primitives.warp import TIE_BREAK
 from ..loops import compiled, inner
-from ..simd import clip_to_bytes, copy_bytes, shift_down, sixteen, store
+from ..simd import clip_to_bytes, copy_bytes, repeated, shift_down, store
 from .copying import copy_pixels
-from .filtering import WEIGHT_BITS, add_two_taps, drop_spares
+from .passes import add_two_taps, drop_spares
+from .taps import WEIGHT_BITS
 
 _ONE = np.float32(1 << WEIGHT_BITS)
 _NEAREST = np.float32(0.5 + TIE_BREAK)
@@ -80,7 +81,7 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, out: Array) -> None:
             for k in range(len(weights)):
                 _multiply(down[2 * k // taps], across[2 * k % taps], across[2 * k % taps + 1], weights[k])
             for x in range(0, room, 4):
-                total = sixteen(1 << WEIGHT_BITS - 1)
+                total = repeated(1 << WEIGHT_BITS - 1, 16)
                 if taps == 2:
                     for k in range(2):
                         total = add_two_taps(
