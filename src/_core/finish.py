@@ -31,6 +31,9 @@ class Finish(NamedTuple):
     channels_first: bool = False
 
 
+NO_FINISH = Finish()
+
+
 @lru_cache(maxsize=256)
 def merge_finishes(first: Finish, second: Finish) -> Finish | None:
     """One finish that does both, or None where that would skip a rounding or mix up the axes."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core import limits, memory
 from ..._core.arrays import Array, is_traced
+from ..._core.dtypes import REALS
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
@@ -22,7 +23,12 @@ from .targets import Targets, image_of
 # Maps an image and a key to the steps to take. A generator sees the effect of each step that it has yielded.
 Lowering: TypeAlias = Callable[[Image, Any], Iterable[Step]]
 
+# Does a whole transform on one NumPy array of real numbers with three axes, none of them empty. To leave the
+# array to the planner it gives None, before it has reported a draw.
+Shortcut: TypeAlias = Callable[[Array, Key], Array | None]
+
 _MOST_PLANS_KEPT = 64
+_PLAIN_DTYPES = frozenset(np.dtype(name) for name in REALS - {"bfloat16"})
 
 
 class Part(NamedTuple):
@@ -52,10 +58,13 @@ class Part(NamedTuple):
 
 
 class ImageStage(Stage):
-    """One or more image transforms, fused. Several inputs go through the same steps."""
+    """One or more image transforms, fused. Several inputs go through the same steps.
 
-    def __init__(self, *parts: Part) -> None:
-        self.parts = parts
+    A random transform that does no more than copy has a `shortcut`, since planning would double its cost.
+    """
+
+    def __init__(self, *parts: Part, shortcut: Shortcut | None = None) -> None:
+        self.parts, self._shortcut = parts, shortcut
         self.random = any(part.random for part in parts)
         self._by_sample = any(part.decode or part.ragged for part in parts)
         # Without a draw, the plan for one shape and dtype serves again. Planning costs more than a crop does.
@@ -65,8 +74,23 @@ class ImageStage(Stage):
     def of(cls, lower: Lowering, **traits: Any) -> "ImageStage":
         return cls(Part(lower, **traits))
 
-    @quietly
     def one(self, inputs: Values, key: Any) -> Values:
+        image = inputs[0]
+        if (
+            self._shortcut
+            and len(inputs) == 1
+            and type(image) is np.ndarray
+            and image.ndim == 3
+            and image.size
+            and image.dtype in _PLAIN_DTYPES
+            and type(key.high) is int
+            and (result := self._shortcut(image, key)) is not None
+        ):
+            return (result,)
+        return self._planned_one(inputs, key)
+
+    @quietly
+    def _planned_one(self, inputs: Values, key: Any) -> Values:
         image = inputs[0]
         if self.random or len(inputs) > 1 or type(image) is not np.ndarray or image.ndim < 3:
             return tuple(map(self._result, self._extend(self._open(inputs, 0), self.parts, key)))

@@ -12,7 +12,7 @@ from ..._core import limits
 from ..._core.arrays import Array, Shape, as_array, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
-from ..._core.finish import Finish, merge_finishes
+from ..._core.finish import NO_FINISH, Finish, merge_finishes
 from ..._core.geometry import NEAREST_FILTERS, Padding, Warp, Window, image_channels, image_size
 from ..primitives.fused import pad_and_resample, warp_and_finish
 from ..primitives.lookup import lookup, merge_tables
@@ -24,8 +24,6 @@ from .pil import PilFormat, pil_format, plain_format
 from .steps import ChannelsLast, Lookup, Replace, Step
 
 Moving = TypeVar("Moving", Window, Warp)
-
-_NO_FINISH = Finish()
 
 
 class Plan:
@@ -41,7 +39,7 @@ class Plan:
     _opening: Padding | Warp | None = None
     _window: Window | None = None
     _table: Array | None = None
-    _finish = _NO_FINISH
+    _finish = NO_FINISH
     _is_own = False  # Whether the source is a new array, and so may be the result.
     _saw_pixels = False
 
@@ -122,7 +120,7 @@ class Plan:
 
     def _add_window(self, window: Window) -> None:
         # A copy commutes with pointwise work. Interpolation does not, as it rounds to the dtype.
-        pointwise = self._finish != _NO_FINISH or self._table is not None
+        pointwise = self._finish != NO_FINISH or self._table is not None
         if self._finish.channels_first if window.interpolation is None else pointwise:
             self._settle()
         merged = self._window.then(window) if self._window else window
@@ -133,7 +131,7 @@ class Plan:
 
     def _add_table(self, table: Array) -> None:
         self._check_holds_colours()
-        if self._finish != _NO_FINISH:
+        if self._finish != NO_FINISH:
             self._settle()
         self._table = table if self._table is None else merge_tables(self._table, table)
 
@@ -184,11 +182,11 @@ class Plan:
             self._opening
             or self._window
             or self._table is not None
-            or self._finish != _NO_FINISH
+            or self._finish != NO_FINISH
             or type(self._source) is Jpeg
         ):
             self._source, self._is_own = self._run(None), True
-            self._opening, self._window, self._table, self._finish = None, None, None, _NO_FINISH
+            self._opening, self._window, self._table, self._finish = None, None, None, NO_FINISH
         return self._source
 
     def _run(self, out: Array | None) -> Array:
@@ -203,14 +201,14 @@ class Plan:
                 return pad_and_resample(source, opening, window, finish, out)
             source, is_own = pad(source, opening), True
         elif type(opening) is Warp:
-            if window is None and self._table is None and finish != _NO_FINISH:
+            if window is None and self._table is None and finish != NO_FINISH:
                 return warp_and_finish(source, opening, finish, out)
             source, is_own = warp(source, opening), True
         if self._table is not None:
-            moved = source if window is None else resample(source, window, _NO_FINISH, None)
-            source = lookup(moved, self._table, out if finish == _NO_FINISH else None)
+            moved = source if window is None else resample(source, window, NO_FINISH, None)
+            source = lookup(moved, self._table, out if finish == NO_FINISH else None)
             window, is_own = None, True
-        if is_own and window is None and finish == _NO_FINISH:
+        if is_own and window is None and finish == NO_FINISH:
             return source
         return resample(source, window or Window.crop(0, 0, source.shape[-3:-1]), finish, out)
 

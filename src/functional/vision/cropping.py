@@ -9,8 +9,9 @@ from ..._core.draws import Drawn
 from ..._core.enums import Border
 from ..._core.geometry import Padding, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..._core.layout import doubt_layout
 from ..._core.notes import note
-from ..stages import Image, ImageStage, Stage, Step
+from ..stages import Image, ImageStage, Part, Stage, Step
 from .fills import FillValue
 from .padding import check_sides, prepare_border
 
@@ -114,9 +115,10 @@ def prepare_random_crop(
     sides = check_sides(0 if padding is None else padding)
     checks.flag("pad_if_needed", pad_if_needed)
     border = prepare_border(fill_value, padding_mode, mask_fill)
+    is_padded = any(sides)
 
     def lower(image: Image, key: Key) -> Iterator[Step]:
-        if any(sides):
+        if is_padded:
             yield from border(image, sides)
         area = image_size(image.shape)
         if box[0] > area[0] or box[1] > area[1]:
@@ -127,11 +129,24 @@ def prepare_random_crop(
             rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
             yield from border(image, (columns, rows, columns, rows))
             area = image_size(image.shape)
+        yield Window.crop(*draw(key, area), box)
+
+    def draw(key: Key, area: tuple[int, int]) -> tuple[Drawn, Drawn]:
         top, left = draw_corner(key, area, box)
         note("RandomCrop", top=top, left=left)
-        yield Window.crop(top, left, box)
+        return top, left
 
-    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True, one_size=True)
+    def shortcut(image: Array, key: Key) -> Array | None:
+        height, width, _ = shape = image.shape
+        if is_padded or box[0] > height or box[1] > width:
+            return None
+        doubt_layout(shape)
+        top, left = draw(key, (height, width))
+        return image[top : top + box[0], left : left + box[1]].copy()
+
+    return ImageStage(
+        Part(lower, random=True, geometric=True, keeps_pil=True, one_size=True), shortcut=shortcut
+    )
 
 
 def draw_corner(key: Key, area: tuple[int, int], box: tuple[Drawn, Drawn]) -> tuple[Drawn, Drawn]:

@@ -5,10 +5,13 @@ from functools import lru_cache
 from ..._core import checks, draws
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
+from ..._core.finish import NO_FINISH
 from ..._core.geometry import Span, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..._core.layout import doubt_layout
 from ..._core.notes import note
-from ..stages import Image, ImageStage, Stage, Step
+from ..primitives.resample import resample
+from ..stages import Image, ImageStage, Part, Stage, Step
 
 
 def horizontal_flip(image: Array) -> Array:
@@ -57,12 +60,25 @@ def prepare_random_flip(prob: float, *, vertical: bool) -> Stage:
     prob = checks.probability("prob", prob)
     name = "RandomVerticalFlip" if vertical else "RandomHorizontalFlip"
 
-    def lower(image: Image, key: Key) -> list[Step]:
+    def draw(key: Key) -> Drawn:
         flipped = draws.coin(key, prob)
         note(name, applied=flipped == 1)
-        return flip_steps(image, flipped, vertical)
+        return flipped
 
-    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True)
+    def lower(image: Image, key: Key) -> list[Step]:
+        return flip_steps(image, draw(key), vertical)
+
+    def shortcut(image: Array, key: Key) -> Array:
+        doubt_layout(image.shape)
+        if not draw(key):
+            return image.copy()
+        return (
+            image[::-1].copy()
+            if vertical
+            else resample(image, _mirror(*image.shape[:2], 1, False), NO_FINISH)
+        )
+
+    return ImageStage(Part(lower, random=True, geometric=True, keeps_pil=True), shortcut=shortcut)
 
 
 def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:

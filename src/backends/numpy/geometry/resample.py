@@ -11,7 +11,7 @@ import numpy as np
 from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.enums import Inter
-from ...._core.finish import Finish, scaling_table
+from ...._core.finish import NO_FINISH, Finish, scaling_table
 from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import window_taps
@@ -22,7 +22,6 @@ from .other_resizes import can_resize, resize_one
 from .pad import pad
 
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
-_NO_FINISH = Finish()
 _NO_SCALING = scaling_table(None, 0)
 _MOST_SHRINKING = 64  # Beyond this, the weights of a wide filter are too small for fixed point.
 _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in the cache.
@@ -35,7 +34,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
         interpolation is None
         and images.ndim == 3
         and columns.step == 1
-        and finish == _NO_FINISH
+        and finish == NO_FINISH
         and out is None
     ):
         # Whole runs of pixels, for which NumPy takes less time to get going.
@@ -51,7 +50,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
     if finish.dtype == "float32" and interpolation is Inter.BILINEAR and is_rgb_bytes(images):
         _resize_linearly(images, windows, scaling_table(finish.scaling, 3), finish.channels_first, out)
-    elif finish == _NO_FINISH:
+    elif finish == NO_FINISH:
         _move(images, windows, interpolation, out)
     elif window.is_whole(images.shape[-3:-1]):
         _finish(np.ascontiguousarray(images), finish, out)
@@ -71,7 +70,7 @@ def pad_and_resample(
     if (
         images.ndim == 3
         or not images.size
-        or finish == _NO_FINISH
+        or finish == NO_FINISH
         or not _is_supported(images, window, finish)
     ):
         return NotImplemented
@@ -102,7 +101,7 @@ def _is_supported(images: Array, window: Window, finish: Finish) -> bool:
         and not can_resize(images, interpolation)
     ):
         return False
-    if finish == _NO_FINISH:
+    if finish == NO_FINISH:
         return bool(images.dtype.isnative)
     # Planes that are only to be scaled are quicker in NumPy than interleaved and split again.
     if interpolation is None and finish.channels_first and images.strides[-1] > images.strides[-2] > 0:

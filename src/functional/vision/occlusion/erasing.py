@@ -12,8 +12,9 @@ from ...._core import checks, draws
 from ...._core.arrays import Array, Shape
 from ...._core.draws import Drawn
 from ...._core.keys import Key, KeyLike
+from ...._core.layout import doubt_layout
 from ...._core.notes import note
-from ...stages import Image, ImageStage, Stage, Step
+from ...stages import Image, ImageStage, Part, Stage, Step
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
 from .boxes import plane_shape, stacked_boxes
@@ -155,18 +156,33 @@ def prepare_random_erasing(
     attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_DRAWS)
     slots = range(_FIRST_ATTEMPT_SLOT, _FIRST_ATTEMPT_SLOT + attempts)
 
-    def lower(image: Image, key: Key) -> list[Step]:
-        shape = plane_shape(image.shape, is_hwc)
-        height, width = _draw_sides(key, slots, tables, shape[1:3])
+    def draw(key: Key, size: tuple[int, int]) -> tuple[Drawn, Drawn, Drawn, Drawn]:
+        height, width = _draw_sides(key, slots, tables, size)
         if prob < 1:
             applied = draws.coin(key, prob, _COIN_SLOT)
             height, width = applied * height, applied * width
-        top, left = draw_corner(key, shape[1:3], (height, width))
+        top, left = draw_corner(key, size, (height, width))
         note("RandomErasing", top=top, left=left, height=height, width=width)
-        boxes = stacked_boxes([(top, left, top + height, left + width)])
+        return top, left, top + height, left + width
+
+    def lower(image: Image, key: Key) -> list[Step]:
+        shape = plane_shape(image.shape, is_hwc)
+        boxes = stacked_boxes([draw(key, shape[1:3])])
         return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
 
-    return ImageStage.of(lower, random=True, one_size=is_hwc)
+    def shortcut(image: Array, key: Key) -> Array | None:
+        if fill != (0,) or inplace:
+            return None
+        doubt_layout(image.shape, is_hwc)
+        top, left, bottom, right = draw(key, image.shape[:2] if is_hwc else image.shape[1:])
+        erased = image.copy()
+        if is_hwc:
+            erased[top:bottom, left:right] = 0
+        else:
+            erased[:, top:bottom, left:right] = 0
+        return erased
+
+    return ImageStage(Part(lower, random=True, one_size=is_hwc), shortcut=shortcut)
 
 
 def _draw_sides(key: Key, slots: range, tables: tuple[Array, ...], size: Shape) -> tuple[Drawn, ...]:
