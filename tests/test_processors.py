@@ -47,6 +47,22 @@ def main():
         with ap.backends.portable():
             expected = chain(image, key=case)
         np.testing.assert_allclose(chain(image, key=case), expected.astype(int), atol=2, err_msg=repr(chain))
+        check_warp(image, rng, case)
+
+
+def check_warp(image, rng, case):
+    """Some of these perspectives put a horizon across the image."""
+    interpolation = (Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC)[case % 3]
+    corners = [[0, 0], [40, 0], [40, 40], [0, 40]]
+    moved = (corners + rng.uniform(-9, 9, (4, 2))).tolist()
+    affine = ops.RandomAffine(
+        rng.choice([0, 180]).item(), (-0.2, 0.2), (0.5, 2), None, interpolation, (9, 99, 199)
+    )
+    op = affine if case % 2 else ops.Perspective(corners, moved, interpolation)
+    with ap.backends.portable():
+        expected = op(image, key=case).astype(int)
+    # Near a horizon, or half-way between two pixels, the last bit of a position decides.
+    assert (abs(op(image, key=case) - expected) > 1).mean() < 0.01, (op, image.shape)
 
 
 if __name__ == "__main__":

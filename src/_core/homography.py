@@ -59,13 +59,12 @@ class Homography(NamedTuple):
 
     def then(self, after: "Homography") -> "Homography":
         a, b, c, d, e, f, g, h, i = self
-        rows = (
-            [after[0:3], after[3:6]]
-            if self.is_affine and after.is_affine
-            else [after[0:3], after[3:6], after[6:]]
-        )
+        if self.is_affine and after.is_affine:
+            p, q, r, s, t, u = after[:6]
+            top = p * a + q * d, p * b + q * e, p * c + q * f + r * i
+            return Homography(*top, s * a + t * d, s * b + t * e, s * c + t * f + u * i)
         entries: list[Drawn] = []
-        for p, q, r in rows:
+        for p, q, r in (after[0:3], after[3:6], after[6:]):
             entries += p * a + q * d + r * g, p * b + q * e + r * h, p * c + q * f + r * i
         return Homography(*entries)
 

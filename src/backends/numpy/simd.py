@@ -1,4 +1,4 @@
-"""Integer vectors as values in compiled code, for loops that the compiler will not vectorise by itself.
+"""Vectors as values in compiled code, for loops that the compiler will not vectorise by itself.
 
 LLVM maps them to whatever the processor has. Offsets count items, and nothing checks bounds.
 """
@@ -26,7 +26,8 @@ class Vector(numba.types.Type):  # type: ignore[misc]
 
     @property
     def llvm(self) -> Any:
-        return ir.VectorType(ir.IntType(self.dtype.bitwidth), self.count)
+        floats = {numba.float32: ir.FloatType(), numba.float64: ir.DoubleType()}
+        return ir.VectorType(floats.get(self.dtype) or ir.IntType(self.dtype.bitwidth), self.count)
 
 
 register_model(Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.llvm))
@@ -60,6 +61,8 @@ def _read(builder: Any, data: Any, offset: Any, kind: Any) -> Any:
 
 
 def _resized(builder: Any, value: Any, old: Vector, new: Vector) -> Any:
+    if new == old:
+        return value
     if new.dtype.bitwidth < old.dtype.bitwidth:
         return builder.trunc(value, new.llvm)
     return (builder.sext if old.dtype.signed else builder.zext)(value, new.llvm)
@@ -215,6 +218,16 @@ def shift_down(_: Any, vector: Any, bits: Any) -> Any:
 
 
 @_instruction
+def all_equal(_: Any, vector: Any, value: Any) -> Any:
+    def emit(builder: Any, lanes: Any, value: Any) -> Any:
+        differing = builder.icmp_signed("!=", lanes, spread(builder, value, vector.count))
+        bits = builder.bitcast(differing, ir.IntType(vector.count))
+        return builder.icmp_unsigned("==", bits, bits.type(0))
+
+    return numba.boolean, (vector, vector.dtype), emit
+
+
+@_instruction
 def clip_to_bytes(_: Any, vector: Any) -> Any:
     def emit(builder: Any, value: Any) -> Any:
         for comparison, bound in ((">", 0), ("<", 255)):
@@ -225,6 +238,29 @@ def clip_to_bytes(_: Any, vector: Any) -> Any:
     return vector, (vector,), emit
 
 
+@_instruction
+def add_multiple(_: Any, total: Any, factor: Any, vector: Any) -> Any:
+    """`total + factor * vector`, for floats. `total` may be one number."""
+
+    def emit(builder: Any, before: Any, factor: Any, lanes: Any) -> Any:
+        product = builder.fmul(spread(builder, factor, vector.count), lanes, flags=["contract"])
+        before = before if total == vector else spread(builder, before, vector.count)
+        return builder.fadd(before, product, flags=["contract"])
+
+    return vector, (total if total == vector else vector.dtype, vector.dtype, vector), emit
+
+
+@_instruction
+def multiply_by_at_least(_: Any, vector: Any, factors: Any, least: Any) -> Any:
+    """`vector * max(factors, least)`, for floats."""
+
+    def emit(builder: Any, lanes: Any, factors: Any, least: Any) -> Any:
+        least = spread(builder, least, vector.count)
+        return builder.fmul(lanes, builder.select(builder.fcmp_ordered(">", least, factors), least, factors))
+
+    return vector, (vector, factors, vector.dtype), emit
+
+
 def shuffler(places: Iterable[int]) -> Any:
     """`shuffle(a, b)` for compiled code, which gives the lanes at `places` of `a` followed by `b`."""
     order = list(places)
@@ -233,3 +269,15 @@ def shuffler(places: Iterable[int]) -> Any:
         return Vector(a.dtype, len(order)), (a, b), lambda builder, a, b: pick(builder, a, order, b)
 
     return _instruction(shuffle)
+
+
+def widener(places: Iterable[int]) -> Any:
+    """`widen(bytes)` for compiled code, which gives those at `places` as little-endian int16."""
+    order = list(places)
+    kind = Vector(numba.int16, len(order))
+
+    def widen(_: Any, vector: Any) -> Any:
+        with_zeros = [k for place in order for k in (place, vector.count)]
+        return kind, (vector,), lambda builder, x: builder.bitcast(pick(builder, x, with_zeros), kind.llvm)
+
+    return _instruction(widen)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...._core.arrays import Array
-from ..loops import compiled, inner
+from ..loops import compiled, inlined, inner
 from ..simd import copy_bytes, gather, load, prefetch, shuffler, store
 
 _MIRRORED = 10  # RGB pixels in 32 bytes.
@@ -24,7 +24,7 @@ def copy_run(target: Array, to: int, source: Array, start: int, count: int) -> N
         copy_bytes(target, to, source, start, count)
 
 
-@inner
+@inlined
 def copy_pixels(
     target: Array, to: int, source: Array, start: int, offsets: Array, reach: int, size: int
 ) -> None:
@@ -53,6 +53,27 @@ def copy_pixels(
     else:
         for i in range(len(offsets)):
             copy_bytes(target, to + size * i, source, start + offsets[i], size)
+
+
+@inlined
+def _mirror_run(target: Array, to: int, source: Array, start: int, length: int, stride: int) -> None:
+    """Copy RGB pixels in reverse order."""
+    done = 0
+    while done + 32 <= length:
+        prefetch(source, start + stride + done)  # The next row, forwards.
+        pixels = load(source, start + length - done - 32, 32)
+        store(target, to + done, _mirror(pixels, pixels))
+        done += 3 * _MIRRORED
+    for i in range(done, length, 3):
+        copy_bytes(target, to + i, source, start + length - 3 - i, 3)
+
+
+@compiled
+def mirror_rgb(image: Array, out: Array) -> None:
+    """Both are (H, W, 3)."""
+    length = 3 * image.shape[1]
+    for start in range(0, image.size, length):
+        _mirror_run(out, start, image, start, length, length)
 
 
 @inner
@@ -84,14 +105,7 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
             elif step == 1:
                 copy_run(out, to, frames, start + columns[0], length)
             elif step == -1 and size == 3:
-                done = 0
-                while done + 32 <= length:
-                    prefetch(frames, start + frames.shape[2] + columns[-1] + done)  # The next row, forwards.
-                    pixels = load(frames, start + columns[0] + 3 - done - 32, 32)
-                    store(out, to + done, _mirror(pixels, pixels))
-                    done += 3 * _MIRRORED
-                for i in range(done, length, 3):
-                    copy_bytes(out, to + i, frames, start + columns[0] - i, 3)
+                _mirror_run(out, to, frames, start + columns[-1], length, frames.shape[2])
             elif step == -1 and size == 1:
                 flipped, last = out[f, y], frames.reshape(-1)[start + columns[-1] :]
                 for i in range(length):

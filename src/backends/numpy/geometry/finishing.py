@@ -4,6 +4,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..loops import compiled, inlined
+from ..simd import prefetch
 
 _PIXELS_AT_A_TIME = 512  # They stay in the first cache.
 
@@ -52,6 +53,8 @@ def scale_run_to_planes(
     channels = table.shape[1]
     for c in range(channels):
         offset, factor, shift = table[0, c], table[1, c], table[2, c]
+        for x in range(count, 2 * count, 16):  # The next run, which in a large batch is far from any cache.
+            prefetch(out, to + c * plane + x)
         if channels == 3:  # A stride known to the compiler lets it vectorise.
             for x in range(count):
                 value = np.float32(values[np.uintp(start + 3 * x + c)])

@@ -1,7 +1,7 @@
 """The two passes of a resize of RGB bytes: across into rows of int16, and down from those into bytes.
 
-They keep to 256-bit vectors, but for `add_two_taps`. One wider instruction lowers the clock of some Intel
-cores for long enough to make the decoding of the next image a tenth slower.
+They keep to 256-bit vectors. One wider instruction lowers the clock of some Intel cores for long enough to
+make the decoding of the next image a tenth slower.
 """
 
 from typing import Any
@@ -23,29 +23,51 @@ from ..simd import (
     shift_down,
     shuffler,
     store,
+    widener,
 )
 from .taps import WEIGHT_BITS
 
 ROWS_AT_ONCE = 4
 FRACTION_BITS = 6  # Kept between the passes. With a filter's overshoot, a byte then still fits in int16.
 
-# Four output pixels fill sixteen lanes, as red, green, blue and a spare. Each reads two neighbours at a time.
-_pair_neighbours = shuffler(8 * p + c + 3 * k for p in range(4) for c in range(4) for k in range(2))
-_repeat_weights = shuffler(2 * p + k for p in range(4) for _ in range(4) for k in range(2))
-drop_spares = shuffler([4 * p + c for p in range(4) for c in range(3)] + [0] * 4)
+# Of four pixels, one vector holds the even ones and another the odd, as red, green, blue and a spare. Each
+# value reads two neighbours at a time.
+_even_neighbours, _odd_neighbours = (
+    widener(8 * p + c + 3 * k for p in pixels for c in range(4) for k in range(2))
+    for pixels in ((0, 2), (1, 3))
+)
+_even_weights, _odd_weights = (
+    shuffler(2 * p + k for p in pixels for _ in range(4) for k in range(2)) for pixels in ((0, 2), (1, 3))
+)
+_drop_spares = shuffler([4 * p + c for p in range(4) for c in range(3)] + [0] * 4)
 # The order of these is the one that `pack` undoes.
 _interleave_first = shuffler(i + 16 * k for i in (0, 1, 2, 3, 8, 9, 10, 11) for k in range(2))
 _interleave_second = shuffler(i + 16 * k for i in (4, 5, 6, 7, 12, 13, 14, 15) for k in range(2))
 _repeat_pair = shuffler([0, 1] * 8)
 
 
-@inner
+@inlined
+def start_sums(shift: int) -> Any:
+    """The sums for four pixels, from which `shift` bits will be dropped."""
+    half = repeated(1 << shift - 1, 8)
+    return half, half
+
+
+@inlined
 def add_two_taps(
-    total: Any, pixels: Array, start: int, offsets: Array, x: int, weights: Array, at: int
+    sums: Any, pixels: Array, start: int, offsets: Array, x: int, weights: Array, at: int
 ) -> Any:
-    """For the output pixels from `x`, add two neighbours each, by the four pairs of `weights` from `at`."""
+    """For the four pixels from `x`, add two neighbours each, by the four pairs of `weights` from `at`."""
     values, pairs = gather(pixels, start, offsets, x), load(weights, at, 8)
-    return add_pair_products(total, _pair_neighbours(values, values), _repeat_weights(pairs, pairs))
+    even = add_pair_products(sums[0], _even_neighbours(values), _even_weights(pairs, pairs))
+    return even, add_pair_products(sums[1], _odd_neighbours(values), _odd_weights(pairs, pairs))
+
+
+@inlined
+def end_sums(sums: Any, shift: int) -> Any:
+    """The twelve values of the four pixels as int16, and four of no use."""
+    both = pack(shift_down(sums[0], shift), shift_down(sums[1], shift))
+    return _drop_spares(both, both)
 
 
 @inner
@@ -56,10 +78,10 @@ def across_by_pixels(
     shift, room = WEIGHT_BITS - (0 if to_bytes else FRACTION_BITS), len(offsets)
     for x in range(0, room, 4):
         prefetch(pixels, start + ahead + item(offsets, x))
-        total = add_two_taps(repeated(1 << shift - 1, 16), pixels, start, offsets, x, pairs, 2 * x)
+        sums = add_two_taps(start_sums(shift), pixels, start, offsets, x, pairs, 2 * x)
         for pair in range(1, len(pairs)):
-            total = add_two_taps(total, pixels, start + 6 * pair, offsets, x, pairs, 2 * (pair * room + x))
-        total = shift_down(drop_spares(total, total), shift)
+            sums = add_two_taps(sums, pixels, start + 6 * pair, offsets, x, pairs, 2 * (pair * room + x))
+        total = end_sums(sums, shift)
         store(ring, to * ring.shape[1] + 3 * x, clip_to_bytes(total) if to_bytes else total)
 
 

@@ -29,18 +29,10 @@ _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in
 
 @register("resample", "numpy", requires=["cv2", "numba"], extra="cpu")
 def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
-    (rows, _, _), (columns, _, _), interpolation = window
-    if (
-        interpolation is None
-        and images.ndim == 3
-        and columns.step == 1
-        and finish == NO_FINISH
-        and out is None
-    ):
-        # Whole runs of pixels, for which NumPy takes less time to get going.
-        top, step, height = rows
-        band = images[top : top + height] if step > 0 else images[top - height + 1 : top + 1][::-1]
-        return band[:, columns.start : columns.start + columns.length].copy()
+    interpolation = window.interpolation
+    is_plain_copy = interpolation is None and images.ndim == 3 and finish == NO_FINISH and out is None
+    if is_plain_copy and (copy := _quick_copy(images, window)) is not None:
+        return copy
     if not _is_supported(images, window, finish):
         return NotImplemented
     if out is None:
@@ -77,6 +69,19 @@ def pad_and_resample(
     if out is None:
         out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
     _in_runs(lambda part: pad(images[part], padding), images, window.table(len(images)), window, finish, out)
+    return out
+
+
+def _quick_copy(image: Array, window: Window) -> Array | None:
+    """The usual crops and flips of one image. Setting up the general loop would add a fifth to them."""
+    (top, step, height), (left, across, width) = window.rows.source, window.columns.source
+    band = image[top : top + height] if step > 0 else image[top - height + 1 : top + 1][::-1]
+    if across > 0:
+        return band[:, left : left + width].copy()
+    if step < 0 or width < image.shape[1] or not is_rgb_bytes(image):
+        return None
+    out = np.empty(band.shape, BYTE)
+    compiled_module("geometry.copying").mirror_rgb(read_only(band, *band.shape), out)
     return out
 
 

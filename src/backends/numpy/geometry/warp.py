@@ -1,18 +1,19 @@
 """Warp with compiled loops, or else with OpenCV, to within one level of the portable result."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.dtypes import saturate
 from ...._core.enums import Inter
-from ...._core.geometry import Padding, Warp
+from ...._core.geometry import Warp
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import as_frames, frames_to_read, is_rgb_bytes
-from .pad import pad
+from ..frames import BYTE, as_frames, frames_to_read, is_rgb_bytes
 
 _TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
 _OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
@@ -28,13 +29,19 @@ def warp(images: Array, geometry: Warp) -> Array:
         return NotImplemented
     if taps and not is_rgb_bytes(images):
         return _with_opencv(images, geometry)
-    out = np.empty((*leading, *geometry.size, channels), images.dtype)
-    edge = max(taps, 2) + 1
-    framed = frames_to_read(pad(images, Padding((height, width), edge, edge, edge, edge, fill=geometry.fill)))
+    out = memory.empty((*leading, *geometry.size, channels), images.dtype)
+    blank = _blank_row(geometry.fill, geometry.size[1], channels, images.dtype)
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops = compiled_module("geometry.warping")
-    (loops.warp_rgb if taps else loops.warp_nearest)(framed, taps or size, matrices, as_frames(out))
+    (loops.warp_rgb if taps else loops.warp_nearest)(
+        frames_to_read(images), taps or size, matrices, blank, as_frames(out)
+    )
     return out
+
+
+@lru_cache(maxsize=64)
+def _blank_row(fill: tuple[float, ...], width: int, channels: int, dtype: Any) -> Array:
+    return np.tile(np.array(fill, dtype), width * channels // len(fill)).view(BYTE)
 
 
 def _with_opencv(images: Array, geometry: Warp) -> Any:
