@@ -5,9 +5,11 @@ import numpy as np
 from ...._core.arrays import Array
 from ....functional.primitives.audio.unmixing import FLOOR, PATIENCE, PROGRESS, SMALLEST_FACTOR
 from ..loops import compiled
+from ..simd import add_multiple, load, multiply_by_at_least, store
 
-# Starting a loop over the lanes costs as much as dozens of them, so tiles are wide.
-_TILE, _VECTOR = 256, 32
+# A wide tile spreads the cost of starting each loop, but waits for its slowest frame.
+_TILE, _VECTOR = 128, 32
+_CACHE_LINE = 64
 _ZERO, _ONE, _TWO = np.float32(0), np.float32(1), np.float32(2)
 _FLOOR, _SMALLEST_FACTOR = np.float32(FLOOR), np.float32(SMALLEST_FACTOR)
 
@@ -31,7 +33,7 @@ def unmix(
                 for i in range(lanes):
                     wanted[band, i] = np.divide(wanted[band, i], peak[i]) if peak[i] > 0 else _ZERO
                     levels[band, i] = np.divide(wanted[band, i], widths[band])
-            bins = np.empty((len(lower), lanes), dtype)
+            bins = _aligned_zeros(len(lower), lanes, bands)
             for k, band in enumerate(lower):
                 for i in range(lanes):
                     bins[k, i] = (
@@ -44,12 +46,20 @@ def unmix(
 
 
 @compiled
+def _aligned_zeros(rows: int, lanes: int, like: Array) -> Array:
+    """Vectors that straddle two cache lines would take half as long again."""
+    room = np.zeros(rows * lanes + _VECTOR, like.dtype)
+    start = -np.intp(room.ctypes.data) % _CACHE_LINE // room.itemsize
+    return room[start : start + rows * lanes].reshape(rows, lanes)
+
+
+@compiled
 def _descend(
     bins: Array, wanted: Array, lower: Array, weights: Array, max_iter: int, settings: Array
 ) -> None:
     tolerance_loss, tolerance_change, rate, momentum = settings
     (count, lanes), dtype = wanted.shape, bins.dtype
-    velocity, found = np.zeros((count + 1, lanes), dtype), np.zeros((count + 1, lanes), dtype)
+    velocity, found = _aligned_zeros(count + 1, lanes, bins), _aligned_zeros(count + 1, lanes, bins)
     loss, keep, push = np.empty(lanes, dtype), np.empty(lanes, dtype), np.empty(lanes, dtype)
     goal, patience = np.full(lanes, np.inf), np.ones(lanes)
     _move(bins, velocity, lower, weights, found)
@@ -80,13 +90,22 @@ def _descend(
 def _move(bins: Array, velocity: Array, lower: Array, weights: Array, found: Array) -> None:
     """Take a step, and sum the new bins into `found`."""
     found[:] = 0
-    for k, band in enumerate(lower):
-        above = band + np.uintp(1)
-        weight, next_weight, share, next_share = weights[k, 0], weights[k, 1], weights[k, 2], weights[k, 3]
-        for i in range(bins.shape[1]):
-            value = bins[k, i] * max(
-                _ONE + share * velocity[band, i] + next_share * velocity[above, i], _SMALLEST_FACTOR
-            )
-            bins[k, i] = value
-            found[band, i] += weight * value
-            found[above, i] += next_weight * value
+    lanes, start = bins.shape[1], 0
+    for stop in range(1, len(lower) + 1):
+        if stop < len(lower) and lower[stop] == lower[start]:
+            continue
+        # Over the bins between two bands, the bands' values stay in registers.
+        for i in range(0, lanes, _VECTOR):
+            below = np.intp(lower[start]) * lanes + i
+            speed, next_speed = load(velocity, below, _VECTOR), load(velocity, below + lanes, _VECTOR)
+            total, next_total = load(found, below, _VECTOR), load(found, below + lanes, _VECTOR)
+            for k in range(np.uintp(start), np.uintp(stop)):
+                at = np.intp(k) * lanes + i
+                factors = add_multiple(add_multiple(_ONE, weights[k, 2], speed), weights[k, 3], next_speed)
+                values = multiply_by_at_least(load(bins, at, _VECTOR), factors, _SMALLEST_FACTOR)
+                store(bins, at, values)
+                total = add_multiple(total, weights[k, 0], values)
+                next_total = add_multiple(next_total, weights[k, 1], values)
+            store(found, below, total)
+            store(found, below + lanes, next_total)
+        start = stop
