@@ -33,21 +33,31 @@ def inlined(function: Callable[..., Any]) -> Any:
 mix_one = compiled(mix, nogil=False)
 
 
+@inlined
+def mix_words(k0: Any, k1: Any, x0: Any, x1: Any) -> tuple[Any, Any]:
+    """`mix` for uint32. Numba widens every sum, which would halve the lanes of a vectorised loop."""
+    word = np.uint32
+    k2 = word(k0 ^ k1 ^ PARITY)
+    x0, x1 = word(x0 + k0), word(x1 + k1)
+    for group in range(5):
+        a, b, c, d = ROTATIONS[group % 2]
+        x0, x1 = _round(x0, x1, a)
+        x0, x1 = _round(x0, x1, b)
+        x0, x1 = _round(x0, x1, c)
+        x0, x1 = _round(x0, x1, d)
+        k0, k1, k2 = k1, k2, k0
+        x0, x1 = word(x0 + k0), word(x1 + k1 + word(group + 1))
+    return x0, x1
+
+
+@inlined
+def _round(x0: Any, x1: Any, bits: int) -> tuple[Any, Any]:
+    total = np.uint32(x0 + x1)
+    return total, np.uint32(np.uint32(np.uint32(x1 << bits) | np.uint32(x1 >> 32 - bits)) ^ total)
+
+
 @compiled
 def mix_each(words: Array) -> None:
-    """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words.
-
-    This is `mix` with the loop over the words innermost, where it becomes vector instructions.
-    """
-    keys, x0, x1 = (words[0], words[1], words[0] ^ words[1] ^ np.uint32(PARITY)), words[2], words[3]
-    for group in range(6):
-        k0, k1 = keys[group % 3], keys[(group + 1) % 3]
-        for i in range(len(x0)):
-            x0[i] += k0[i]
-            x1[i] += k1[i] + group
-        if group < 5:
-            for bits in ROTATIONS[group % 2]:
-                left, right = np.uint32(bits & 31), np.uint32(-bits & 31)
-                for i in range(len(x0)):
-                    x0[i] += x1[i]
-                    x1[i] = (np.uint32(x1[i] << left) | np.uint32(x1[i] >> right)) ^ x0[i]
+    """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words."""
+    for i in range(words.shape[1]):
+        words[2, i], words[3, i] = mix_words(words[0, i], words[1, i], words[2, i], words[3, i])

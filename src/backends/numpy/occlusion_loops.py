@@ -1,19 +1,14 @@
 """The compiled loops of `occlusion.py`."""
 
-import numba
 import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.keys import DRAW
-from ..._core.threefry import WORD, mix
 from ...functional.primitives.occlusion import NOISE_PER_SLOT
-from .loops import compiled
+from .loops import compiled, mix_words
 
 _WEIGHT_BITS = 15
 _SLOTS_AT_ONCE = 16
-
-# Inlined, it runs on several slots at once.
-_mix = numba.njit(mix, forceinline=True)
 
 
 @compiled
@@ -50,14 +45,7 @@ def fill_boxes_with_noise(out: Array, boxes: Array, keys: Array, levels: Array) 
                 for y in range(top, bottom):
                     start = ((plane * height + y) * width + left) * channels
                     slot, skipped = divmod(start, NOISE_PER_SLOT)
-                    _draw(
-                        np.int64(keys[n, 0]),
-                        np.int64(keys[n, 1]),
-                        slot,
-                        skipped + length,
-                        len(levels),
-                        indices,
-                    )
+                    _draw(keys[n, 0], keys[n, 1], slot, skipped + length, len(levels), indices)
                     target, drawn = values[n, start:], indices[skipped:]
                     for i in range(length):
                         target[i] = levels[drawn[i]]
@@ -68,7 +56,7 @@ def _draw(high: int, low: int, slot: int, count: int, levels: int, out: Array) -
     """At least `count` indices below `levels`, which is a power of 2, from `slot` on."""
     slots = -(-count // (NOISE_PER_SLOT * _SLOTS_AT_ONCE)) * _SLOTS_AT_ONCE
     for i in range(slots):
-        first, second = _mix(high, low, DRAW, slot + i, WORD)
+        first, second = mix_words(high, low, np.uint32(DRAW), np.uint32(slot + i))
         out[4 * i], out[4 * i + 1], out[4 * i + 2], out[4 * i + 3] = first >> 16, first, second >> 16, second
     for i in range(count):
         out[i] = np.uint32(np.uint32(out[i]) * np.uint32(levels)) >> 16
