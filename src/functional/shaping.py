@@ -1,5 +1,6 @@
 """Lengthen, join, copy and deduplicate arrays."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -54,7 +55,12 @@ def prepare_pad_end(pad_shape: Sequence[int | None], pad_value: Scalar | None) -
         limits.check_output(
             target, filled((), fill, x, name, "pad_value").itemsize if name in TEXT else item_size(name)
         )
-        x = x[tuple(slice(min(new, old)) for new, old in zip(target, x.shape, strict=True))]
+        kept = tuple(slice(min(new, old)) for new, old in zip(target, x.shape, strict=True))
+        x = x[kept]
+        if xp is np and 2 * x.size < math.prod(target):  # Mostly padding, which joining would write twice.
+            padded = filled(target, fill, x, name, "pad_value")
+            padded[kept] = x
+            return padded
         for axis in range(batch_axes, x.ndim):
             missing = (*x.shape[:axis], target[axis] - x.shape[axis], *x.shape[axis + 1 :])
             x = xp.concat([x, filled(missing, fill, x, name, "pad_value")], axis=axis)
