@@ -262,3 +262,28 @@ def test_the_limit_holds_between_the_passes_of_pillows_filters(backend):
 def test_halving_a_ramp_does_not_brighten_it():
     ramp = np.tile(np.uint8([0, 1, 1, 2])[:, None], (2, 8, 3))
     assert ops.Resize((1, 16))(ramp).mean() == ramp.mean()
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "bool", "int16", "float32"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        ops.RandomCrop((5, 7)),
+        ops.RandomCrop(12, pad_if_needed=True),
+        ops.RandomHorizontalFlip(),
+        ops.RandomVerticalFlip(),
+        ops.Erase(2, 3, 4, 99, (1, 0, 1)),
+        ops.RandomErasing(0.7, value=(0, 1, 1), is_hwc=True),
+        ops.RandomErasing(0.7, value=1),
+    ],
+    ids=repr,
+)
+def test_a_shortcut_gives_what_the_planner_does(op, dtype):
+    image = np.random.default_rng(0).integers(0, 3, (9, 26, 3)).astype(dtype)[:, ::2]
+    image.flags.writeable = False
+    for key in range(20):
+        alone, (planned, _) = op(image, key=key), op(image, image, key=key)
+        np.testing.assert_array_equal(alone, planned, strict=True)
+        assert alone.flags.carray
+        assert not np.shares_memory(alone, image)
+        assert op.draws(image, key=key) == op.draws(image, image, key=key)[:1]

@@ -114,6 +114,10 @@ def portable() -> Iterator[None]:
         _portable.reset(token)
 
 
+def is_portable() -> bool:
+    return _portable.get()
+
+
 def library_of(value: Any) -> str:
     """The top-level package that defines the type of `value` or, for a subclass, its first base."""
     kind = type(value)

@@ -12,15 +12,14 @@ LABELS = np.eye(5, dtype=np.int32)[[0, 2, 2, 4]]
 FILL, MIX = ["fill_boxes"], ["mix_samples"]
 
 CASES = [
-    Case(ops.Erase(3, 20, 5, 15, (250, 20, 100)), PHOTO, gives=RECORDED, kernels=FILL, inert=["inplace"]),
-    Case(ops.Erase(0, 2, 4, 3, 0.25), FLOATS[:6], gives=RECORDED, kernels=FILL),
+    Case(ops.Erase(3, 20, 5, 15, (250, 20, 100)), PHOTO, gives=RECORDED, inert=["inplace"]),
+    Case(ops.Erase(0, 2, 4, 3, 0.25), FLOATS[:6], gives=RECORDED),
     Case(ops.Erase(1, 0, 1, 1, 60_000), np.uint16([[1, 2], [3, 4]]), gives=np.uint16([[1, 2], [60_000, 4]])),
     Case(ops.CutOut(9, 3), CLIP, kernels=FILL),
     Case(ops.CutOut(12, is_hwc=False), PLANES[:, :15], kernels=FILL),
     Case(
         ops.RandomErasing(0.8, (0.3, 0.9), (1, 2), (4, 5, 6), False, 1),
         PLANES,
-        kernels=FILL,
         inert=["inplace"],
     ),
     Case(ops.RandomErasing(1.0, value="random"), PLANES, kernels=["fill_boxes_with_noise"]),

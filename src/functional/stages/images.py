@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core import limits, memory
 from ..._core.arrays import Array, is_traced
+from ..._core.dispatch import is_portable
 from ..._core.dtypes import REALS
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
@@ -25,7 +26,7 @@ Lowering: TypeAlias = Callable[[Image, Any], Iterable[Step]]
 
 # Does a whole transform on one NumPy array of real numbers with three axes, none of them empty. To leave the
 # array to the planner it gives None, before it has reported a draw.
-Shortcut: TypeAlias = Callable[[Array, Key], Array | None]
+Shortcut: TypeAlias = Callable[[Array, Any], Array | None]
 
 _MOST_PLANS_KEPT = 64
 _PLAIN_DTYPES = frozenset(np.dtype(name) for name in REALS - {"bfloat16"})
@@ -60,7 +61,7 @@ class Part(NamedTuple):
 class ImageStage(Stage):
     """One or more image transforms, fused. Several inputs go through the same steps.
 
-    A random transform that does no more than copy has a `shortcut`, since planning would double its cost.
+    A transform that does little more than copy has a `shortcut`, if planning each call would double its cost.
     """
 
     def __init__(self, *parts: Part, shortcut: Shortcut | None = None) -> None:
@@ -83,7 +84,8 @@ class ImageStage(Stage):
             and image.ndim == 3
             and image.size
             and image.dtype in _PLAIN_DTYPES
-            and type(key.high) is int
+            and (key is None or type(key.high) is int)
+            and not is_portable()
             and (result := self._shortcut(image, key)) is not None
         ):
             return (result,)

@@ -12,13 +12,12 @@ from ...._core import checks, draws
 from ...._core.arrays import Array, Shape
 from ...._core.draws import Drawn
 from ...._core.keys import Key, KeyLike
-from ...._core.layout import doubt_layout
 from ...._core.notes import note
 from ...stages import Image, ImageStage, Part, Stage, Step
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
 from .boxes import plane_shape, stacked_boxes
-from .painting import color_rows, paint
+from .painting import color_rows, paint, painted_copy
 
 DEFAULT_SCALE = (0.02, 0.33)
 DEFAULT_RATIO = (0.3, 3.3)
@@ -58,7 +57,10 @@ def prepare_erase(top: int, left: int, height: int, width: int, value: FillValue
         boxes = box.repeat(image.batch[0], axis=0) if image.batch else box
         return paint(image, plane_shape(image.shape, True), boxes, color_rows(image, fill, True), inplace)
 
-    return ImageStage.of(lower)
+    def shortcut(image: Array, key: None) -> Array | None:
+        return None if inplace else painted_copy(image, edges, fill, True)
+
+    return ImageStage(Part(lower), shortcut=shortcut)
 
 
 def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True, *, key: KeyLike) -> Array:
@@ -171,16 +173,10 @@ def prepare_random_erasing(
         return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
 
     def shortcut(image: Array, key: Key) -> Array | None:
-        if fill != (0,) or inplace:
+        if fill is None or inplace:
             return None
-        doubt_layout(image.shape, is_hwc)
-        top, left, bottom, right = draw(key, image.shape[:2] if is_hwc else image.shape[1:])
-        erased = image.copy()
-        if is_hwc:
-            erased[top:bottom, left:right] = 0
-        else:
-            erased[:, top:bottom, left:right] = 0
-        return erased
+        box = draw(key, image.shape[:2] if is_hwc else image.shape[1:])
+        return painted_copy(image, box, fill, is_hwc)
 
     return ImageStage(Part(lower, random=True, one_size=is_hwc), shortcut=shortcut)
 

@@ -1,7 +1,6 @@
 """Fill boxes with a colour or with noise, without a copy of the image where none is needed."""
 
 from functools import cache, lru_cache
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,12 @@ from numpy.typing import NDArray
 
 from ...._core import draws
 from ...._core.arrays import Array, Shape, namespace
-from ...._core.dtypes import INTEGERS
+from ...._core.dtypes import INTEGERS, name_of
 from ...._core.keys import Key
+from ...._core.layout import doubt_layout
 from ...primitives.occlusion import fill_boxes, fill_boxes_with_noise
 from ...stages import Image, Replace, Step
-from ..fills import fill_for
+from ..fills import stored_fill
 from .boxes import plane_shape
 
 
@@ -36,6 +36,20 @@ def paint(image: Image, shape: Shape, boxes: Array, fill: NDArray[Any] | Key, in
     return [Replace(pixels)]
 
 
+def painted_copy(
+    image: Array, box: tuple[int, int, int, int], fill: tuple[float, ...], is_hwc: bool
+) -> Array:
+    """`paint` for the shortcut of a stage, with one box whose edges are not negative."""
+    doubt_layout(image.shape, is_hwc)
+    top, left, bottom, right = box
+    rows, painted = _filled_rows(fill, image.shape, name_of(image.dtype), is_hwc), image.copy()
+    if is_hwc:
+        painted[top:bottom, left:right] = rows[0, 0, :, left:right]
+    else:
+        painted[:, top:bottom, left:right] = rows[0, :, :, left:right, 0]
+    return painted
+
+
 def _is_writable(x: Array) -> bool:
     if isinstance(x, np.ndarray):
         return x.flags.writeable
@@ -53,9 +67,9 @@ def color_rows(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[A
 def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool) -> NDArray[Any]:
     planes, _, width, channels = plane_shape(shape, is_hwc)
     planar = not is_hwc and len(shape) > 2
-    # `fill_for` looks for the channels last.
-    pixel: Any = SimpleNamespace(shape=(1, 1, shape[-3] if planar else channels), dtype=dtype)
-    values = np.array(fill_for(pixel, fill, "value"), _host_dtype(dtype))
+    values = np.array(
+        stored_fill(fill, shape[-3] if planar else channels, dtype, "value"), _host_dtype(dtype)
+    )
     rows = np.empty((1, planes, 1, width, channels), values.dtype)
     rows[...] = np.resize(values, planes)[:, None, None, None] if planar else values
     return rows
