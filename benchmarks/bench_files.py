@@ -55,11 +55,9 @@ def rows(folder):
     path = str(folder / "photo.jpg")
     data = np.fromfile(path, np.uint8)
     yield "read_file", alike("read_file", path, torchvision=partial(io.read_file, path)), 50
-    yield (
-        "write_file",
-        alike("write_file", out, data, torchvision=partial(io.write_file, out, torch.from_numpy(data))),
-        5,
-    )
+    writers = alike("write_file", out, data, torchvision=partial(io.write_file, out, torch.from_numpy(data)))
+    yield "write_file", writers, 5
+    yield "write_file, durable=False", writers | {OURS: partial(writers[OURS], durable=False)}, 5
     for kind, calls in (("jpeg", 3), ("png", 1)):
         encode, write = f"encode_{kind}", f"write_{kind}"
         yield encode, alike(encode, PHOTO, torchvision=partial(getattr(io, encode), TENSOR)), calls

@@ -1,6 +1,8 @@
 """Reading and writing files, in each mode."""
 
+import contextlib
 import io
+import os
 import struct
 import zlib
 
@@ -261,3 +263,49 @@ def test_leading_axes_and_tracers():
         jax.jit(F.to_numpy)(CLIP)
     with pytest.raises(ValueError, match="dimensions"):
         F.get_image_size("cat.jpg")
+
+
+@pytest.mark.parametrize("write", [F.write_file, F.write_jpeg, F.write_png])
+def test_only_a_durable_write_waits_for_the_disk(tmp_path, monkeypatch, write):
+    sizes, contents = [], b"abc" if write is F.write_file else PHOTO
+    monkeypatch.setattr(os, "fsync", lambda descriptor: sizes.append(os.fstat(descriptor).st_size))
+    write(tmp_path / "a", contents)
+    write(tmp_path / "b", contents, durable=False)
+    assert sizes == [(tmp_path / "a").stat().st_size]
+    assert (tmp_path / "b").read_bytes() == (tmp_path / "a").read_bytes()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "image", "options"),
+    [
+        ("PNG", PHOTO, {"transparency": (1, 2, 3)}),
+        ("PNG", GREY, {"transparency": 7}),
+        ("PNG", RGBA, {}),
+        ("WEBP", PHOTO, {}),
+        ("WEBP", PHOTO, {"lossless": True}),
+        ("WEBP", PHOTO, {"icc_profile": b"none"}),
+        ("WEBP", RGBA, {}),
+        ("WEBP", RGBA, {"lossless": True}),
+    ],
+)
+def test_other_decoders_agree_with_pillow_and_print_nothing(read, capfd, kind, image, options):
+    data = encoded(image, kind, **options)
+    expected = Image.open(io.BytesIO(data))
+    same(read(data), np.atleast_3d(expected))
+    expected.info.clear()
+    same(read(data, COLOR), np.asarray(expected.convert("RGB")))
+    for start in range(0, len(data), 7):
+        with contextlib.suppress(DecodeError):
+            read(data[:start] + bytes(9) + data[start + 9 :])
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("options", [{}, {"lossless": True}, {"icc_profile": b"none"}], ids=repr)
+def test_the_pixel_limit_holds_for_each_kind_of_webp(read, options):
+    data, before = encoded(PHOTO, "WEBP", **options), ap.set_limits(max_pixels=PHOTO[..., 0].size - 1)
+    try:
+        with pytest.raises(DecodeError, match="19 by 29 pixels"):
+            read(data)
+    finally:
+        ap.set_limits(**before)

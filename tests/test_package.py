@@ -3,6 +3,7 @@
 import ast
 import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_no_optional_package_is_imported_until_it_is_needed():
 import sys
 from arrayprep import Relational, backends, compat, dataset, functional, load, ops
 ops.Mask(Relational.EQ, 2)([1, 2])
-optional = {"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "PIL", "ray"}
+optional = {"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "imagecodecs", "PIL", "ray"}
 print(*optional & set(sys.modules), end="none")
 """
     assert python("-c", code).stdout == "none"
@@ -60,7 +61,7 @@ print(*optional & set(sys.modules), end="none")
 def test_without_the_cpu_extra_the_main_job_runs_with_one_warning():
     code = f"""
 import sys
-sys.modules.update(cv2=None, numba=None, simplejpeg=None)
+sys.modules.update(cv2=None, numba=None, simplejpeg=None, imagecodecs=None)
 from arrayprep import dataset, ops
 steps = [ops.Decode(), ops.RandomResizedCrop(8), ops.ToTensor()]
 data = dataset.ImageFolderDataset({str(PHOTOS)!r}).map(steps)
@@ -111,3 +112,24 @@ def test_the_demo_reports_its_speed_and_draws_a_batch(tmp_path, folder):
     assert "images per second" in result.stdout
     with Image.open(tmp_path / "batch.png") as picture:
         assert picture.size == (8 * 224, 4 * 224)
+
+
+def test_compiled_loops_are_kept_for_an_install_that_cannot_be_written_to(tmp_path):
+    package = shutil.copytree(
+        Path(ap.__file__).parent, tmp_path / "arrayprep", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    for folder in {path.parent for path in package.rglob("*.py")}:
+        (folder / "__pycache__").touch()  # Unlike a lack of permission, this stops root too.
+    program = """
+from arrayprep import functional as F
+from arrayprep.backends.numpy.loops import mix_one
+print(F.random_vertical_flip([[1], [2]], 1.0, key=0).tolist(), len(mix_one.stats.cache_hits))
+"""
+
+    def run_at_home(home):
+        environment = {k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")}
+        environment |= {"HOME": str(home), "PYTHONPATH": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+
+    assert [run_at_home(tmp_path / "home") for _ in range(2)] == ["[[2], [1]] 0\n", "[[2], [1]] 1\n"]
+    assert run_at_home(package / "__pycache__") == "[[2], [1]] 0\n"

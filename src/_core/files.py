@@ -17,21 +17,37 @@ def as_path(name: str, value: Any) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path`, and its permissions, if the block ends without an error."""
-    target = Path(os.path.realpath(path))  # A link stays a link.
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
-    if target.exists() and not target.is_file():
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path`, and its permissions, if the block ends without an error.
+
+    If `durable`, the data reaches the disk first, so that a power cut cannot leave the file empty.
+    """
+    target = os.fspath(path)
+    if stat.S_ISLNK((mode := _mode(target)) or 0):  # A link stays a link.
+        mode = _mode(target := os.path.realpath(target))
+    folder = os.path.dirname(target) or os.curdir
+    if mode is None and not os.path.isdir(folder):
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {os.path.realpath(folder)}")
+    if mode is not None and not stat.S_ISREG(mode):
         raise OSError(f"cannot write {path}: it exists and is not a regular file")
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    draft = os.path.join(folder, f".{os.urandom(8).hex()}.part")
     try:
-        with draft.open("x+b") as file:
+        with open(draft, "x+b") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if mode is not None:
+            os.chmod(draft, stat.S_IMODE(mode))
+        os.replace(draft, target)
+    except BaseException:
         with suppress(FileNotFoundError):
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+            os.unlink(draft)
+        raise
+
+
+def _mode(path: str) -> int | None:
+    try:
+        return os.lstat(path).st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,14 +1,23 @@
-"""Shortcuts around Pillow, whose four bytes for each RGB pixel cost two more passes over an image."""
+"""Quicker codecs than Pillow's, whose four bytes for each RGB pixel also cost two more passes."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core import limits
 from ..._core.enums import ImageReadMode
 from ...functional.primitives.codecs import ORIENTATION_TAG
 from ...functional.primitives.encoders import encode_png_with_opencv
 from ..registry import register
+
+# For Pillow's modes, the read modes that give the samples as they are stored.
+_KEEPING = {
+    "RGB": (ImageReadMode.COLOR, ImageReadMode.UNCHANGED),
+    "RGBA": (ImageReadMode.UNCHANGED,),
+    "L": (ImageReadMode.GRAYSCALE, ImageReadMode.UNCHANGED, ImageReadMode.MASK),
+}
+_WEBP_ANIMATION = 2
 
 
 @register("decode_pixels", "numpy", requires=["cv2"], extra="cpu")
@@ -16,7 +25,7 @@ def copy_strips(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any
     """Read an uncompressed RGB file from the strips of rows that Pillow has located."""
     import cv2
 
-    if image.mode != "RGB" or mode not in (ImageReadMode.COLOR, ImageReadMode.UNCHANGED):
+    if image.mode != "RGB" or mode not in _KEEPING["RGB"]:
         return NotImplemented
     if (
         image.format not in ("BMP", "PPM", "TIFF")
@@ -33,8 +42,69 @@ def copy_strips(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any
         if layout not in ("RGB", "BGR") or stride < length or not 0 < len(stored) == len(strip) * stride:
             return NotImplemented
         rows = stored.reshape(-1, stride)[:, :length].reshape(strip.shape)
-        strip[::step] = cv2.cvtColor(rows, cv2.COLOR_BGR2RGB) if layout == "BGR" else rows
+        if layout == "RGB":
+            strip[::step] = rows
+        else:
+            cv2.cvtColor(rows, cv2.COLOR_BGR2RGB, strip)
+            if step < 0:
+                cv2.flip(strip, 0, strip)
     return pixels if done == image.height else NotImplemented
+
+
+@register("decode_image", "numpy", requires=["cv2"], extra="cpu")
+def decode_webp(data: NDArray[np.uint8], mode: ImageReadMode) -> Any:
+    """A still image. Pillow would set up the canvases of an animation, merely to open the file."""
+    import cv2
+
+    size = _size_of_still_webp(data) if mode in _KEEPING["RGB"] else None
+    if size is None:
+        return NotImplemented
+    limits.check_pixels(*size)
+    try:
+        pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+    except cv2.error:
+        return NotImplemented
+    if pixels is None or pixels.shape[:2] != size:
+        return NotImplemented
+    has_alpha = pixels.shape[2] == 4 and mode is ImageReadMode.UNCHANGED
+    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if has_alpha else cv2.COLOR_BGR2RGB)
+
+
+def _size_of_still_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
+    """(height, width), if the file is as long as it says (RFC 9649)."""
+    head = data[:32].tobytes()
+
+    def bits(start: int, count: int) -> int:
+        return int.from_bytes(head, "little") >> start & (1 << count) - 1
+
+    if len(head) < 32 or head[:4] + head[8:12] != b"RIFFWEBP" or bits(8 * 4, 32) + 8 != len(data):
+        return None
+    match head[12:16]:
+        case b"VP8 ":
+            return bits(8 * 28, 14), bits(8 * 26, 14)
+        case b"VP8L":
+            return bits(8 * 21 + 14, 14) + 1, bits(8 * 21, 14) + 1
+        case b"VP8X" if not head[20] & _WEBP_ANIMATION:
+            return bits(8 * 27, 24) + 1, bits(8 * 24, 24) + 1
+    return None
+
+
+@register("decode_pixels", "numpy", requires=["imagecodecs"])
+def decode_png(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any:
+    """Eight-bit samples, with libspng. On any sign of damage it leaves the verdict to Pillow."""
+    import imagecodecs
+
+    if image.format != "PNG" or image.is_animated or mode not in _KEEPING.get(image.mode, ()):
+        return NotImplemented
+    if [tile[3] for tile in image.tile] != [image.mode]:  # The samples are stored with another depth.
+        return NotImplemented
+    # Given the array, it cannot allocate by a header other than the one that was checked.
+    pixels = np.empty((image.height, image.width, len(image.mode)), np.uint8)
+    try:
+        imagecodecs.spng_decode(cast(bytes, data), out=pixels[..., 0] if image.mode == "L" else pixels)
+    except (RuntimeError, ValueError, ImportError):  # The last if it was built without libspng.
+        return NotImplemented
+    return pixels[..., 0] if mode is ImageReadMode.MASK else pixels
 
 
 @register("encode_png", "numpy", requires=["cv2"], extra="cpu")

@@ -49,9 +49,12 @@ def decode_jpeg(
     return Region(decode_image(data, ImageReadMode.GRAYSCALE if grey else ImageReadMode.COLOR))
 
 
+@primitive
 def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
     """The first frame of an image in any supported format."""
-    file = _File(data.data)
+    owner: Any = data.base
+    # It copies anything but bytes.
+    file = _File(owner if type(owner) is bytes and len(owner) == len(data) else data.data)
     with _reporting_damage():
         image = _open(file)
     limits.check_pixels(image.height, image.width)

@@ -40,11 +40,11 @@ class Plan:
     _window: Window | None = None
     _table: Array | None = None
     _finish = NO_FINISH
-    _is_own = False  # Whether the source is a new array, and so may be the result.
     _saw_pixels = False
 
-    def __init__(self, image: Any, batch_axes: int = 0) -> None:
+    def __init__(self, image: Any, batch_axes: int = 0, *, is_own: bool = False) -> None:
         self._source: Any = image
+        self._is_own = is_own  # Whether the source is a new array, and so may be the result.
         if type(image) is not np.ndarray:
             if isinstance(image, Jpeg):
                 self.shape, self.dtype = (image.header.height, image.header.width, 3), "uint8"

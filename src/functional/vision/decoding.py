@@ -107,7 +107,7 @@ def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Pla
         image = Jpeg(data, header)
         if grey or orientation != 1:
             image = image.decode(grey=grey)
-    plan = Plan(image if orientation == 1 else turned_upright(image, orientation))
+    plan = Plan(image if orientation == 1 else turned_upright(image, orientation), is_own=True)
     if to_pil:
         plan.pil = plain_format(image_channels(plan.shape), plan.dtype)
         if plan.pil is None:

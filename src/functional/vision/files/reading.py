@@ -45,8 +45,10 @@ def read_image(
     checks.member("mode", mode, ImageReadMode)
     if exif_transpose is None:
         exif_transpose = mode in (ImageReadMode.COLOR, ImageReadMode.GRAYSCALE)
+    with as_path("filename", filename).open("rb", buffering=0) as file:
+        data = file.read()
     try:
-        image: NDArray[Any] = decode(read_file(filename), mode=mode, exif_transpose=exif_transpose)
+        image: NDArray[Any] = decode(data, mode=mode, exif_transpose=exif_transpose)
     except DecodeError as error:
         locate(error, str(filename))
         raise

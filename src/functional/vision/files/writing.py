@@ -85,33 +85,37 @@ def _checked(image: Any, kind: str, channels: dict[str, tuple[int, ...]]) -> NDA
     return np.atleast_3d(np.ascontiguousarray(pixels, dtype))
 
 
-def write_file(filename: PathLike, data: bytes | Array) -> None:
+def write_file(filename: PathLike, data: bytes | Array, *, durable: bool = True) -> None:
     """Write bytes, or a uint8 NumPy vector, to a file. The file is replaced whole or not at all.
+
+    Args:
+        durable: Wait until the data is on the disk. Without that it is much quicker, and still safe if the
+            program dies, but a power cut may leave the file empty.
 
     >>> F.write_file("note.txt", b"abc")
     >>> Path("note.txt").read_text()
     'abc'
     """
     path, contents = as_path("filename", filename), as_bytes(data, "data")
-    with replacing(path) as file:
+    with replacing(path, durable=checks.flag("durable", durable)) as file:
         file.write(contents.data)
 
 
-def write_jpeg(filename: PathLike, image: Array, quality: int = 75) -> None:
+def write_jpeg(filename: PathLike, image: Array, quality: int = 75, *, durable: bool = True) -> None:
     """`encode_jpeg` and then `write_file`.
 
     >>> F.write_jpeg("black.jpg", np.zeros((4, 6, 3), np.uint8))
     >>> F.read_image("black.jpg").shape
     (4, 6, 3)
     """
-    write_file(filename, encode_jpeg(image, quality))
+    write_file(filename, encode_jpeg(image, quality), durable=durable)
 
 
-def write_png(filename: PathLike, image: Array, compression_level: int = 6) -> None:
+def write_png(filename: PathLike, image: Array, compression_level: int = 6, *, durable: bool = True) -> None:
     """`encode_png` and then `write_file`.
 
     >>> F.write_png("labels.png", np.uint8([[0, 3]]))
     >>> F.read_image("labels.png", ap.ImageReadMode.MASK)
     array([[0, 3]], dtype=uint8)
     """
-    write_file(filename, encode_png(image, compression_level))
+    write_file(filename, encode_png(image, compression_level), durable=durable)
