@@ -3,8 +3,8 @@
 import shutil
 import statistics
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import chain
@@ -13,10 +13,10 @@ import numpy as np
 import simplejpeg
 import torch
 import torchvision
+from end_to_end import first_calls
 from nvidia.dali import fn, pipeline_def
+from op_by_op import no_spare_memory, peak_bytes
 from timing import OURS, compare, take_turns
-
-import arrayprep as ap
 
 FILES, BATCH, WORKERS = 1280, 64, 2
 ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "prefetch_queue_depth": 1}
@@ -50,8 +50,7 @@ def filled(root, count):
         photo = chain.PHOTOS[i % len(chain.PHOTOS)]
         Path(root, photo.stem).mkdir(exist_ok=True)
         shutil.copy(photo, Path(root, photo.stem, f"{i}.jpg"))
-    source = ap.dataset.ImageFolderDataset(root, num_parallel_workers=WORKERS)
-    return source.map([ap.ops.Decode(), *chain.ours()], "image").batch(BATCH)
+    return chain.our_batches(root, BATCH, WORKERS)
 
 
 def only_decode(root):
@@ -67,8 +66,14 @@ def report(ours, root):
             "floor": lambda: only_decode(root),
             "tenfold": lambda: drain(tenfold, 10 * FILES),
         }
-        usual, least, large = map(statistics.median, take_turns(runs, 1).values())
+        usual, least, large = map(statistics.median, take_turns(runs, 3).values())
+    with no_spare_memory():
+        in_new_memory = statistics.median(take_turns({OURS: runs["ours"]}, 3)[OURS])
     print(f"  floor: {least / FILES * 1e6:.1f} us, and ours takes {usual / least:.2f} times as long")
+    print(f"  with no spare memory: {in_new_memory / usual:.2f} times as long")
+    ever, in_a_process = first_calls(partial(chain.first_batch, root, BATCH, WORKERS))
+    print(f"  first batch: {in_a_process:.2f} s in each process, {ever:.1f} s with nothing compiled yet")
+    print(f"  peak memory: {peak_bytes(lambda: drain(ours))[1] / 2**20:.0f} MiB")
     print(f"  ten times the files: {large / usual:.1f} times as long")
 
 
@@ -85,9 +90,6 @@ def main():
         )
         drain(loader)  # Its workers are forked before MindSpore starts threads.
         dali_epoch = dali(root)
-        start = time.perf_counter()
-        next(iter(ours))
-        print(f"\nOur first batch in a process takes {time.perf_counter() - start:.2f} s")
         contenders = {
             OURS: lambda: drain(ours),
             # One epoch at a time, or it would work ahead during the others' turns.

@@ -60,11 +60,12 @@ def from_decoded():
     }
     singly = {OURS: over(images, ours)} | {name: over(*peer) for name, peer in peers.items()}
     compare("Decoded images, one call each", singly, items=len(images) * REPEATS, target=2.5)
-    report(partial(ours, PHOTOS[0]), reads=PHOTOS[0], tenfold=partial(ours, TENFOLD))
+    report(partial(ours, PHOTOS[0]), reads=PHOTOS[:1], tenfold=partial(ours, TENFOLD))
 
     many = (images * BATCH)[:BATCH]
     batched = {name: partial(stack, *peer) for name, peer in peers.items()}
     compare("A list of images to a batch", {OURS: partial(ours.batch, many)} | batched, items=BATCH, target=3)
+    report(partial(ours.batch, many), reads=many, tenfold=partial(ours.batch, many * 10), items=BATCH)
 
     alike = np.stack((PHOTOS * BATCH)[:BATCH])
     forms = {"torchvision": list(torch.from_numpy(alike).permute(0, 3, 1, 2))}
@@ -74,7 +75,7 @@ def from_decoded():
     )
     report(
         partial(ours.batch, alike),
-        reads=alike,
+        reads=[alike],
         tenfold=partial(ours.batch, np.tile(alike, (10, 1, 1, 1))),
         items=BATCH,
     )

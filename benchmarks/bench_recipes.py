@@ -59,7 +59,7 @@ def cifar():
     }
     compare("CIFAR recipe, a batch of 512", contenders, items=len(images), target=10, rounds=11)
     large = small_images(5120)
-    report(partial(ours.batch, images), reads=images, tenfold=partial(ours.batch, large), items=512)
+    report(partial(ours.batch, images), reads=[images], tenfold=partial(ours.batch, large), items=512)
 
 
 def objects_in(image):
@@ -122,7 +122,7 @@ def detection():
         "torchvision": over(tensors, torchvision, 2),
     }
     compare("Detection recipe, 20 boxes and a mask", contenders, items=2 * len(samples), target=2, rounds=11)
-    report(partial(ours, **samples[0]), reads=PHOTOS[0], tenfold=partial(ours, **objects_in(TENFOLD)))
+    report(partial(ours, **samples[0]), reads=PHOTOS[:1], tenfold=partial(ours, **objects_in(TENFOLD)))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arrayprep import ops
+from arrayprep import dataset, ops
 
 PHOTOS = sorted((Path(__file__).parents[1] / "examples" / "photos").glob("*/*.jpg"))
 SIZE = 224
@@ -12,6 +12,15 @@ STD = (58.395, 57.12, 57.375)
 
 def ours():
     return [ops.RandomResizedCrop(SIZE), ops.RandomHorizontalFlip(), ops.Normalize(MEAN, STD), ops.HWC2CHW()]
+
+
+def our_batches(root, size, workers):
+    source = dataset.ImageFolderDataset(root, num_parallel_workers=workers)
+    return source.map([ops.Decode(), *ours()], "image").batch(size)
+
+
+def first_batch(root, size, workers):
+    return next(iter(our_batches(root, size, workers)))
 
 
 def mindspore(*, decode):

@@ -2,6 +2,7 @@
 
 import sys
 import tracemalloc
+from contextlib import contextmanager
 from functools import partial
 
 import chain
@@ -10,6 +11,8 @@ import numpy as np
 import torch
 from PIL import Image
 from timing import OURS, compare, take_turns
+
+import arrayprep as ap
 
 PHOTOS = [x for x in (np.array(Image.open(path)) for path in chain.PHOTOS) if x.shape == (375, 500, 3)]
 PLANES = [np.ascontiguousarray(x.transpose(2, 0, 1)) for x in PHOTOS]
@@ -33,12 +36,21 @@ def compare_on_photos(title, contenders, target, least_repeats=1):
     compare(title, runs, items=len(PHOTOS) * repeats, target=target, rounds=7)
 
 
+@contextmanager
+def no_spare_memory():
+    """As in a program that keeps every result, so that each needs new memory."""
+    before = ap.set_limits(max_spare_bytes=0)
+    yield
+    ap.set_limits(**before)
+
+
 def peak_bytes(run):
     """The result of `run`, and the most memory that Python, NumPy and Numba held for it."""
-    tracemalloc.start()
-    result = run()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with no_spare_memory():
+        tracemalloc.start()
+        result = run()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
     return result, peak
 
 
