@@ -15,8 +15,8 @@ import torch
 import torchvision
 from end_to_end import first_calls
 from nvidia.dali import fn, pipeline_def
-from op_by_op import no_spare_memory, peak_bytes
-from timing import OURS, compare, take_turns
+from op_by_op import compare_large_results, peak_bytes
+from timing import OURS, take_turns
 
 FILES, BATCH, WORKERS = 1280, 64, 2
 ON_DEMAND = {"exec_async": False, "exec_pipelined": False, "prefetch_queue_depth": 1}
@@ -67,10 +67,7 @@ def report(ours, root):
             "tenfold": lambda: drain(tenfold, 10 * FILES),
         }
         usual, least, large = map(statistics.median, take_turns(runs, 3).values())
-    with no_spare_memory():
-        in_new_memory = statistics.median(take_turns({OURS: runs["ours"]}, 3)[OURS])
     print(f"  floor: {least / FILES * 1e6:.1f} us, and ours takes {usual / least:.2f} times as long")
-    print(f"  with no spare memory: {in_new_memory / usual:.2f} times as long")
     ever, in_a_process = first_calls(partial(chain.first_batch, root, BATCH, WORKERS))
     print(f"  first batch: {in_a_process:.2f} s in each process, {ever:.1f} s with nothing compiled yet")
     print(f"  peak memory: {peak_bytes(lambda: drain(ours))[1] / 2**20:.0f} MiB")
@@ -99,7 +96,7 @@ def main():
             "torch's DataLoader with torchvision": lambda: drain(loader),
             "NVIDIA DALI on the CPU": lambda: drain(dali_epoch()),
         }
-        compare(
+        compare_large_results(
             f"Folder to batches of {BATCH}, {WORKERS} workers", contenders, items=FILES, target=1.4, rounds=7
         )
         report(ours, root)

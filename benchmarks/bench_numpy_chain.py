@@ -10,7 +10,7 @@ import torch
 from end_to_end import report
 from mindspore.dataset import transforms
 from nvidia.dali import fn, pipeline_def, types
-from op_by_op import PHOTOS, TENFOLD, run_selected
+from op_by_op import PHOTOS, TENFOLD, compare_large_results, run_selected
 from timing import OURS, compare
 from torchvision.io import decode_jpeg
 
@@ -64,13 +64,15 @@ def from_decoded():
 
     many = (images * BATCH)[:BATCH]
     batched = {name: partial(stack, *peer) for name, peer in peers.items()}
-    compare("A list of images to a batch", {OURS: partial(ours.batch, many)} | batched, items=BATCH, target=3)
+    compare_large_results(
+        "A list of images to a batch", {OURS: partial(ours.batch, many)} | batched, items=BATCH, target=3
+    )
     report(partial(ours.batch, many), reads=many, tenfold=partial(ours.batch, many * 10), items=BATCH)
 
     alike = np.stack((PHOTOS * BATCH)[:BATCH])
     forms = {"torchvision": list(torch.from_numpy(alike).permute(0, 3, 1, 2))}
     batched = {name: partial(stack, forms.get(name, list(alike)), run) for name, (_, run) in peers.items()}
-    compare(
+    compare_large_results(
         "An array of images to a batch", {OURS: partial(ours.batch, alike)} | batched, items=BATCH, target=3
     )
     report(

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from end_to_end import report
 from mindspore.dataset import transforms, vision
-from op_by_op import PHOTOS, TENFOLD, over, run_selected
-from timing import OURS, compare
+from op_by_op import PHOTOS, TENFOLD, compare_large_results, over, run_selected
+from timing import OURS
 from torchvision import tv_tensors
 from torchvision.transforms import InterpolationMode, v2
 
@@ -57,7 +57,7 @@ def cifar():
         "MindSpore": lambda: np.stack([mindspore(image) for image in images]),
         "Kornia": lambda: batched(planes.float()),
     }
-    compare("CIFAR recipe, a batch of 512", contenders, items=len(images), target=10, rounds=11)
+    compare_large_results("CIFAR recipe, a batch of 512", contenders, items=len(images), target=10, rounds=11)
     large = small_images(5120)
     report(partial(ours.batch, images), reads=[images], tenfold=partial(ours.batch, large), items=512)
 
@@ -121,7 +121,9 @@ def detection():
         "Albumentations": over(renamed, lambda sample: albumentations(**sample), 2),
         "torchvision": over(tensors, torchvision, 2),
     }
-    compare("Detection recipe, 20 boxes and a mask", contenders, items=2 * len(samples), target=2, rounds=11)
+    compare_large_results(
+        "Detection recipe, 20 boxes and a mask", contenders, items=2 * len(samples), target=2, rounds=11
+    )
     report(partial(ours, **samples[0]), reads=PHOTOS[:1], tenfold=partial(ours, **objects_in(TENFOLD)))
 
 

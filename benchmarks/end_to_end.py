@@ -32,16 +32,14 @@ def report(call, *, tenfold, reads=None, floor=None, items=1):
             x.max()
         result.fill(1)
 
-    runs = {"ours": call, "floor": floor or plain_copy, "tenfold": tenfold}
-    ours, least, large = median_seconds(runs)
-    with no_spare_memory():
-        [in_new_memory] = median_seconds({"ours": call})
+    ours, least = median_seconds({"ours": call, "floor": floor or plain_copy})
+    with no_spare_memory():  # Or only the smaller result might be reused.
+        usual, large = median_seconds({"ours": call, "tenfold": tenfold})
     ever, in_a_process = first_calls(call)
     print(f"  floor: {least / items * 1e6:.1f} us, and ours takes {ours / least:.2f} times as long")
-    print(f"  with no spare memory: {in_new_memory / ours:.2f} times as long")
     print(f"  first call: {in_a_process:.2f} s in each process, {ever:.1f} s with nothing compiled yet")
     print(f"  peak memory: {peak / 2**20:.1f} MiB for a result of {result.nbytes / 2**20:.1f} MiB")
-    print(f"  ten times the input: {large / ours:.1f} times as long", flush=True)
+    print(f"  ten times the input: {large / usual:.1f} times as long", flush=True)
 
 
 def median_seconds(runs):

@@ -40,17 +40,26 @@ def compare_on_photos(title, contenders, target, least_repeats=1):
 def no_spare_memory():
     """As in a program that keeps every result, so that each needs new memory."""
     before = ap.set_limits(max_spare_bytes=0)
-    yield
-    ap.set_limits(**before)
+    try:
+        yield
+    finally:
+        ap.set_limits(**before)
+
+
+def compare_large_results(title, contenders, *, target, **options):
+    """`compare`, and again without our reuse of dropped results."""
+    compare(title, contenders, target=target, **options)
+    with no_spare_memory():
+        compare(f"{title}, with no spare memory", contenders, **options)
 
 
 def peak_bytes(run):
     """The result of `run`, and the most memory that Python, NumPy and Numba held for it."""
-    with no_spare_memory():
-        tracemalloc.start()
-        result = run()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+    ap.set_limits(**ap.set_limits(max_spare_bytes=0))  # Blocks kept from earlier would go uncounted.
+    tracemalloc.start()
+    result = run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
     return result, peak
 
 
