@@ -1,6 +1,5 @@
 """Reading and writing files, in each mode."""
 
-import contextlib
 import io
 import os
 import struct
@@ -43,6 +42,13 @@ def read(tmp_path):
 
 def same(got, want):
     np.testing.assert_array_equal(got, want, strict=True)
+
+
+def pixels_or_none(data):
+    try:
+        return F.decode(data, mode=UNCHANGED).tolist()
+    except DecodeError:
+        return None
 
 
 def palette_image():
@@ -285,6 +291,7 @@ def test_only_a_durable_write_waits_for_the_disk(tmp_path, monkeypatch, write):
         ("WEBP", PHOTO, {}),
         ("WEBP", PHOTO, {"lossless": True}),
         ("WEBP", PHOTO, {"icc_profile": b"none"}),
+        ("WEBP", PHOTO, {"exif": b"Exif\0\0II*\0\x08" + bytes(9)}),
         ("WEBP", RGBA, {}),
         ("WEBP", RGBA, {"lossless": True}),
     ],
@@ -296,8 +303,10 @@ def test_other_decoders_agree_with_pillow_and_print_nothing(read, capfd, kind, i
     expected.info.clear()
     same(read(data, COLOR), np.asarray(expected.convert("RGB")))
     for start in range(0, len(data), 7):
-        with contextlib.suppress(DecodeError):
-            read(data[:start] + bytes(9) + data[start + 9 :])
+        for damaged in (data[:start], data[:start].ljust(len(data), b"\0")):
+            with ap.backends.portable():
+                verdict = pixels_or_none(damaged)
+            assert pixels_or_none(damaged) == verdict, start
     assert capfd.readouterr() == ("", "")
 
 
@@ -309,3 +318,9 @@ def test_the_pixel_limit_holds_for_each_kind_of_webp(read, options):
             read(data)
     finally:
         ap.set_limits(**before)
+
+
+def test_pillows_limit_holds_for_webp(read, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    with pytest.raises(DecodeError, match="MAX_IMAGE_PIXELS"):
+        read(encoded(PHOTO, "WEBP"))

@@ -1,5 +1,6 @@
 """Quicker codecs than Pillow's, whose four bytes for each RGB pixel also cost two more passes."""
 
+import math
 from typing import Any, cast
 
 import numpy as np
@@ -12,12 +13,12 @@ from ...functional.primitives.encoders import encode_png_with_opencv
 from ..registry import register
 
 # For Pillow's modes, the read modes that give the samples as they are stored.
-_KEEPING = {
+_MODES_AS_STORED = {
     "RGB": (ImageReadMode.COLOR, ImageReadMode.UNCHANGED),
     "RGBA": (ImageReadMode.UNCHANGED,),
     "L": (ImageReadMode.GRAYSCALE, ImageReadMode.UNCHANGED, ImageReadMode.MASK),
 }
-_WEBP_ANIMATION = 2
+_END_OF_PNG = b"IEND\xaeB`\x82"
 
 
 @register("decode_pixels", "numpy", requires=["cv2"], extra="cpu")
@@ -25,7 +26,7 @@ def copy_strips(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any
     """Read an uncompressed RGB file from the strips of rows that Pillow has located."""
     import cv2
 
-    if image.mode != "RGB" or mode not in _KEEPING["RGB"]:
+    if image.mode != "RGB" or mode not in _MODES_AS_STORED["RGB"]:
         return NotImplemented
     if (
         image.format not in ("BMP", "PPM", "TIFF")
@@ -53,11 +54,12 @@ def copy_strips(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any
 
 @register("decode_image", "numpy", requires=["cv2"], extra="cpu")
 def decode_webp(data: NDArray[np.uint8], mode: ImageReadMode) -> Any:
-    """A still image. Pillow would set up the canvases of an animation, merely to open the file."""
+    """A file of one chunk. Pillow sets up an animation's canvases, but it also checks any other chunks."""
     import cv2
+    from PIL import Image
 
-    size = _size_of_still_webp(data) if mode in _KEEPING["RGB"] else None
-    if size is None:
+    size = _size_of_simple_webp(data) if mode in _MODES_AS_STORED["RGB"] else None
+    if size is None or size[0] * size[1] > (Image.MAX_IMAGE_PIXELS or math.inf):
         return NotImplemented
     limits.check_pixels(*size)
     try:
@@ -70,8 +72,8 @@ def decode_webp(data: NDArray[np.uint8], mode: ImageReadMode) -> Any:
     return cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if has_alpha else cv2.COLOR_BGR2RGB)
 
 
-def _size_of_still_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
-    """(height, width), if the file is as long as it says (RFC 9649)."""
+def _size_of_simple_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
+    """(height, width), if the file holds one chunk and is as long as it says (RFC 9649)."""
     head = data[:32].tobytes()
 
     def bits(start: int, count: int) -> int:
@@ -79,24 +81,26 @@ def _size_of_still_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
 
     if len(head) < 32 or head[:4] + head[8:12] != b"RIFFWEBP" or bits(8 * 4, 32) + 8 != len(data):
         return None
+    if len(data) - bits(8 * 16, 32) not in (20, 21):  # The headers, and perhaps a byte of padding.
+        return None
     match head[12:16]:
         case b"VP8 ":
             return bits(8 * 28, 14), bits(8 * 26, 14)
         case b"VP8L":
             return bits(8 * 21 + 14, 14) + 1, bits(8 * 21, 14) + 1
-        case b"VP8X" if not head[20] & _WEBP_ANIMATION:
-            return bits(8 * 27, 24) + 1, bits(8 * 24, 24) + 1
     return None
 
 
 @register("decode_pixels", "numpy", requires=["imagecodecs"])
 def decode_png(data: NDArray[np.uint8], image: Any, mode: ImageReadMode) -> Any:
-    """Eight-bit samples, with libspng. On any sign of damage it leaves the verdict to Pillow."""
+    """Eight-bit samples, with libspng. If they are damaged or the file is cut, Pillow gives the verdict."""
     import imagecodecs
 
-    if image.format != "PNG" or image.is_animated or mode not in _KEEPING.get(image.mode, ()):
+    if image.format != "PNG" or image.is_animated or mode not in _MODES_AS_STORED.get(image.mode, ()):
         return NotImplemented
     if [tile[3] for tile in image.tile] != [image.mode]:  # The samples are stored with another depth.
+        return NotImplemented
+    if data[-len(_END_OF_PNG) :].tobytes() != _END_OF_PNG:
         return NotImplemented
     # Given the array, it cannot allocate by a header other than the one that was checked.
     pixels = np.empty((image.height, image.width, len(image.mode)), np.uint8)

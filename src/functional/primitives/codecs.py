@@ -53,7 +53,7 @@ def decode_jpeg(
 def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
     """The first frame of an image in any supported format."""
     owner: Any = data.base
-    # It copies anything but bytes.
+    # `BytesIO` shares a bytes object, and copies any other buffer.
     file = _File(owner if type(owner) is bytes and len(owner) == len(data) else data.data)
     with _reporting_damage():
         image = _open(file)
