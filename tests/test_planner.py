@@ -287,3 +287,18 @@ def test_a_shortcut_gives_what_the_planner_does(op, dtype):
         assert alone.flags.carray
         assert not np.shares_memory(alone, image)
         assert op.draws(image, key=key) == op.draws(image, image, key=key)[:1]
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        ops.RandomCrop(5),
+        ops.RandomHorizontalFlip(),
+        ops.Erase(0, 0, 1, 1, 1e5),
+        ops.RandomErasing(is_hwc=True),
+    ],
+    ids=repr,
+)
+def test_a_lone_copying_op_is_not_planned(op, monkeypatch):
+    monkeypatch.setattr("arrayprep.functional.stages.images.Plan", None)
+    assert op(np.zeros((5, 5, 3), np.float16)).shape == (5, 5, 3)

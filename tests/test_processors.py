@@ -48,6 +48,9 @@ def main():
             expected = chain(image, key=case)
         np.testing.assert_allclose(chain(image, key=case), expected.astype(int), atol=2, err_msg=repr(chain))
         check_warp(image, rng, case)
+        if case % 3 == 0:  # Its filter is NEAREST, which takes pixels of any size.
+            channels = rng.choice([1, 2, 4, 5, 8, 12])
+            check_warp(memory[-min(height, 80) * width * channels :].reshape(-1, width, channels), rng, case)
 
 
 def check_warp(image, rng, case):
@@ -56,7 +59,12 @@ def check_warp(image, rng, case):
     corners = [[0, 0], [40, 0], [40, 40], [0, 40]]
     moved = (corners + rng.uniform(-9, 9, (4, 2))).tolist()
     affine = ops.RandomAffine(
-        rng.choice([0, 180]).item(), (-0.2, 0.2), (0.5, 2), None, interpolation, (9, 99, 199)
+        rng.choice([0, 180]).item(),
+        (-0.2, 0.2),
+        (0.5, 2),
+        None,
+        interpolation,
+        (9, 99, 199) if image.shape[2] == 3 else 9,
     )
     op = affine if case % 2 else ops.Perspective(corners, moved, interpolation)
     with ap.backends.portable():

@@ -27,7 +27,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         mode = _mode(target := os.path.realpath(target))
     folder = os.path.dirname(target) or os.curdir
     if mode is None and not os.path.isdir(folder):
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {os.path.realpath(folder)}")
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {folder}")
     if mode is not None and not stat.S_ISREG(mode):
         raise OSError(f"cannot write {path}: it exists and is not a regular file")
     draft = os.path.join(folder, f".{os.urandom(8).hex()}.part")

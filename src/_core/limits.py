@@ -14,7 +14,6 @@ _limits = {
     "max_table_bytes": 2**27,
     "max_nesting": 64,
     "max_load_bytes": 2**26,
-    "max_spare_bytes": memory.DEFAULT_SPARE_BYTES,
 }
 _built_by_file: ContextVar[int | None] = ContextVar("built_by_file", default=None)
 
@@ -48,14 +47,13 @@ def set_limits(
     ValueError: the result, of shape (1, 5000), would take 40,000 bytes; the limit is 1,000. ...
     >>> _ = ap.set_limits(**before)
     """
-    before = dict(_limits)
+    before = _limits | {"max_spare_bytes": memory.max_spare_bytes()}
     given = {"max_pixels": max_pixels, "max_output_bytes": max_output_bytes, "max_nesting": max_nesting}
     given |= {"max_table_bytes": max_table_bytes, "max_load_bytes": max_load_bytes}
     checked = {name: checks.integer(name, n, 1, 2**63) for name, n in given.items() if n is not None}
     if max_spare_bytes is not None:
-        checked["max_spare_bytes"] = checks.integer("max_spare_bytes", max_spare_bytes, 0, 2**63)
+        memory.keep_at_most(checks.integer("max_spare_bytes", max_spare_bytes, 0, 2**63))
     _limits.update(checked)
-    memory.keep_at_most(_limits["max_spare_bytes"])
     return before
 
 

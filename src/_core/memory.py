@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-DEFAULT_SPARE_BYTES = 2**28
 _LEAST_BYTES = 2**22  # Below this, the C library reuses memory by itself.
 _MOST_BLOCKS = 4
 
 # Oldest first. A block may come back at any point in any thread, so a lock could wait for its own holder.
 _spare: dict[int, NDArray[np.uint8]] = {}
-_most_bytes = DEFAULT_SPARE_BYTES
+_most_bytes = 2**28
 
 
 def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -32,6 +31,10 @@ def empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return lease.view(kind).reshape(shape)
 
 
+def max_spare_bytes() -> int:
+    return _most_bytes
+
+
 def keep_at_most(spare_bytes: int) -> None:
     global _most_bytes
     _most_bytes = spare_bytes
@@ -40,15 +43,15 @@ def keep_at_most(spare_bytes: int) -> None:
 
 def _trim() -> None:
     kept = 0
-    for count, (name, block) in enumerate(reversed(_spare.copy().items()), 1):
+    for count, (identity, block) in enumerate(reversed(_spare.copy().items()), 1):
         kept += block.size
         if count > _MOST_BLOCKS or kept > _most_bytes:
-            _spare.pop(name, None)
+            _spare.pop(identity, None)
 
 
 def _take(size: int) -> NDArray[np.uint8]:
-    for name, block in reversed(_spare.copy().items()):
-        if block.size == size and _spare.pop(name, None) is not None:
+    for identity, block in reversed(_spare.copy().items()):
+        if block.size == size and _spare.pop(identity, None) is not None:
             return block
     return np.empty(size, np.uint8)
 

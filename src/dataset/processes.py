@@ -52,7 +52,7 @@ class _Child:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._sent: set[int] = set()
-        settings = limits.set_limits(), dispatch._portable.get()
+        settings = limits.set_limits(), dispatch.is_portable()
         self.process = context.Process(
             target=_serve, args=(far_end, *settings), name="arrayprep", daemon=True
         )

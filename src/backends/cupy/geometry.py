@@ -10,7 +10,7 @@ import numpy as np
 from ..._core.arrays import Array, Shape
 from ..._core.dtypes import FLOATS, name_of, working_float
 from ..._core.enums import Border, Inter
-from ..._core.finish import Finish
+from ..._core.finish import NO_FINISH, Finish
 from ..._core.geometry import NEAREST_FILTERS, Antialiased, Filter, Padding, Warp, Window
 from ...functional.primitives.warp import TIE_BREAK
 from .launch import element_strides, empty, serves, with_one_leading_axis
@@ -63,7 +63,7 @@ def resample_list(first: Array, others: Sequence[Array], window: Window, finish:
 
 @serves("warp")
 def warp(images: Array, geometry: Warp) -> Array:
-    return warp_and_finish(images, geometry, Finish())
+    return warp_and_finish(images, geometry, NO_FINISH)
 
 
 @serves("warp_and_finish")

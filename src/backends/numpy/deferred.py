@@ -6,11 +6,6 @@ from typing import Any
 
 
 @cache
-def loops() -> Any:
-    return import_module(".loops", __package__)
-
-
-@cache
 def compiled_module(name: str) -> Any:
     """The module of compiled loops with that name in this package."""
     return import_module(f".{name}", __package__)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...functional.primitives.text import pieces, segmenting, trie
 from ..registry import register
-from .deferred import loops
+from .deferred import compiled_module
 
 
 @register("segment", "numpy", requires=["numba"], extra="cpu")
@@ -26,5 +26,6 @@ def _compiled() -> dict[str, Any]:
     for helper in segmenting.HELPERS:
         register_jitable(helper)
     return {
-        body.__name__: loops().compiled(body) for body in (segmenting.segment.body, pieces.word_pieces.body)
+        body.__name__: compiled_module("loops").compiled(body)
+        for body in (segmenting.segment.body, pieces.word_pieces.body)
     }

@@ -8,7 +8,7 @@ import numpy as np
 from ..._core import limits
 from ..._core.arrays import Array, is_in_trace, namespace
 from ..._core.dtypes import item_size, name_of
-from ..._core.finish import Finish
+from ..._core.finish import NO_FINISH
 from ..._core.geometry import Filter, Window
 from ..primitives.fused import resample_list
 from .plan import Plan
@@ -49,7 +49,7 @@ class JoinedPlan(Plan):
 
     def _run(self, out: Array | None) -> Array:
         if isinstance(self._source, list) and self._window:
-            finish = Finish()
+            finish = NO_FINISH
             if self._table is None:  # Otherwise the table comes between the window and the finish.
                 finish, self._finish = self._finish, finish
             first, *others = self._source

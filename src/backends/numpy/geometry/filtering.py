@@ -15,11 +15,13 @@ from .taps import by_four_values, linear_taps, place_taps, rows_to_read
 @compiled
 def resize_linearly(frames: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
     """Frames are (F, H, W * 3), and consecutive ones share each row of `windows`. `out` holds bytes."""
-    size = len(out) // len(frames)
+    size, bytes_between, is_convex = len(out) // len(frames), False, True
     for f in range(len(frames)):
         window = windows[f // (len(frames) // len(windows))]
         taps = linear_taps(window[2], window[3]), linear_taps(window[9], window[10])
-        resize(frames[f], window, *taps, False, True, table, planar, out[f * size : (f + 1) * size])
+        resize(
+            frames[f], window, *taps, bytes_between, is_convex, table, planar, out[f * size : (f + 1) * size]
+        )
 
 
 @compiled

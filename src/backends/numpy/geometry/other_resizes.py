@@ -7,7 +7,7 @@ import numpy as np
 from ...._core import limits
 from ...._core.arrays import Array
 from ...._core.enums import Inter
-from ...._core.finish import Finish
+from ...._core.finish import NO_FINISH
 from ...._core.geometry import Filter, Span, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, resample as portable_resample
 
@@ -62,7 +62,7 @@ def _resize(box: Array, size: tuple[int, int], interpolation: Filter, out: Array
         if box.dtype.kind != "f" or np.isfinite(resized).all():
             return resized
     return portable_resample.body(
-        box, Window.resize(0, 0, box.shape[:2], size[::-1], interpolation), Finish()
+        box, Window.resize(0, 0, box.shape[:2], size[::-1], interpolation), NO_FINISH
     )
 
 

@@ -148,7 +148,15 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
     )
     source, bytes_between = frames_to_read(image)[0], interpolation in PILLOW_FILTERS
     compiled_module("geometry.filtering").resize(
-        source, numbers, down, across, bytes_between, False, _NO_SCALING, False, out.ravel()
+        source,
+        numbers,
+        down,
+        across,
+        bytes_between,
+        is_convex=False,
+        table=_NO_SCALING,
+        planar=False,
+        out=out.ravel(),
     )
 
 

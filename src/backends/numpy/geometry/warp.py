@@ -32,10 +32,11 @@ def warp(images: Array, geometry: Warp) -> Array:
     out = memory.empty((*leading, *geometry.size, channels), images.dtype)
     blank = _blank_row(geometry.fill, geometry.size[1], channels, images.dtype)
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
-    loops = compiled_module("geometry.warping")
-    (loops.warp_rgb if taps else loops.warp_nearest)(
-        frames_to_read(images), taps or size, matrices, blank, as_frames(out)
-    )
+    loops, frames = compiled_module("geometry.warping"), frames_to_read(images)
+    if taps:
+        loops.warp_rgb(frames, taps, matrices, blank, as_frames(out))
+    else:
+        loops.warp_nearest(frames, size, matrices, blank, as_frames(out))
     return out
 
 

@@ -74,7 +74,7 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, blank: Array, out: Array
             if extremes(offsets[start:stop])[0] < 0:  # The row crosses a horizon.
                 stop = start
             offsets[stop : stop + 3] = 0  # They go by fours.
-            _foresee(image, matrix, offsets, start, stop)
+            _prefetch_later_row(image, matrix, offsets, start, stop)
             copy_run(line, 0, blank, 0, 3 * first)
             _interpolate_inside(image, offsets, pairs, taps, start, stop, line)
             for ends in ((first, start), (stop, last)):
@@ -84,8 +84,8 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, blank: Array, out: Array
 
 
 @inlined
-def _foresee(image: Array, matrix: Array, offsets: Array, start: int, stop: int) -> None:
-    """Ask for the pixels that a later row will read. The processor cannot follow a slanted line."""
+def _prefetch_later_row(image: Array, matrix: Array, offsets: Array, start: int, stop: int) -> None:
+    """The processor cannot foresee reads along a slanted line."""
     ahead = int(_ROWS_AHEAD * matrix[1, 1]) * image.shape[1] + int(_ROWS_AHEAD * matrix[0, 1]) * 3
     for x in range(start, stop, 4):
         prefetch(image, item(offsets, x) + ahead)

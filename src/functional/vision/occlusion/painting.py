@@ -13,6 +13,7 @@ from ...._core.keys import Key
 from ...._core.layout import doubt_layout
 from ...primitives.occlusion import fill_boxes, fill_boxes_with_noise
 from ...stages import Image, Replace, Step
+from ...stages.base import quietly
 from ..fills import stored_fill
 from .boxes import plane_shape
 
@@ -64,6 +65,7 @@ def color_rows(image: Image, fill: tuple[float, ...], is_hwc: bool) -> NDArray[A
 
 
 @lru_cache(maxsize=64)
+@quietly
 def _filled_rows(fill: tuple[float, ...], shape: Shape, dtype: str, is_hwc: bool) -> NDArray[Any]:
     planes, _, width, channels = plane_shape(shape, is_hwc)
     planar = not is_hwc and len(shape) > 2
