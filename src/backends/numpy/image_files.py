@@ -58,22 +58,21 @@ def decode_webp(data: NDArray[np.uint8], mode: ImageReadMode) -> Any:
     import cv2
     from PIL import Image
 
-    size = _size_of_simple_webp(data) if mode in _MODES_AS_STORED["RGB"] else None
-    if size is None or size[0] * size[1] > (Image.MAX_IMAGE_PIXELS or math.inf):
+    size = _size_of_simple_webp(data)
+    if size is None or mode not in _MODES_AS_STORED["RGB"] or not hasattr(cv2, "IMREAD_COLOR_RGB"):
+        return NotImplemented
+    if size[0] * size[1] > (Image.MAX_IMAGE_PIXELS or math.inf):
         return NotImplemented
     limits.check_pixels(*size)
     try:
-        pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+        pixels = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB)
     except cv2.error:
         return NotImplemented
-    if pixels is None or pixels.shape[:2] != size:
-        return NotImplemented
-    has_alpha = pixels.shape[2] == 4 and mode is ImageReadMode.UNCHANGED
-    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if has_alpha else cv2.COLOR_BGR2RGB)
+    return NotImplemented if pixels is None or pixels.shape != (*size, 3) else pixels
 
 
 def _size_of_simple_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
-    """(height, width), if the file holds one chunk and is as long as it says (RFC 9649)."""
+    """(height, width), if the file holds one chunk, has no alpha and is as long as it says (RFC 9649)."""
     head = data[:32].tobytes()
 
     def bits(start: int, count: int) -> int:
@@ -86,7 +85,7 @@ def _size_of_simple_webp(data: NDArray[np.uint8]) -> tuple[int, int] | None:
     match head[12:16]:
         case b"VP8 ":
             return bits(8 * 28, 14), bits(8 * 26, 14)
-        case b"VP8L":
+        case b"VP8L" if not bits(8 * 21 + 28, 1):
             return bits(8 * 21 + 14, 14) + 1, bits(8 * 21, 14) + 1
     return None
 
