@@ -42,7 +42,8 @@ def draw(op, **options):
 )
 def test_threefry_known_answers(mode, words, expected):
     with mode.context():
-        assert threefry(*words) == expected
+        assert Key(*words[:2]).block(*words[2:]) == expected
+        assert Key(*words[:2]).derive(*words[2:]) == expected
         assert tuple(np.concatenate(threefry(*np.uint32(words)[:, None]))) == expected
 
 

@@ -4,11 +4,13 @@ Salmon, Moraes, Dror and Shaw, "Parallel Random Numbers: As Easy as 1, 2, 3" (SC
 keys use the same function, so `fold_in` and `split` agree with JAX's.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from .dispatch import primitive
+from .dispatch import primitive, trait
 
 WORD = 0xFFFFFFFF
 ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
@@ -32,6 +34,13 @@ def mix(k0: Any, k1: Any, x0: Any, x1: Any, mask: Any) -> tuple[Any, Any]:
 def threefry(k0: Any, k1: Any, x0: Any, x1: Any) -> tuple[Any, Any]:
     """Two random 32-bit words for the key (k0, k1) and the counter (x0, x1).
 
-    All four are Python ints, or all are uint32 arrays that broadcast together.
+    All four are uint32 arrays that broadcast together.
     """
-    return mix(k0, k1, x0, x1, WORD if type(k0) is int else np.uint32(WORD))
+    return mix(k0, k1, x0, x1, np.uint32(WORD))
+
+
+@cache
+@trait
+def mixer_of_ints(example: int) -> Callable[..., tuple[int, int]]:
+    """`mix` for Python ints. It is looked up once, since dispatch would take as long as the mixing."""
+    return mix

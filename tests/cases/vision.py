@@ -90,7 +90,7 @@ CASES = [
     Case(ops.RandomCropDecodeResize((8, 9), *WHOLE, Inter.BICUBIC), PNG, gives=RECORDED, atol=1, host=True),
     Case(ops.RandomCropDecodeResize(8, (0.7, 1.0), max_attempts=1, antialias=True), PNG, atol=1, host=True),
     Case(ops.RandomCropDecodeResize(8), encoded(PHOTO, "JPEG"), atol=2, host=True, kernels=["decode_jpeg"]),
-    Case(ops.Compose(IMAGENET), PHOTO, atol=ONE_LEVEL, kernels=["resample", "threefry"]),
+    Case(ops.Compose(IMAGENET), PHOTO, atol=ONE_LEVEL, kernels=["resample"]),
     Case(
         ops.Compose(
             [ops.Resize(14), ops.CenterCrop(9), ops.ToTensor(), ops.Normalize([0.5] * 3, [0.2] * 3, False)]

@@ -4,15 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.threefry import WORD
 from ..registry import register
 from .deferred import compiled_module
 
 
+@register("mixer_of_ints", "numpy", requires=["numba"])
+def mixer_of_ints(example: int) -> Any:
+    return compiled_module("loops").mix_one
+
+
 @register("threefry", "numpy", requires=["numba"])
 def threefry(k0: Any, k1: Any, x0: Any, x1: Any) -> Any:
-    if type(k0) is int:
-        return compiled_module("loops").mix_one(k0, k1, x0, x1, WORD)
     words = np.empty((4, *np.broadcast(k0, k1, x0, x1).shape), np.uint32)
     words[0], words[1], words[2], words[3] = k0, k1, x0, x1
     compiled_module("loops").mix_each(words.reshape(4, -1))

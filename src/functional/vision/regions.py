@@ -57,7 +57,7 @@ class _InsideBoxes(PairStage):
         image = Plan(image).result()  # A checked copy, which `paste` may write to.
         height, width = image_size(image.shape)
         for i in chosen:
-            x, y, across, down = map(int, rows[i])
+            x, y, across, down = map(int, rows[i].tolist())
             top, left = max(y, 0), max(x, 0)
             box = min(y + down, height) - top, min(x + across, width) - left
             if min(box) > 0:
