@@ -302,3 +302,23 @@ def test_a_shortcut_gives_what_the_planner_does(op, dtype):
 def test_a_lone_copying_op_is_not_planned(op, monkeypatch):
     monkeypatch.setattr("arrayprep.functional.stages.images.Plan", None)
     assert op(np.zeros((5, 5, 3), np.float16)).shape == (5, 5, 3)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_batch_of_padded_crops_equals_its_samples_step_by_step(seed):
+    rng = np.random.default_rng(seed)
+    size, (left, top, right, bottom) = rng.integers(1, 100, 2), rng.integers(0, 9, 4).tolist()
+    images = rng.integers(0, 256, (5, *[2] * (seed % 2), *size, 3), np.uint8)
+    crop = rng.integers(1, np.add(size, (top + bottom + 1, left + right + 1))).tolist()
+    chain = ops.Compose(
+        [
+            ops.RandomCrop(crop, (left, top, right, bottom), fill_value=[(9, 99, 199), 7][seed % 3 == 0]),
+            ops.RandomHorizontalFlip(),
+            ops.RandomVerticalFlip(),
+            ops.Normalize((1, 2, 3), (4, 2, 8)),
+            *[ops.HWC2CHW()] * rng.integers(2),
+        ]
+    )
+    with ap.backends.portable():
+        expected = chain.batch(list(images), key=seed)
+    np.testing.assert_array_equal(chain.batch(images, key=seed), expected, strict=True)

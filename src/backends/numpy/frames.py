@@ -1,6 +1,8 @@
 """The form in which the compiled loops take images."""
 
 import sys
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -30,3 +32,9 @@ def frames_to_read(images: Array) -> Array:
 
 def is_rgb_bytes(images: Array) -> bool:
     return bool(images.shape[-1] == 3 and images.dtype == BYTE and sys.byteorder == "little")
+
+
+@lru_cache(maxsize=64)
+def blank_row(fill: tuple[float, ...], width: int, channels: int, dtype: Any) -> Array:
+    """The bytes of a row that holds only `fill`."""
+    return np.tile(np.array(fill, dtype), width * channels // len(fill)).view(BYTE)

@@ -56,8 +56,8 @@ def copy_pixels(
 
 
 @inlined
-def _mirror_run(target: Array, to: int, source: Array, start: int, length: int, stride: int) -> None:
-    """Copy RGB pixels in reverse order."""
+def mirror_run(target: Array, to: int, source: Array, start: int, length: int, stride: int) -> None:
+    """Copy RGB pixels in reverse order. The source's next row lies `stride` bytes on."""
     done = 0
     while done + 32 <= length:
         prefetch(source, start + stride + done)  # The next row, forwards.
@@ -73,7 +73,7 @@ def mirror_rgb(image: Array, out: Array) -> None:
     """Both are (H, W, 3)."""
     length = 3 * image.shape[1]
     for start in range(0, image.size, length):
-        _mirror_run(out, start, image, start, length, length)
+        mirror_run(out, start, image, start, length, length)
 
 
 @inner
@@ -105,7 +105,7 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
             elif step == 1:
                 copy_run(out, to, frames, start + columns[0], length)
             elif step == -1 and size == 3:
-                _mirror_run(out, to, frames, start + columns[-1], length, frames.shape[2])
+                mirror_run(out, to, frames, start + columns[-1], length, frames.shape[2])
             elif step == -1 and size == 1:
                 flipped, last = out[f, y], frames.reshape(-1)[start + columns[-1] :]
                 for i in range(length):

@@ -10,14 +10,14 @@ import numpy as np
 
 from ...._core import memory
 from ...._core.arrays import Array
-from ...._core.enums import Inter
+from ...._core.enums import Border, Inter
 from ...._core.finish import NO_FINISH, Finish, scaling_table
 from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import window_taps
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import BYTE, as_frames, frames_to_read, is_rgb_bytes, read_only
+from ..frames import BYTE, as_frames, blank_row, frames_to_read, is_rgb_bytes, read_only
 from .other_resizes import can_resize, resize_one
 from .pad import pad
 
@@ -68,7 +68,21 @@ def pad_and_resample(
         return NotImplemented
     if out is None:
         out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
-    _in_runs(lambda part: pad(images[part], padding), images, window.table(len(images)), window, finish, out)
+    windows, is_copy = window.table(len(images)), window.interpolation is None
+    if is_copy and padding.mode is Border.CONSTANT and finish.dtype == "float32" and is_rgb_bytes(images):
+        blank, table = blank_row(padding.fill, padding.size[1], 3, BYTE), scaling_table(finish.scaling, 3)
+        compiled_module("geometry.padded_crops").crop_and_scale(
+            frames_to_read(images),
+            padding.top,
+            padding.left,
+            blank,
+            windows,
+            table,
+            finish.channels_first,
+            out.ravel(),
+        )
+    else:
+        _in_runs(lambda part: pad(images[part], padding), images, windows, window, finish, out)
     return out
 
 

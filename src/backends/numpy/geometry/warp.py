@@ -1,6 +1,5 @@
 """Warp with compiled loops, or else with OpenCV, to within one level of the portable result."""
 
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +12,7 @@ from ...._core.enums import Inter
 from ...._core.geometry import Warp
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import BYTE, as_frames, frames_to_read, is_rgb_bytes
+from ..frames import as_frames, blank_row, frames_to_read, is_rgb_bytes
 
 _TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
 _OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
@@ -30,7 +29,7 @@ def warp(images: Array, geometry: Warp) -> Array:
     if taps and not is_rgb_bytes(images):
         return _with_opencv(images, geometry)
     out = memory.empty((*leading, *geometry.size, channels), images.dtype)
-    blank = _blank_row(geometry.fill, geometry.size[1], channels, images.dtype)
+    blank = blank_row(geometry.fill, geometry.size[1], channels, images.dtype)
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops, frames = compiled_module("geometry.warping"), frames_to_read(images)
     if taps:
@@ -38,11 +37,6 @@ def warp(images: Array, geometry: Warp) -> Array:
     else:
         loops.warp_nearest(frames, size, matrices, blank, as_frames(out))
     return out
-
-
-@lru_cache(maxsize=64)
-def _blank_row(fill: tuple[float, ...], width: int, channels: int, dtype: Any) -> Array:
-    return np.tile(np.array(fill, dtype), width * channels // len(fill)).view(BYTE)
 
 
 def _with_opencv(images: Array, geometry: Warp) -> Any:
