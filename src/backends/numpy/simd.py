@@ -4,6 +4,7 @@ LLVM maps them to whatever the processor has. Offsets count items, and nothing c
 """
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from . import vector_ir
+from .formulas import Lanes
 from .vector_ir import INT, call, constant, has_feature, pick, spread
 
 HAS_AVX2 = has_feature("avx2")
@@ -238,27 +240,24 @@ def clip_to_bytes(_: Any, vector: Any) -> Any:
     return vector, (vector,), emit
 
 
-@_instruction
-def add_multiple(_: Any, total: Any, factor: Any, vector: Any) -> Any:
-    """`total + factor * vector`, for floats. `total` may be one number."""
+def on_floats(formula: Callable[..., Lanes]) -> Any:
+    """`formula` for compiled code. The first argument is a vector of floats; the others may be numbers."""
 
-    def emit(builder: Any, before: Any, factor: Any, lanes: Any) -> Any:
-        product = builder.fmul(spread(builder, factor, vector.count), lanes, flags=["contract"])
-        before = before if total == vector else spread(builder, before, vector.count)
-        return builder.fadd(before, product, flags=["contract"])
+    @functools.wraps(formula)
+    def typed(_: Any, vector: Any, *others: Any) -> Any:
+        kinds = (vector, *(vector if other == vector else vector.dtype for other in others))
 
-    return vector, (total if total == vector else vector.dtype, vector.dtype, vector), emit
+        def emit(builder: Any, *values: Any) -> Any:
+            lanes = [x if x.type == vector.llvm else spread(builder, x, vector.count) for x in values]
+            return formula(*(Lanes(builder, x) for x in lanes)).value
 
+        return vector, kinds, emit
 
-@_instruction
-def multiply_by_at_least(_: Any, vector: Any, factors: Any, least: Any) -> Any:
-    """`vector * max(factors, least)`, for floats."""
-
-    def emit(builder: Any, lanes: Any, factors: Any, least: Any) -> Any:
-        least = spread(builder, least, vector.count)
-        return builder.fmul(lanes, builder.select(builder.fcmp_ordered(">", least, factors), least, factors))
-
-    return vector, (vector, factors, vector.dtype), emit
+    # Numba reads the signature, and takes its first parameter for the context.
+    own = inspect.signature(formula)
+    context = inspect.Parameter("_", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    vars(typed)["__signature__"] = own.replace(parameters=[context, *own.parameters.values()])
+    return _instruction(typed)
 
 
 def shuffler(places: Iterable[int]) -> Any:

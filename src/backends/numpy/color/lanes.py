@@ -1,12 +1,9 @@
 """Run a portable formula for RGB pixels on vector registers.
 
 Left to itself, the compiler spends most of such a loop on taking pixels apart and putting them together.
-Here the formula is called once, while compiling, with values that record what is done to them. LLVM maps
-the result to whatever vectors the processor has.
 """
 
 from collections.abc import Callable, Sequence
-from types import ModuleType
 from typing import Any
 
 import numba
@@ -14,51 +11,12 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..vector_ir import FLOAT, INT, arrays, call, load, pick, prefetch, rounded, spread, store
+from ..formulas import Lanes
+from ..vector_ir import FLOAT, INT, arrays, load, pick, prefetch, rounded, spread, store
 
 _PIXELS = 16
 _LOADED = 4 * _PIXELS  # LLVM is poor at vectors whose length is not a power of two.
 _FLOATS = ir.VectorType(FLOAT, _PIXELS)
-
-
-def _operator(emit: Callable[[Any, Any, Any], Any]) -> Callable[["Lanes", Any], "Lanes"]:
-    return lambda self, other: Lanes(self.builder, emit(self.builder, self.value, self.lift(other)))
-
-
-class Lanes:
-    """One float32, or one truth value, for each of several pixels."""
-
-    def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
-
-    def lift(self, other: Any) -> Any:
-        return other.value if isinstance(other, Lanes) else _FLOATS([float(other)] * _PIXELS)
-
-    def where(self, yes: Any, no: Any) -> "Lanes":
-        return Lanes(self.builder, self.builder.select(self.value, self.lift(yes), self.lift(no)))
-
-    def __abs__(self) -> "Lanes":
-        return Lanes(self.builder, call(self.builder, f"llvm.fabs.v{_PIXELS}f32", _FLOATS, self.value))
-
-    def __array_namespace__(self, api_version: str | None = None) -> Any:
-        return _NAMESPACE
-
-    __add__ = _operator(lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
-    __sub__ = _operator(lambda builder, a, b: builder.fsub(a, b, flags=["contract"]))
-    __rsub__ = _operator(lambda builder, a, b: builder.fsub(b, a, flags=["contract"]))
-    __mul__ = __rmul__ = _operator(lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
-    __lt__ = _operator(lambda builder, a, b: builder.fcmp_ordered("<", a, b))
-    __gt__ = _operator(lambda builder, a, b: builder.fcmp_ordered(">", a, b))
-    __eq__: Any = _operator(lambda builder, a, b: builder.fcmp_ordered("==", a, b))
-
-
-_NAMESPACE: Any = ModuleType("lanes")
-vars(_NAMESPACE).update(
-    abs=abs,
-    where=Lanes.where,
-    maximum=lambda a, b: (a > b).where(a, b),
-    minimum=lambda a, b: (a < b).where(a, b),
-)
 
 
 def pixel_loop(formula: Callable[[Sequence[Lanes], Lanes], Sequence[Lanes]]) -> Any:
