@@ -6,7 +6,7 @@ import numpy as np
 
 from . import checks
 from .arrays import Array, as_array, is_traced, namespace
-from .dispatch import trait
+from .dispatch import is_portable, trait
 from .dtypes import INTEGERS, name_of
 from .threefry import WORD, mix, mixer_of_ints, threefry
 
@@ -29,7 +29,7 @@ class Key(NamedTuple):
     def block(self, domain: int, index: Any) -> tuple[Any, Any]:
         """The two words at a counter."""
         if type(self.high) is int and type(index) is int:
-            return mixer_of_ints(0)(self.high, self.low, domain, index, WORD)
+            return mixer_of_ints(is_portable())(self.high, self.low, domain, index, WORD)
         xp = namespace(index if is_traced(index) else self.high) or np
         return threefry(*(_as_words(xp, value) for value in (*self, domain, index)))
 

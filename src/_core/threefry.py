@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .dispatch import primitive, trait
+from .dispatch import primitive
 
 WORD = 0xFFFFFFFF
 ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
@@ -40,7 +40,7 @@ def threefry(k0: Any, k1: Any, x0: Any, x1: Any) -> tuple[Any, Any]:
 
 
 @cache
-@trait
-def mixer_of_ints(example: int) -> Callable[..., tuple[int, int]]:
-    """`mix` for Python ints. It is looked up once, since dispatch would take as long as the mixing."""
+@primitive
+def mixer_of_ints(is_portable: bool) -> Callable[..., tuple[int, int]]:
+    """`mix` for Python ints. It is looked up once for each mode, as dispatch takes as long as mixing."""
     return mix

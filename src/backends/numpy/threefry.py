@@ -9,7 +9,7 @@ from .deferred import compiled_module
 
 
 @register("mixer_of_ints", "numpy", requires=["numba"])
-def mixer_of_ints(example: int) -> Any:
+def mixer_of_ints(is_portable: bool) -> Any:
     return compiled_module("loops").mix_one
 
 
