@@ -1,7 +1,7 @@
 """Erasing and mixing, op by op, on 500 by 375 photos. Arguments select rows by part of their title."""
 
 import sys
-import tracemalloc
+from functools import partial
 
 import albumentations
 import chain
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import torch
 from mindspore.dataset import vision
+from op_by_op import peak_bytes
 from timing import OURS, compare
 from torchvision.transforms import v2
 
@@ -113,10 +114,8 @@ def report_memory():
         (ops.CutMixBatch(ImageBatchFormat.NHWC), pair),
     ]:
         op(*inputs)
-        tracemalloc.start()
-        op(*inputs)
-        print(f"  {type(op).__name__:<44}{tracemalloc.get_traced_memory()[1] / (2 * inputs[0].nbytes):9.2f}")
-        tracemalloc.stop()
+        _, peak = peak_bytes(partial(op, *inputs))
+        print(f"  {type(op).__name__:<44}{peak / (2 * inputs[0].nbytes):9.2f}")
 
 
 def is_selected(title):

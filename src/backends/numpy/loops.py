@@ -19,14 +19,14 @@ def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: boo
     return dispatcher
 
 
-def inner(function: Callable[..., Any]) -> Any:
+def inner(function: Callable[..., Any], **options: bool) -> Any:
     """For what only compiled loops call, row by row. It cannot allocate, and so need not count references."""
-    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """`inner`, for what does so little that passing its arrays would show, or that gains from constants."""
-    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+    return inner(function, forceinline=True)
 
 
 # It is over in nanoseconds, and a thread that lets go of the GIL may wait long to get it back.

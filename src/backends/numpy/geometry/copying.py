@@ -115,13 +115,11 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
 
 
 @compiled
-def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: Array, out: Array) -> None:
-    """Rows and borders come from `rows`, `left` and `right` (in bytes), or from `fill` if it is not empty."""
+def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, blank: Array, out: Array) -> None:
+    """Rows and borders come from `rows`, `left` and `right` (in bytes), or from `blank` if not empty."""
     count, height, length = out.shape
     stride = frames.shape[2]
-    before, blank = len(left) * size, np.empty(length, np.uint8)
-    if len(fill):
-        copy_pixels(blank, 0, fill, 0, np.zeros(length // size, np.intp), 0, size)
+    before = len(left) * size
     for f in range(count):
         for y in range(height):
             start, to = (f * frames.shape[1] + rows[y]) * stride, (f * height + y) * length
@@ -129,7 +127,7 @@ def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, fill: 
                 copy_run(out, to, blank, 0, length)
                 continue
             copy_run(out, to + before, frames, start, stride)
-            if len(fill):
+            if len(blank):
                 copy_run(out, to, blank, 0, before)
                 copy_run(out, to + before + stride, blank, 0, length - before - stride)
             else:

@@ -10,7 +10,7 @@ from ...._core.enums import Border
 from ...._core.geometry import Padding
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import BYTE, as_frames, frames_to_read
+from ..frames import BYTE, as_frames, blank_row, frames_to_read
 
 
 @register("pad", "numpy", requires=["numba"], extra="cpu")
@@ -25,11 +25,13 @@ def pad(images: Array, padding: Padding) -> Array:
 
 @lru_cache(maxsize=256)
 def _sources(padding: Padding, channels: int, dtype: Any) -> tuple[Array, ...]:
-    """Where each row comes from, where the left and the right border do, and the bytes of the fill."""
+    """Where each row comes from, where the left and the right border do, and a row of the fill."""
     (height, width), left, top, right, bottom, mode, fill, _ = padding
     columns = _along(width, left, right, mode, channels * dtype.itemsize)
-    pixel = np.array(fill * (channels // len(fill)) if mode is Border.CONSTANT else (), dtype)
-    return _along(height, top, bottom, mode, 1), columns[:left], columns[left + width :], pixel.view(BYTE)
+    blank = (
+        blank_row(fill, padding.size[1], channels, dtype) if mode is Border.CONSTANT else np.empty(0, BYTE)
+    )
+    return _along(height, top, bottom, mode, 1), columns[:left], columns[left + width :], blank
 
 
 def _along(length: int, before: int, after: int, mode: Border, stride: int) -> Array:
