@@ -7,6 +7,7 @@ import warnings
 
 import numpy as np
 import pytest
+from harness.backends import kernels_that_ran
 from harness.texts import PIECES, SENTENCE_PIECES, VECTORS
 
 import arrayprep as ap
@@ -110,6 +111,43 @@ def test_vectors_span_blocks(write):
     lines = [" ".join([f"w{i % 290}", *map(str, row)]) for i, row in enumerate(matrix.tolist())]
     vectors = F.Vectors.from_file(write("\n".join(lines)))
     np.testing.assert_array_equal(F.to_vectors([f"w{i}" for i in range(290)], vectors), matrix[:290])
+
+
+def many_numbers(*last):
+    """Enough for the compiled reader, as 700 rows of 100 in every short notation."""
+    rng = random.Random(0)
+    styles = ["{:.5g}", "{:+.3f}", "{:.8e}", "{:.14E}", "{:.0f}", "{:#.0f}", "{:012.4f}"]
+    numbers = [rng.choice(styles).format(rng.gauss(0, 10.0 ** rng.randint(-2, 6))) for _ in range(70_000)]
+    numbers[-len(last) :] = last
+    return numbers, "\n".join(" ".join([f"w{i}", *numbers[100 * i : 100 * i + 100]]) for i in range(700))
+
+
+@pytest.mark.parametrize(
+    ("last", "is_short"),
+    [
+        (["-0", "-0.0e3", ".5", "-.5e+1", "5.", "999999999999999", "1e22", "1e-22", "16777217"], True),
+        (["0.1234567890123456789"], False),
+        (["123456789012345678901234567890"], False),
+        (["1e23"], False),
+        (["1e-45"], False),
+        (["1e-99999999999999999999"], False),
+    ],
+)
+def test_a_large_files_numbers_equal_pythons_to_the_bit(write, last, is_short):
+    numbers, text = many_numbers(*last)
+    with kernels_that_ran("numpy") as ran:
+        vectors = F.Vectors.from_file(write(text))
+    assert ("parse_decimals" in ran) == is_short
+    found = F.to_vectors([f"w{i}" for i in range(700)], vectors)
+    assert found.tobytes() == np.array([float(number) for number in numbers], np.float32).tobytes()
+
+
+@pytest.mark.parametrize(
+    "junk", ["-", ".", "-.", "1e", "1e+", "e5", "1.2.3", "--1", "1-", "1,5", "1é", "nan"]
+)
+def test_a_large_files_bad_number_is_named(write, junk):
+    with pytest.raises(ValueError, match="line 700: the vector is not all finite"):
+        F.Vectors.from_file(write(many_numbers(junk, "1")[1]))
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..._core.lines import bad_line, read_lines
 from ..._core.progress import progress_bar
+from ..primitives.text.decimals import parse_decimals
 
 Line: TypeAlias = tuple[int, str]
 
@@ -116,7 +117,7 @@ def _token_and_numbers(path: Path, numbered: Line, dim: int) -> tuple[str, str]:
 
 def _parse(path: Path, block: list[Line], numbers: tuple[str, ...]) -> NDArray[np.float32]:
     try:
-        values = np.loadtxt(numbers, np.float32, comments=None, delimiter=" ", ndmin=2)
+        values = parse_decimals(numbers)
         if np.isfinite(values).all():
             return values
     except ValueError:
