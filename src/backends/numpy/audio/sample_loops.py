@@ -1,19 +1,15 @@
 """The compiled loops over samples."""
 
-import numba
 import numpy as np
 
 from ...._core.arrays import Array
 from ...._core.keys import DRAW
-from ...._core.threefry import WORD, mix as threefry_rounds
-from ..loops import compiled
+from ..loops import compiled, mix_words
 
 # In silence a state decays into subnormal numbers, which are a hundred times slower, and may stay there.
 _FADED = 1e-100
 _SAMPLES_BETWEEN_FLUSHES = 256
 _SAMPLES_IN_A_TILE = 2048
-
-_inlined_rounds = numba.njit(threefry_rounds, inline="always")  # Only then is a loop over them vectorised.
 
 
 @compiled
@@ -30,26 +26,22 @@ def scale_and_clip(samples: Array, scale: float, shift: float, limit: float, out
 
 
 @compiled
-def round_with_noise(rows: Array, keys: Array, table: Array, steps: float, step: float, out: Array) -> None:
-    """`table` has 4096 entries."""
-    words, noise = (
-        np.empty((2, _SAMPLES_IN_A_TILE // 4), np.uint32),
-        np.empty(_SAMPLES_IN_A_TILE, table.dtype),
-    )
-    first, second = words[0], words[1]
+def round_with_noise(
+    rows: Array, keys: Array, table: Array, spacing: float, steps: float, out: Array
+) -> None:
+    """`table` has 4096 entries. Given their `spacing`, they are computed, which beats looking them up."""
+    indices, noise = np.empty(_SAMPLES_IN_A_TILE, np.uint16), np.empty(_SAMPLES_IN_A_TILE, table.dtype)
+    lowest, step = table[0], np.float32(1) / steps
     for row in range(len(rows)):
-        high, low = keys[0, row] & WORD, keys[1, row] & WORD
+        high, low = keys[0, row], keys[1, row]
         for start in range(0, rows.shape[1], _SAMPLES_IN_A_TILE):
             source, target = rows[row, start : start + _SAMPLES_IN_A_TILE], out[row, start:]
-            slots = (len(source) + 3) // 4
-            for i in range(slots):
-                first[i], second[i] = _inlined_rounds(
-                    high, low, np.int64(DRAW), (start // 4 + i) & WORD, np.int64(WORD)
-                )
-            for i in range(slots):
-                for part, word in enumerate((first[i], second[i])):
-                    noise[np.uintp(4 * i + 2 * part)] = table[word >> 20]
-                    noise[np.uintp(4 * i + 2 * part + 1)] = table[(word >> 4) & 0xFFF]
+            for i in range((len(source) + 3) // 4):
+                first, second = mix_words(high, low, np.uint32(DRAW), np.uint32(start // 4 + i))
+                indices[4 * i], indices[4 * i + 1] = first >> 20, first >> 4 & 0xFFF
+                indices[4 * i + 2], indices[4 * i + 3] = second >> 20, second >> 4 & 0xFFF
+            for i in range(len(source)):
+                noise[i] = lowest + np.float32(indices[i]) * spacing if spacing else table[indices[i]]
             for i in range(len(source)):
                 target[i] = np.rint(source[i] * steps + noise[i]) * step
 

@@ -1,5 +1,7 @@
 """Views in place of copies, and single passes in place of several."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
@@ -34,11 +36,18 @@ def clip_samples(x: Array, scale: float = 1.0, shift: float = 0.0) -> Array:
 @register("round_with_noise", "numpy", requires=["numba"], extra="cpu")
 def round_with_noise(rows: Array, key: Key, table: Constant, steps: int) -> Array:
     out, number = np.empty(rows.shape, rows.dtype), rows.dtype.type
-    keys = np.array(key, np.int64).reshape(2, -1)
+    keys = np.array(key, np.uint32).reshape(2, -1)
     compiled_module(_LOOPS).round_with_noise(
-        read_only(rows), keys, table.like(rows), number(steps), number(1 / steps), out
+        read_only(rows), keys, table.like(rows), number(_spacing(table)), number(steps), out
     )
     return out
+
+
+@lru_cache(maxsize=8)
+def _spacing(table: Constant) -> float:
+    """What separates the entries of an evenly spaced table, or else 0."""
+    gaps = np.unique(np.diff(table.values))
+    return float(gaps[0]) if len(gaps) == 1 else 0.0
 
 
 @register("from_pairs", "numpy")
