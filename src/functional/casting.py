@@ -21,6 +21,7 @@ from .._core.finish import Finish
 from .stages import Elementwise, Stage
 
 _PIXELS = FLOATS | INTEGERS.keys()
+_HOLD_ANY_INTEGER = frozenset({"float32", "float64"})
 # Keeps 1.0 inside the last of the equal bins that truncation cuts [0, 1] into.
 _BIN_MARGIN = 1e-3
 
@@ -52,6 +53,8 @@ def prepare_type_cast(data_type: DTypeLike) -> Stage:
     target = parse_dtype("data_type", data_type, NUMBERS | TEXT)
 
     def convert(x: Array) -> Array:
+        if type(x) is np.ndarray and x.dtype.kind in "biu" and target in _HOLD_ANY_INTEGER:
+            return x.astype(target, order="C")  # The usual cast needs none of the care below.
         xp, source = namespace(x), dtype_name(x)
         if target in TEXT:
             return _to_text(x, source, target)

@@ -39,19 +39,19 @@ def prepare_one_hot(num_classes: int, smoothing_rate: float) -> Stage:
             labels = labels[..., 0]
         limits.check_output((*labels.shape, classes), 8 if rate else item_size(name))
         wide = cast(labels, "int64")  # The labels' own dtype may be too narrow to count the classes.
-        if is_readable(labels):
-            _check_labels(labels, wide, classes)
         hot = wide[..., None] == xp.arange(classes, dtype=wide.dtype, device=device_of(labels))
+        if is_readable(labels):
+            _check_labels(labels, hot)
         return cast(hot, "float64") * (1 - rate) + rate / classes if rate else cast(hot, name)
 
     return PerSample(encode)
 
 
-def _check_labels(labels: Array, wide: Array, classes: int) -> None:
+def _check_labels(labels: Array, hot: Array) -> None:
     xp = namespace(labels)
-    outside = xp.reshape((wide < 0) | (wide >= classes), (-1,))
-    if xp.any(outside):
-        label = int(xp.reshape(labels, (-1,))[outside][0])
+    if xp.count_nonzero(hot) < math.prod(labels.shape):
+        label = int(xp.reshape(labels, (-1,))[xp.reshape(~xp.any(hot, axis=-1), (-1,))][0])
+        classes = hot.shape[-1]
         raise ValueError(f"labels must be from 0 to {classes - 1}, as num_classes is {classes}, got {label}")
 
 
