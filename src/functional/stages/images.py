@@ -77,10 +77,12 @@ class ImageStage(Stage):
 
     def one(self, inputs: Values, key: Any) -> Values:
         image = inputs[0]
+        if len(inputs) > 1 or type(image) is not np.ndarray:
+            return self._planned_one(inputs, key)
+        if self._planned and (run := self._planned.get(_kind_of(image))):
+            return (run(image),)
         if (
             self._shortcut
-            and len(inputs) == 1
-            and type(image) is np.ndarray
             and image.ndim == 3
             and image.size
             and image.dtype in _PLAIN_DTYPES
@@ -96,13 +98,10 @@ class ImageStage(Stage):
         image = inputs[0]
         if self.random or len(inputs) > 1 or type(image) is not np.ndarray or image.ndim < 3:
             return tuple(map(self._result, self._extend(self._open(inputs, 0), self.parts, key)))
-        kind = image.shape, image.dtype, limits.max_output_bytes()
-        if run := self._planned.get(kind):
-            return (run(image),)
         [plan] = self._plan(inputs, None, 0)
         result = self._result(plan)
         if len(self._planned) < _MOST_PLANS_KEPT and (run := plan.as_function()):
-            self._planned[kind] = run
+            self._planned[_kind_of(image)] = run if plan.only_copies else quietly(run)
         return (result,)
 
     @quietly
@@ -185,6 +184,11 @@ class ImageStage(Stage):
         except Exception as error:
             locate(error, self.parts[0 if isinstance(error, DecodeError) else -1].place)
             raise
+
+
+def _kind_of(image: Array) -> tuple[Any, ...]:
+    """All that a plan without a draw depends on."""
+    return image.shape, image.dtype, limits.max_output_bytes()
 
 
 def _add(part: Part, plan: Plan, key: Key | None, followers: Followers | None) -> None:

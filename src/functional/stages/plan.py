@@ -107,6 +107,12 @@ class Plan:
         return self._run_on
 
     @property
+    def only_copies(self) -> bool:
+        """Whether the work that is owed moves or looks up values, with no arithmetic on them."""
+        interpolates = self._window is not None and self._window.interpolation is not None
+        return self._opening is None and self._finish == NO_FINISH and not interpolates
+
+    @property
     def is_on_host(self) -> bool:
         return isinstance(self._source, (np.ndarray, Jpeg))
 

@@ -89,9 +89,13 @@ def pad_and_resample(
 def _quick_copy(image: Array, window: Window) -> Array | None:
     """The usual crops and flips of one image. Setting up the general loop would add a fifth to them."""
     (top, step, height), (left, across, width) = window.rows.source, window.columns.source
-    band = image[top : top + height] if step > 0 else image[top - height + 1 : top + 1][::-1]
+    band = image[top : top + height] if step > 0 else image[top - height + 1 : top + 1]
+    if across > 0 and step < 0 and is_rgb_bytes(image):
+        import cv2
+
+        return cv2.flip(band[:, left : left + width], 0)
     if across > 0:
-        return band[:, left : left + width].copy()
+        return band[::step, left : left + width].copy()
     if step < 0 or width < image.shape[1] or not is_rgb_bytes(image):
         return None
     out = np.empty(band.shape, BYTE)
