@@ -70,11 +70,11 @@ class Job(NamedTuple):
 
     def then(self, function: Callable[["Job"], Row]) -> "Job":
         """The job for the same sample whose row is `function(self)`."""
-        return Job(function, self, self.identity, self.describe, self.subject)
+        return tuple.__new__(Job, (function, self, *self[2:]))  # Quicker than calling the class.
 
     def done(self, row: Row) -> "Job":
         """The same job, now that its row is known."""
-        return Job(tuple, row, self.identity, self.describe, self.subject)
+        return tuple.__new__(Job, (tuple, row, *self[2:]))
 
     def failed(self, error: DatasetError) -> "Job":
         """The same job, now that it is known to fail."""
