@@ -304,6 +304,13 @@ def test_a_lone_copying_op_is_not_planned(op, monkeypatch):
     assert op(np.zeros((5, 5, 3), np.float16)).shape == (5, 5, 3)
 
 
+def test_the_grey_of_lone_bytes_is_the_planners():
+    image = np.random.default_rng(0).integers(0, 256, (9, 26, 3), np.uint8)[:, ::2]
+    alone = ops.Grayscale()(image)
+    np.testing.assert_array_equal(alone, ops.Grayscale()(image, image)[0], strict=True)
+    assert alone.flags.carray
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_a_batch_of_padded_crops_equals_its_samples_step_by_step(seed):
     rng = np.random.default_rng(seed)

@@ -5,7 +5,18 @@ runs it at once; the class builds it at construction and keeps it.
 """
 
 from .base import Elementwise, PerSample, Stage
-from .images import ImageStage, Part
+from .images import ImageStage, Part, Shortcut
 from .steps import Image, Lookup, Replace, Step
 
-__all__ = ["Elementwise", "Image", "ImageStage", "Lookup", "Part", "PerSample", "Replace", "Stage", "Step"]
+__all__ = [
+    "Elementwise",
+    "Image",
+    "ImageStage",
+    "Lookup",
+    "Part",
+    "PerSample",
+    "Replace",
+    "Shortcut",
+    "Stage",
+    "Step",
+]

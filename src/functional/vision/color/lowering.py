@@ -14,7 +14,7 @@ from ...._core.dtypes import FLOATS, saturate
 from ...._core.notes import note
 from ...primitives.color import as_float, by_sample, full_scale
 from ...primitives.lookup import LEVELS, lookup
-from ...stages import Image, ImageStage, Lookup, Replace, Stage, Step
+from ...stages import Image, ImageStage, Lookup, Part, Replace, Shortcut, Stage, Step
 from .checking import check_tones
 
 # Maps float pixels and some parameters to float pixels, value by value.
@@ -34,7 +34,10 @@ def white_of(image: Image, max_value: float | None, of_floats: float = 1) -> flo
 
 
 def color_stage(
-    lower: Callable[[Image, Any], list[Step]], check: Check = check_tones, **traits: bool
+    lower: Callable[[Image, Any], list[Step]],
+    check: Check = check_tones,
+    shortcut: Shortcut | None = None,
+    **traits: Any,
 ) -> Stage:
     """A stage that checks its image first, so that no error depends on a draw."""
 
@@ -42,7 +45,7 @@ def color_stage(
         check(image)
         return lower(image, key)
 
-    return ImageStage.of(checked, **traits)
+    return ImageStage(Part(checked, **traits), shortcut=shortcut)
 
 
 def curve_stage(steps: Callable[[Image], list[Step]], check: Check = check_tones, **traits: bool) -> Stage:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ...._core import checks
 from ...._core.arrays import Array, fresh_copy, namespace
 from ...._core.dtypes import FLOATS, cast
@@ -68,6 +70,11 @@ def prepare_grayscale(num_output_channels: int) -> Stage:
             check_tones(image)
         check_channels(image, 1, 3, 4)
 
+    def shortcut(image: Array, key: None) -> Array | None:
+        if count != 1 or image.shape[2] != 3 or image.dtype != np.uint8:
+            return None
+        return color.convert_color(image, ConvertMode.COLOR_RGB2GRAY)[..., 0]
+
     def lower(image: Image, key: None) -> list[Step]:
         if count == image_channels(image.shape) == 3:
             return saturation_steps(image, 0.0)
@@ -77,7 +84,7 @@ def prepare_grayscale(num_output_channels: int) -> Stage:
             return [Replace(color.convert_color(grey, ConvertMode.COLOR_GRAY2RGB))]
         return [Replace(fresh_copy(grey) if is_grey else grey, flat=True)]
 
-    return color_stage(lower, check, keeps_pil=True)
+    return color_stage(lower, check, shortcut, keeps_pil=True)
 
 
 def prepare_random_grayscale(prob: float) -> Stage:
