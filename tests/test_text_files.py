@@ -113,8 +113,13 @@ def test_vectors_span_blocks(write):
     np.testing.assert_array_equal(F.to_vectors([f"w{i}" for i in range(290)], vectors), matrix[:290])
 
 
+@pytest.fixture
+def files_count_as_large(monkeypatch):
+    monkeypatch.setattr(vector_files, "_NUMBERS_WORTH_A_KERNEL", 0)
+
+
 def many_numbers(*last):
-    """Enough for the compiled reader, as 700 rows of 100 in every short notation."""
+    """700 rows of 100, in every short notation."""
     rng = random.Random(0)
     styles = ["{:.5g}", "{:+.3f}", "{:.8e}", "{:.14E}", "{:.0f}", "{:#.0f}", "{:012.4f}"]
     numbers = [rng.choice(styles).format(rng.gauss(0, 10.0 ** rng.randint(-2, 6))) for _ in range(70_000)]
@@ -133,6 +138,7 @@ def many_numbers(*last):
         (["1e-99999999999999999999"], False),
     ],
 )
+@pytest.mark.usefixtures("files_count_as_large")
 def test_a_large_files_numbers_equal_pythons_to_the_bit(write, last, is_short):
     numbers, text = many_numbers(*last)
     with kernels_that_ran("numpy") as ran:
@@ -145,9 +151,16 @@ def test_a_large_files_numbers_equal_pythons_to_the_bit(write, last, is_short):
 @pytest.mark.parametrize(
     "junk", ["-", ".", "-.", "1e", "1e+", "e5", "1.2.3", "--1", "1-", "1,5", "1é", "nan"]
 )
+@pytest.mark.usefixtures("files_count_as_large")
 def test_a_large_files_bad_number_is_named(write, junk):
     with pytest.raises(ValueError, match="line 700: the vector is not all finite"):
         F.Vectors.from_file(write(many_numbers(junk, "1")[1]))
+
+
+def test_a_small_file_needs_no_kernel(write):
+    with kernels_that_ran("numpy") as ran:
+        assert len(F.Vectors.from_file(write(many_numbers("1")[1]))) == 700
+    assert not ran
 
 
 @pytest.mark.parametrize(

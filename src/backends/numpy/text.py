@@ -10,8 +10,6 @@ from ...functional.primitives.text import pieces, segmenting, trie
 from ..registry import register
 from .deferred import compiled_module
 
-_FEWEST_DECIMALS = 2**16  # A small file is read sooner than Numba is loaded.
-
 
 @register("segment", "numpy", requires=["numba"], extra="cpu")
 def segment(*arguments: Any) -> Any:
@@ -26,8 +24,6 @@ def word_pieces(*arguments: Any) -> Any:
 @register("parse_decimals", "numpy", requires=["numba"])
 def parse_decimals(lines: Sequence[str]) -> Any:
     out = np.empty((len(lines), lines[0].count(" ") + 1), np.float32)
-    if out.size < _FEWEST_DECIMALS:
-        return NotImplemented
     text = np.frombuffer("\n".join([*lines, ""]).encode("ascii", "replace"), np.uint8)
     return out if compiled_module("decimal_loops").parse_short_decimals(text, out) else NotImplemented
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -16,8 +16,10 @@ from ..._core.progress import progress_bar
 from ..primitives.text.decimals import parse_decimals
 
 Line: TypeAlias = tuple[int, str]
+Parser: TypeAlias = Callable[[tuple[str, ...]], NDArray[np.float32]]
 
 _NUMBERS_PER_BLOCK = 2**17
+_NUMBERS_WORTH_A_KERNEL = 2**22  # Fewer are read sooner than Numba is loaded.
 _SIZES = re.compile(r" *([0-9]{1,18}) +([0-9]{1,18})")
 _NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 
@@ -34,6 +36,7 @@ def read_vectors(
     dim = _dimension(path, top, stated_dim)
     most = min(limit or _line_count(path), path.stat().st_size // (2 * dim))
     lines = itertools.islice(itertools.chain(top, lines), limit)
+    parser = parse_decimals if most * dim >= _NUMBERS_WORTH_A_KERNEL else parse_decimals.body
     rows: dict[str, int] = {}
     matrix, count = np.empty((most, dim), np.float32), 0
     with progress_bar(f"Reading {path.name}", most, " vectors") as bar:
@@ -43,7 +46,7 @@ def read_vectors(
             for token in tokens:  # The first line of a repeated token wins.
                 is_new.append(token not in rows)
                 rows.setdefault(token, len(rows))
-            matrix[start : len(rows)] = _parse(path, block, numbers)[is_new]
+            matrix[start : len(rows)] = _parse(parser, path, block, numbers)[is_new]
             count += len(block)
             bar.update(len(block))
     if count < min(stated_count, limit or stated_count):
@@ -115,13 +118,15 @@ def _token_and_numbers(path: Path, numbered: Line, dim: int) -> tuple[str, str]:
     return token.strip(" ") or token[:-1], " ".join(fields[-dim:])
 
 
-def _parse(path: Path, block: list[Line], numbers: tuple[str, ...]) -> NDArray[np.float32]:
+def _parse(parser: Parser, path: Path, block: list[Line], numbers: tuple[str, ...]) -> NDArray[np.float32]:
     try:
-        values = parse_decimals(numbers)
+        values = parser(numbers)
         if np.isfinite(values).all():
             return values
     except ValueError:
         pass
     if len(block) == 1:
         raise bad_line(path, block[0][0], "the vector is not all finite numbers", block[0][1])
-    return np.concatenate([_parse(path, [line], (text,)) for line, text in zip(block, numbers, strict=True)])
+    return np.concatenate(
+        [_parse(parser, path, [line], (text,)) for line, text in zip(block, numbers, strict=True)]
+    )
