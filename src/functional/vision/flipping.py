@@ -72,7 +72,9 @@ def prepare_random_flip(prob: float, *, vertical: bool) -> Stage:
         doubt_layout(image.shape)
         if not draw(key):
             return image.copy()
-        return resample(image, _mirror(*image.shape[:2], 1, vertical), NO_FINISH)
+        if vertical:
+            return image[::-1].copy()
+        return resample(image, _mirror(*image.shape[:2], 1, False), NO_FINISH)
 
     return ImageStage(Part(lower, random=True, geometric=True, keeps_pil=True), shortcut=shortcut)
 
