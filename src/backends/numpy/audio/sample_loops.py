@@ -29,7 +29,7 @@ def scale_and_clip(samples: Array, scale: float, shift: float, limit: float, out
 def round_with_noise(
     rows: Array, keys: Array, table: Array, spacing: float, steps: float, out: Array
 ) -> None:
-    """`table` has 4096 entries. Given their `spacing`, they are computed, which beats looking them up."""
+    """`table` has 4096 entries. Unless `spacing` is 0, they are computed, which beats looking them up."""
     indices, noise = np.empty(_SAMPLES_IN_A_TILE, np.uint16), np.empty(_SAMPLES_IN_A_TILE, table.dtype)
     lowest, step = table[0], np.float32(1) / steps
     for row in range(len(rows)):

@@ -45,9 +45,10 @@ def round_with_noise(rows: Array, key: Key, table: Constant, steps: int) -> Arra
 
 @lru_cache(maxsize=8)
 def _spacing(table: Constant) -> float:
-    """What separates the entries of an evenly spaced table, or else 0."""
-    gaps = np.unique(np.diff(table.values))
-    return float(gaps[0]) if len(gaps) == 1 else 0.0
+    """The step whose multiples give the table to the bit in float32, or else 0."""
+    lowest, second = table.values[:2].astype(np.float32)
+    ramp = lowest + np.arange(len(table.values), dtype=np.float32) * (second - lowest)
+    return float(second - lowest) if np.array_equal(ramp, table.values) else 0.0
 
 
 @register("from_pairs", "numpy")
