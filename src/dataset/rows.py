@@ -57,7 +57,7 @@ class Job(NamedTuple):
 
     function: Callable[[Any], Row]
     argument: Any
-    identity: Identity
+    identity: Identity  # This and what follows describe the sample, and pass from job to job.
     describe: Callable[[Any], str]
     subject: Any
 

@@ -108,7 +108,7 @@ class Plan:
 
     @property
     def only_copies(self) -> bool:
-        """Whether the work that is owed moves or looks up values, with no arithmetic on them."""
+        """Whether no more than a crop, a flip and a table are owed, which do no arithmetic."""
         interpolates = self._window is not None and self._window.interpolation is not None
         return self._opening is None and self._finish == NO_FINISH and not interpolates
 
