@@ -56,7 +56,7 @@ class Key(NamedTuple):
     def to_array(self) -> Array:
         """The form that users hold: uint32, with the words along the last axis."""
         if type(self.high) is int and type(self.low) is int:
-            return np.array(self, np.uint32)
+            return np.array(self[:], np.uint32)  # NumPy reads a plain tuple sooner.
         xp = namespace(self.high) or np
         return xp.stack([_as_words(xp, word) for word in self], axis=-1)
 

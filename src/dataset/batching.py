@@ -94,9 +94,9 @@ class Batch(Step):
         for job in members:
             epoch.pool.check()
             rows.append(job.run())
-        columns = [list(column) for column in zip(*rows, strict=True)]
+        columns = tuple(list(column) for column in zip(*rows, strict=True))
         try:
-            results = wrap(call(epoch, members[0].identity, *(columns[i] for i in layout.inputs), info))
+            results = wrap(call(epoch, members[0].identity, *layout.inputs_of(columns), info))
             return tuple(map(self._stacked, self.columns, layout.arrange(columns, results)))
         except Exception as error:
             raise failure("per_batch_map", _origin(info.batch, members[0]), error) from error

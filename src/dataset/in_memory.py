@@ -78,19 +78,26 @@ def own_cell(value: Any) -> Any:
 class _Slices:
     def __init__(self, columns: list[Any]) -> None:
         self._columns = columns
+        self._all_plain = all(map(_is_plain, columns))
 
     def __len__(self) -> int:
         return _length(self._columns[0])
 
     def read(self, index: int) -> Row:
+        if self._all_plain:
+            return tuple([column[index, ...].copy() for column in self._columns])
         return tuple([_slice(column, index) for column in self._columns])
 
     def describe(self, index: int) -> str:
         return ""
 
 
+def _is_plain(column: Any) -> bool:
+    return type(column) is np.ndarray and column.dtype.kind != "O"
+
+
 def _slice(column: Any, index: int) -> Any:
-    if type(column) is np.ndarray and column.dtype.kind != "O":
+    if _is_plain(column):
         return column[index, ...].copy()
     return own_cell(column[index] if isinstance(column, list | np.ndarray) else column[index, ...])
 

@@ -1,7 +1,8 @@
 """Steps that change the columns of each row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from .._core import checks
@@ -20,12 +21,13 @@ class Layout:
     """Where a function's inputs come from in a row, and where its results go.
 
     Attributes:
+        inputs_of: Picks the function's inputs from a row.
         names: The inputs' and the outputs' names, if the function takes and gives named targets.
     """
 
     def __init__(self, columns: Names, inputs: Names, outputs: Names, named: bool = False) -> None:
         self.names = (inputs, outputs) if named else None
-        self.inputs = [columns.index(name) for name in inputs]
+        self.inputs, self.inputs_of = inputs, picker(map(columns.index, inputs))
         self._outputs = outputs
         others = [name for name in columns if name not in inputs]
         if set(others) & set(outputs):
@@ -36,16 +38,21 @@ class Layout:
             self.columns = tuple(renamed.get(name, name) for name in columns)
         else:
             self.columns = (*outputs, *others)
-        self._places = [
+        self._pick = picker(
             len(columns) + outputs.index(name) if name in outputs else columns.index(name)
             for name in self.columns
-        ]
+        )
 
     def arrange(self, row: Sequence[Any], results: Sequence[Any]) -> Row:
         if len(results) != len(self._outputs):
             raise ValueError(f"there are {len(results)} results for the output_columns {list(self._outputs)}")
-        both = (*row, *results)
-        return tuple([both[place] for place in self._places])
+        return self._pick((*row, *results))
+
+
+def picker(places: Iterable[int]) -> Callable[[Row], Row]:
+    """A function from a row to the tuple of its values at these places."""
+    first, *others = places
+    return itemgetter(first, *others) if others else itemgetter(slice(first, first + 1))
 
 
 def layout_of(
@@ -103,20 +110,18 @@ class Map(RowStep):
         self._layout, self.columns, self._number = layout, layout.columns, number
         self._random, self._seed = operations.random, operations.seed or seed
         self._call = Caller(operations, number, self._seed, workers, processes)
-        self._name = f"map {number} (on {', '.join(parent.columns[i] for i in layout.inputs)})"
+        self._name = f"map {number} (on {', '.join(layout.inputs)})"
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
         return self.each(epoch, partial(self._run, epoch, key))
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
-        row = job.run()
+        row, identity, layout = job.run(), job.identity, self._layout
         try:
-            inputs = tuple([row[i] for i in self._layout.inputs])
-            results = self._call(
-                epoch, job.identity, inputs, key and sample_key(key, job.identity), self._layout.names
-            )
-            return self._layout.arrange(row, [as_cell(result) for result in results])
+            own_key = key and sample_key(key, identity)
+            results = self._call(epoch, identity, layout.inputs_of(row), own_key, layout.names)
+            return layout.arrange(row, (*map(as_cell, results),))
         except Exception as error:
             raise failure(self._name, job.origin(), error) from error
 
@@ -128,12 +133,11 @@ class Project(RowStep):
 
     def __init__(self, parent: Node, picked: Names, names: Names | None = None) -> None:
         super().__init__(parent)
-        self._places = [parent.columns.index(name) for name in picked]
+        self._pick = picker(map(parent.columns.index, picked))
         self.columns = names or picked
 
     def jobs(self, epoch: Epoch) -> Iterator[Job]:
         return self.each(epoch, self._run)
 
     def _run(self, job: Job) -> Row:
-        row = job.run()
-        return tuple([row[place] for place in self._places])
+        return self._pick(job.run())

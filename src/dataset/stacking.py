@@ -24,9 +24,9 @@ class Stack:
         self._rows: Any = None
 
     def append(self, value: Any) -> None:
-        if not (type(value) is np.ndarray and (value.dtype, value.shape) == self._usual):
-            value = self._checked(value)
-        if isinstance(value, dict):
+        if type(value) is np.ndarray and (value.dtype, value.shape) == self._usual:
+            self._rows[self._filled] = value
+        elif isinstance(value := self._checked(value), dict):
             for key, item in value.items():
                 self._rows[key].append(item)
         else:

@@ -8,8 +8,10 @@ from ..._core.arrays import as_array, is_traced, namespace, upload
 from ..._core.dtypes import NUMBERS, name_of
 from ..._core.keys import Key
 from ..primitives.control import map_samples
-from .base import Stage, Values, wrap
+from .base import Stage, Values
 from .targets import Targets
+
+_NUMBERS_AND_LISTS = (list, int, float)
 
 
 class Op:
@@ -46,7 +48,7 @@ def batch_owner(transform: Any) -> Op | None:
 
 def as_input(value: Any) -> Any:
     """Lists and numbers as arrays. Text, encoded files and PIL images stay what they are."""
-    return as_array(value) if isinstance(value, list | int | float) else value
+    return as_array(value) if isinstance(value, _NUMBERS_AND_LISTS) else value
 
 
 def map_traced(stage: Stage, inputs: Values, keys: Key | None) -> Values:
@@ -81,7 +83,7 @@ class _Call(Stage):
         result = self._function(*map(as_input, inputs), **self._options(key))
         if result is None:
             raise TypeError("the function returned None; it must return its result")
-        return tuple(map(as_input, wrap(result)))
+        return tuple(map(as_input, result)) if isinstance(result, tuple) else (as_input(result),)
 
     def stacked(self, inputs: Values, keys: Any) -> Values:
         # Outside a trace it is really called for each sample, since it may have random state of its own.
