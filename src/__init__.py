@@ -7,6 +7,7 @@ from . import random
 from ._core import enums as _enums
 from ._core.enums import *
 from ._core.errors import DecodeError
+from ._core.exports import pickle_as as _pickle_as
 from ._core.limits import set_limits
 from ._core.streams import set_seed
 
@@ -17,6 +18,7 @@ __all__ = [
     "backends",
     "compat",
     "dataset",
+    "extend",
     "functional",
     "load",
     "ops",
@@ -28,9 +30,10 @@ __all__ = [
     "set_seed",
 ]
 __all__ += _enums.__all__
+_pickle_as(__name__, *(getattr(_enums, _name) for _name in _enums.__all__))
 
 if _TYPE_CHECKING:
-    from . import backends, compat, dataset, functional, ops
+    from . import backends, compat, dataset, extend, functional, ops
     from .previewing import preview
     from .saving import load, save, saveable
 else:

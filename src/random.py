@@ -1,14 +1,45 @@
-"""Keys: values that fix a random transform's draw, on every backend alike.
+"""Keys, the values that they draw on every backend alike, and distributions for the arguments of ops.
 
-A key is a NumPy array of two uint32 words, so it can be stored, or passed into `jax.jit`. These
-functions give the same words as their namesakes in `jax.random`, and take JAX's keys too.
+A key is a NumPy array of two uint32 words, so it can be stored, or passed into `jax.jit`. `key`, `fold_in`
+and `split` give the same words as their namesakes in `jax.random`, and every function takes JAX's keys too.
+
+Values come in the library and on the device of `like`; without it, as NumPy arrays, or as tracers if the key
+is one. They are float32, int32 or bool. Whole numbers agree exactly between backends, and floats to rounding.
+One key gives related values in any two calls, so `split` it. Several keys along leading axes each draw
+for themselves, and those axes lead the result.
 """
 
-from ._core import checks
-from ._core.arrays import Array, is_traced
-from ._core.keys import Key, KeyLike, as_key
+import math
+from collections.abc import Sequence
 
-__all__ = ["fold_in", "key", "split"]
+import numpy as np
+
+from ._core import checks, draws, limits, varying
+from ._core.arrays import Array, as_array, beside, is_traced, namespace, take, upload
+from ._core.distributions import Integers, LogUniform, Normal, OneOf, Uniform
+from ._core.dtypes import cast
+from ._core.exports import pickle_as
+from ._core.keys import Key, KeyLike, as_key, as_keys, random_words
+from ._core.streams import Stream
+
+__all__ = [
+    "Integers",
+    "LogUniform",
+    "Normal",
+    "OneOf",
+    "Uniform",
+    "bernoulli",
+    "choice",
+    "fold_in",
+    "integers",
+    "key",
+    "normal",
+    "permutation",
+    "split",
+    "uniform",
+]
+
+pickle_as(__name__, Integers, LogUniform, Normal, OneOf, Uniform, Stream)
 
 
 def key(seed: int) -> Array:
@@ -27,7 +58,7 @@ def fold_in(key: KeyLike, data: int) -> Array:
     array([ 195045567, 4062205631], dtype=uint32)
     """
     index = data if is_traced(data) else checks.integer("data", _plain(data), 0, 2**32 - 1)
-    return as_key(key).fold_in(index).to_array()
+    return as_keys(key).fold_in(index).to_array()
 
 
 def split(key: KeyLike, num: int = 2) -> Array:
@@ -37,8 +68,134 @@ def split(key: KeyLike, num: int = 2) -> Array:
     >>> second
     array([ 195045567, 4062205631], dtype=uint32)
     """
-    return as_key(key).per_sample(checks.integer("num", num)).to_array()
+    keys = as_keys(key)
+    rows = np.arange(checks.integer("num", num), dtype=np.uint32)
+    return keys.fold_in(rows.reshape(-1, *[1] * np.ndim(keys.high))).to_array()
+
+
+def uniform(
+    key: KeyLike, shape: checks.Size = (), low: Array = 0.0, high: Array = 1.0, *, like: Array = None
+) -> Array:
+    """Uniform values from `low` to `high`, which may be arrays that broadcast against `shape`.
+
+    >>> ap.random.uniform(0, 2, -1, 1)
+    array([..., ...], dtype=float32)
+    """
+    low, high = _parameter("low", low), _parameter("high", high)
+    if draws.is_number(low) and draws.is_number(high):
+        checks.number("high", high, low)
+    return _scaled(draws.unit(_words(key, shape, like)[0]), low, high - low, like)
+
+
+def normal(
+    key: KeyLike, shape: checks.Size = (), mean: Array = 0.0, std: Array = 1.0, *, like: Array = None
+) -> Array:
+    """Normal values. `mean` and `std` may be arrays that broadcast against `shape`.
+
+    >>> round(float(ap.random.normal(0, 10000, std=3).std()))
+    3
+    """
+    mean, std = _parameter("mean", mean), _parameter("std", std, 0)
+    return _scaled(draws.normal(*_words(key, shape, like)), mean, std, like)
+
+
+def integers(
+    key: KeyLike, shape: checks.Size = (), low: int = 0, high: int = 2, *, like: Array = None
+) -> Array:
+    """Whole numbers from `low` up to but excluding `high`.
+
+    >>> sorted(set(ap.random.integers(0, 100, 1, 4).tolist()))
+    [1, 2, 3]
+    """
+    return _placed(Integers(_plain(low), _plain(high))._from_words(*_words(key, shape, like)), like)
+
+
+def bernoulli(key: KeyLike, shape: checks.Size = (), prob: Array = 0.5, *, like: Array = None) -> Array:
+    """True with probability `prob`, which may be an array that broadcasts against `shape`.
+
+    >>> round(float(ap.random.bernoulli(0, 10000, 0.3).mean()), 1)
+    0.3
+    """
+    prob = _parameter("prob", prob, 0, 1)
+    return _placed(draws.happens(_words(key, shape, like)[0], prob), like)
+
+
+def choice(
+    key: KeyLike,
+    shape: checks.Size = (),
+    values: int | Array = 2,
+    weights: Sequence[float] | None = None,
+    *,
+    like: Array = None,
+) -> Array:
+    """Entries along the first axis of `values`, or indices below it if it is an int, drawn with replacement.
+
+    Args:
+        weights: How likely each is, in any units. By default all are alike.
+
+    >>> ap.random.choice(0, 3, [5, 6, 7], weights=[0, 1, 0])
+    array([6, 6, 6])
+    """
+    table = None if checks.is_integer(values) else as_array(values)
+    count = checks.count("the number of values", values if table is None else math.prod(table.shape[:1]))
+    first, second = _words(key, shape, like)
+    if weights is None:
+        index = draws.evenly_below(first, second, count)
+    else:
+        shares = varying.weights("weights", weights, count)
+        index = draws.weighted(first, shares)
+    index = _placed(index, like)
+    if table is None:
+        return index
+    table = upload(table, draws.anchor(index, table), "values")
+    chosen = take(table, namespace(index).reshape(index, (-1,)), 0)
+    return namespace(table).reshape(chosen, (*index.shape, *table.shape[1:]))
+
+
+def permutation(key: KeyLike, shape: checks.Size, *, like: Array = None) -> Array:
+    """The numbers below a length in a random order; for a longer shape, one such along each last axis.
+
+    >>> sorted(ap.random.permutation(0, 4).tolist())
+    [0, 1, 2, 3]
+    """
+    if checks.is_sequence(shape) and not np.size(shape):
+        raise ValueError("shape must give the length to permute, got ()")
+    first, second = _words(key, shape, like)
+    xp = namespace(first)
+    order = xp.argsort(second, axis=-1, stable=True)  # The second words break ties among the first.
+    ranks = xp.argsort(xp.take_along_axis(first, order, axis=-1), axis=-1, stable=True)
+    return _placed(cast(xp.take_along_axis(order, ranks, axis=-1), "int32"), like)
+
+
+def _words(key: KeyLike, shape: checks.Size, like: Array) -> tuple[Array, Array]:
+    keys = as_keys(key)
+    scalar = checks.is_sequence(shape) and not np.size(shape)
+    lengths = () if scalar else checks.one_or_more("shape", shape, checks.integer)
+    whole = (*np.shape(keys.high), *lengths)
+    limits.check_output(whole, 4)
+    if like is not None and namespace(like) is None:
+        raise TypeError(f"like must be an array, got {like!r:.80}")
+    first, second = random_words(like, keys, checks.integer("the size of shape", math.prod(lengths)))
+    return first.reshape(whole), second.reshape(whole)
+
+
+def _parameter(name: str, value: Array, *bounds: float) -> Array:
+    if namespace(value := _plain(value)) is None and not checks.is_sequence(value):
+        return checks.number(name, value, *bounds)
+    return cast(as_array(value), "float32")
+
+
+def _scaled(values: Array, shift: Array, scale: Array, like: Array) -> Array:
+    near = draws.anchor(values, shift, scale, *([] if like is None else [like]))
+    shift, scale = (x if draws.is_number(x) else beside(x, near) for x in (shift, scale))
+    return _placed(beside(values, near) * scale + shift, like)
+
+
+def _placed(values: Array, like: Array) -> Array:
+    values = as_array(values)
+    return values if like is None or is_traced(values) else beside(values, like)
 
 
 def _plain(value: Array) -> Array:
-    return value.item() if getattr(value, "shape", None) == () else value
+    is_scalar = getattr(value, "shape", None) == () and not varying.is_live(value)
+    return value.item() if is_scalar and hasattr(value, "item") else value

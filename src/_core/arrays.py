@@ -1,5 +1,6 @@
 """Take in arrays of any library, and find the namespace that works on them."""
 
+import math
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
@@ -104,3 +105,9 @@ def is_in_trace(x: Any) -> bool:
 def is_readable(x: Array) -> bool:
     """Whether the values of `x` can be looked at without waiting for a device."""
     return isinstance(x, np.ndarray) or x.__dlpack_device__()[0] == _DLPACK_CPU
+
+
+def contiguous(x: Array) -> Array:
+    """NumPy and its like lay a result out as the input was."""
+    xp = namespace(x)
+    return xp.reshape(xp.reshape(x, (math.prod(x.shape),)), x.shape)

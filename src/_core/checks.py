@@ -23,7 +23,7 @@ def is_integer(value: Any) -> bool:
 
 
 def is_sequence(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+    return isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
 
 
 def _is_beyond_floats(value: Any) -> bool:
@@ -115,6 +115,12 @@ def interval(name: str, value: Any, low: float, high: float) -> tuple[float, flo
     if start > stop:
         raise ValueError(f"{name} must be (min, max) with min <= max, got {value!r}")
     return start, stop
+
+
+def weights(name: str, value: Any, length: int) -> tuple[float, ...]:
+    shares = sequence(name, value, lambda n, item: number(n, item, 0), (length,))
+    positive(f"the sum of {name}", sum(shares))
+    return shares
 
 
 def count(name: str, value: Any) -> int:

@@ -8,14 +8,16 @@ choice may depend only on integer arithmetic, table lookups and float32 products
 Draws from one key are independent if their slots differ.
 """
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import namespace
+from .arrays import beside, namespace
+from .dtypes import cast
 from .keys import DRAW, Key
 
 Drawn: TypeAlias = Any
@@ -26,20 +28,83 @@ _UNIT_BITS = 23
 _TABLE_BITS = 12
 _MANY_KEYS = 256
 
+FARTHEST_NORMAL = math.sqrt(2 * math.log(2 ** (_UNIT_BITS + 1)))
+
+
+def is_number(value: Drawn) -> bool:
+    """Whether `value` is one known number, on which Python may branch, and not a vector or a tracer."""
+    return isinstance(value, (int, float))
+
+
+def library(*values: Drawn) -> Any:
+    """The namespace in which to combine `values`: `math` for numbers, and otherwise that of `anchor`."""
+    return math if (array := anchor(*values)) is None else namespace(array)
+
+
+def anchor(*values: Drawn) -> Drawn:
+    """The array beside which to combine `values`: one that is not on the host, if there is one."""
+    arrays = [value for value in values if not is_number(value)]
+    return next((x for x in arrays if namespace(x) is not np), arrays[0]) if arrays else None
+
+
+def stack(values: Sequence[Drawn]) -> Drawn:
+    """An array with `values` along its last axis."""
+    if (like := anchor(*values)) is None:
+        return np.array(values)
+    xp = namespace(like)
+    return xp.stack(xp.broadcast_arrays(*(beside(value, like) for value in values)), axis=-1)
+
 
 def words(key: Key, slot: Any = 0) -> tuple[Drawn, Drawn]:
     """Two independent, uniform 32-bit words."""
     return key.block(DRAW, slot)
 
 
-def coin(key: Key, prob: float, slot: Any = 0) -> Drawn:
-    """1 with probability `prob`, else 0."""
-    return to_int(words(key, slot)[0] >> (32 - _COIN_BITS) < round(prob * 2**_COIN_BITS))
+def coin(key: Key, prob: Drawn, slot: Any = 0) -> Drawn:
+    """Whether something of probability `prob` happens. A certainty needs no key, and is a plain bool."""
+    if is_number(prob) and prob in (0, 1):
+        return prob == 1
+    return happens(words(key, slot)[0], prob)
+
+
+def happens(word: Drawn, prob: Drawn) -> Drawn:
+    level, limit = to_int(word >> (32 - _COIN_BITS)), prob * 2**_COIN_BITS
+    if is_number(limit):
+        return level < round(limit)
+    return (level if is_number(level) else beside(level, anchor(level, limit))) < namespace(limit).round(
+        limit
+    )
+
+
+def weighted(word: Drawn, weights: Sequence[Drawn]) -> Drawn:
+    """An index, drawn in proportion to its weight."""
+    sums = list(itertools.accumulate(weights))
+    if anchor(*weights) is not None:
+        return sum(1 - to_int(happens(word, part / sums[-1])) for part in sums[:-1])
+    limits = np.rint(np.array(sums[:-1]) / sums[-1] * 2**_COIN_BITS).astype(np.int32)
+    level = to_int(word >> (32 - _COIN_BITS))
+    index = (namespace(level) or np).searchsorted(limits, level, side="right")
+    return int(index) if is_number(level) else to_int(index)
 
 
 def below(word: Drawn, stop: Drawn) -> Drawn:
     """An integer from 0 up to but excluding `stop`, uniform to within `stop` / 2**31."""
-    return (word >> 1 if type(word) is int else to_int(word >> 1)) % stop
+    return (word >> 1 if is_number(word) else to_int(word >> 1)) % stop
+
+
+def evenly_below(first: Drawn, second: Drawn, stop: int) -> Drawn:
+    """As `below`, but uniform for any `stop`: the whole part of `stop` times a fraction of 64 bits."""
+    if is_number(first):
+        return (first << 32 | second) * stop >> 64
+    low = first * np.uint32(stop)
+    return to_int(_high_word(first, stop)) + to_int(low + _high_word(second, stop) < low)
+
+
+def _high_word(word: Drawn, factor: int) -> Drawn:
+    """The upper half of a product, from halves of words, since not every library has 64-bit integers."""
+    (a, b), (c, d) = (word >> 16, word & 0xFFFF), divmod(factor, 2**16)
+    middle = a * d + (b * d >> 16)
+    return a * c + (middle >> 16) + (b * c + (middle & 0xFFFF) >> 16)
 
 
 def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
@@ -50,18 +115,25 @@ def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
 def unit(word: Drawn) -> Drawn:
     """A uniform value in (0, 1), on a grid that float32 holds exactly."""
     whole = word >> (32 - _UNIT_BITS)
-    return ((whole if type(whole) is int else whole.astype(np.float32)) + 0.5) * 2.0**-_UNIT_BITS
+    return ((whole if is_number(whole) else whole.astype(np.float32)) + 0.5) * 2.0**-_UNIT_BITS
 
 
-def uniform(word: Drawn, low: float, high: float) -> Drawn:
+def uniform(word: Drawn, low: Drawn, high: Drawn) -> Drawn:
     """A uniform value from `low` to `high`. Backends agree on it to float32 rounding, not to the bit."""
     return low + (high - low) * unit(word)
 
 
-def normal(first: Drawn, second: Drawn) -> Drawn:
+def within(word: Drawn, low: Drawn, high: Drawn) -> Drawn:
+    """A `widened` uniform value. Equal ends give a plain number, which `jit` and `batch` treat as fixed."""
+    if is_number(low) and is_number(high) and low == high:
+        return low
+    return low + (high - low) * widened(unit(word))
+
+
+def normal(first: Drawn, second: Drawn, widen: Callable[[Drawn], Drawn] = lambda value: value) -> Drawn:
     """A standard normal value from two words (Box and Muller, 1958), to float32 rounding."""
-    xp = namespace(first) or math
-    return xp.sqrt(-2 * xp.log(unit(first))) * xp.cos(2 * math.pi * unit(second))
+    xp = library(first)
+    return xp.sqrt(-2 * xp.log(widen(unit(first)))) * xp.cos(2 * math.pi * widen(unit(second)))
 
 
 def quantiles() -> NDArray[np.float64]:
@@ -73,7 +145,7 @@ def quantiles() -> NDArray[np.float64]:
 def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
     """A uniformly chosen entry of `table`."""
     index = word >> (32 - _TABLE_BITS)
-    return table[index] if type(index) is int else namespace(index).asarray(table)[index]
+    return table[index] if is_number(index) else namespace(index).asarray(table)[index]
 
 
 def picks(first: Drawn, second: Drawn, table: NDArray[np.float32], count: int) -> Drawn:
@@ -84,12 +156,12 @@ def picks(first: Drawn, second: Drawn, table: NDArray[np.float32], count: int) -
 
 
 def entry(table: NDArray[Any], index: Drawn) -> Drawn:
-    return table[index].item() if type(index) is int else namespace(index).asarray(table)[index]
+    return table[index].item() if is_number(index) else namespace(index).asarray(table)[index]
 
 
 def widened(value: Drawn) -> Drawn:
     """The value as the widest float on offer. On the host, a batch then computes as its samples do."""
-    return float(value) if isinstance(value, int | float) else value.astype(float)
+    return float(value) if is_number(value) else cast(value, "float64")
 
 
 def rounded(value: Drawn) -> Drawn:
@@ -98,20 +170,27 @@ def rounded(value: Drawn) -> Drawn:
 
 
 def to_int(value: Drawn) -> Drawn:
-    return int(value) if isinstance(value, int) else value.astype(np.int32)
+    return int(value) if is_number(value) else cast(value, "int32")
 
 
 def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:
     if isinstance(condition, bool):
         return yes if condition else no
-    return namespace(condition).where(condition, yes, no)
+    like = anchor(condition, yes, no)
+    return namespace(like).where(*(x if is_number(x) else beside(x, like) for x in (condition, yes, no)))
+
+
+def clip(value: Drawn, low: float = -math.inf, high: float = math.inf) -> Drawn:
+    if is_number(value):
+        return min(max(value, low), high)
+    return namespace(value).minimum(namespace(value).maximum(value, low), high)
 
 
 def first_accepted(
     key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
     """Rejection sampling of integers. Like this, `attempt(word, word)` gives (accepted, values)."""
-    if type(key.high) is int:
+    if key.is_single:
         for slot in slots:
             accepted, values = attempt(*words(key, slot))
             if accepted:

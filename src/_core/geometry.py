@@ -1,7 +1,7 @@
 """What a geometric transform does, as a value.
 
-Every kind has a `size` and a `homography`, which is all that boxes and points need. The kinds stay
-distinct because pixels are moved far faster by a copy or a separable resize than by a general warp.
+Every kind has a `size` and, but for `Displacement`, a `homography`, which boxes and points follow. The kinds
+stay distinct because pixels are moved far faster by a copy or a separable resize than by a general warp.
 Coordinates are continuous, with pixel centres at +0.5.
 """
 
@@ -103,6 +103,15 @@ class Window(NamedTuple):
         rows, columns = (Axis(Span(*n[:3]), n[3], Span(*n[4:])) for n in (numbers[:7], numbers[7:]))
         return cls(rows, columns, interpolation)
 
+    @classmethod
+    def joined(cls, windows: "list[Window]") -> "Window":
+        """One window with numbers for each sample. A copy is a resize to the same length, by any filter."""
+        columns = zip(*(window.numbers for window in windows), strict=True)
+        numbers = [values[0] if len(set(values)) == 1 else np.array(values, np.int32) for values in columns]
+        return cls.from_numbers(
+            numbers, next((w.interpolation for w in windows if w.interpolation is not None), None)
+        )
+
     @property
     def numbers(self) -> tuple[Drawn, ...]:
         """The 14 fields of the rows and then the columns, in order."""
@@ -199,7 +208,27 @@ class Warp(NamedTuple):
         return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype))
 
 
-Geometry: TypeAlias = Window | Padding | Warp
+class Displacement(NamedTuple):
+    """A dense warp, with the filters of `Warp`: a pixel reads the input at its own place plus a shift.
+
+    `across` and `down` are floats of shape (H, W), or (N, H, W) with a field for each sample.
+    """
+
+    across: Array
+    down: Array
+    interpolation: Inter
+    fill: tuple[float, ...] = (0,)
+    mask_fill: float = 0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.across.shape[-2], self.across.shape[-1]
+
+    def for_labels(self, dtype: str) -> "Displacement":
+        return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype))
+
+
+Geometry: TypeAlias = Window | Padding | Warp | Displacement
 
 
 def _axis(source: Span, resized: int) -> Axis:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .arrays import Array, namespace
-from .draws import Drawn
+from .draws import Drawn, library
 
 Point: TypeAlias = tuple[Drawn, Drawn]
 
@@ -35,17 +35,18 @@ class Homography(NamedTuple):
     @classmethod
     def turn(cls, degrees: Drawn, scale: Drawn = 1) -> "Homography":
         """Clockwise on a screen, where y points down."""
-        xp = namespace(degrees) or math
+        xp = library(degrees)
         radians = degrees % 360 * (math.pi / 180)
         cos, sin = xp.cos(radians), xp.sin(radians)
-        # Exact zeros let a quarter turn move pixels without blending them.
-        cos, sin = cos * (degrees % 180 != 90) * scale, sin * (degrees % 180 != 0) * scale
+        if xp in (math, np):  # Exact zeros let a quarter turn copy pixels, but would stop a gradient.
+            cos, sin = cos * (degrees % 180 != 90), sin * (degrees % 180 != 0)
+        cos, sin = cos * scale, sin * scale
         return cls(cos, -sin, 0, sin, cos)
 
     @classmethod
     def shear(cls, x_degrees: Drawn, y_degrees: Drawn) -> "Homography":
         """`x -= tan(x_degrees) y`, and then `y -= tan(y_degrees) x`."""
-        x, y = ((namespace(angle) or math).tan(angle * (math.pi / 180)) for angle in (x_degrees, y_degrees))
+        x, y = (library(angle).tan(angle * (math.pi / 180)) for angle in (x_degrees, y_degrees))
         return cls(1, -x, 0, -y, 1 + x * y)
 
     @classmethod

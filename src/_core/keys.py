@@ -6,14 +6,14 @@ import numpy as np
 
 from . import checks
 from .arrays import Array, as_array, is_traced, namespace
-from .dispatch import is_portable, trait
+from .dispatch import is_portable, primitive, trait
 from .dtypes import INTEGERS, name_of
 from .threefry import WORD, mix, mixer_of_ints, threefry
 
 KeyLike: TypeAlias = Any
 
 # The first counter word says what a block is for, so that no two uses of one key share bits.
-FOLD_IN, DRAW, CHILD_PROCESS, GLOBAL_SEED, LAP, MEMBER_SEEDS, DATASET_STEP = range(7)
+FOLD_IN, DRAW, CHILD_PROCESS, GLOBAL_SEED, LAP, MEMBER_SEEDS, DATASET_STEP, ARGUMENT = range(8)
 
 
 class Key(NamedTuple):
@@ -25,6 +25,15 @@ class Key(NamedTuple):
     @classmethod
     def from_seed(cls, seed: int) -> "Key":
         return cls(seed >> 32, seed & WORD)
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it is one key on the host, whose draws are Python numbers."""
+        return type(self.high) is int
+
+    @property
+    def is_traced(self) -> bool:
+        return type(self.high) is not int and is_traced(self.high)
 
     def block(self, domain: int, index: Any) -> tuple[Any, Any]:
         """The two words at a counter."""
@@ -71,6 +80,14 @@ def key_data(key: Any) -> Array:
     return np.from_dlpack(key, device="cpu") if namespace(key) not in (np, None) else key
 
 
+def as_keys(keys: KeyLike) -> Key:
+    """As `as_key`, or an array with a key along its last axis for each entry of the others."""
+    data = None if namespace(keys) is None else as_array(key_data(keys))
+    if data is not None and data.ndim > 1 and data.shape[-1] == 2 and name_of(data.dtype) == "uint32":
+        return Key(data[..., 0], data[..., 1])
+    return as_key(keys)
+
+
 def as_key(key: KeyLike) -> Key:
     """Read one of our keys, a JAX key or an int."""
     if isinstance(key, Key):
@@ -91,3 +108,12 @@ def as_key(key: KeyLike) -> Key:
     raise TypeError(
         f"key must be a single key, which holds two uint32 words, got {dtype} of shape {tuple(data.shape)}"
     )
+
+
+@primitive
+def random_words(like: Array, key: Key, count: int) -> tuple[Array, Array]:
+    """The words of the first `count` draws of each key, along a last axis.
+
+    They are on the host unless the key is traced. A kernel makes them beside `like`.
+    """
+    return (key if key.is_single else key.at((..., None))).block(DRAW, np.arange(count, dtype=np.uint32))

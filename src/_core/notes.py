@@ -16,10 +16,12 @@ class Draw(NamedTuple):
 _notes: ContextVar[list[Draw] | None] = ContextVar("notes", default=None)
 
 
-def note(op: str, /, **values: Any) -> None:
-    """Report a draw, in the units of the op's arguments, to whoever is listening."""
-    if (notes := _notes.get()) is not None:
-        notes.append(Draw(op, {name: _plain(value) for name, value in values.items()}))
+def record(op: str, values: dict[str, Any]) -> None:
+    """Report a draw to whoever is listening. Names that begin with an underscore are working values."""
+    if (notes := _notes.get()) is None:
+        return
+    if shown := {name: _plain(value) for name, value in values.items() if not name.startswith("_")}:
+        notes.append(Draw(op, shown))
 
 
 @contextmanager

@@ -72,10 +72,11 @@ class Stream:
         return key.derive(CHILD_PROCESS, children), position, 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream, (Key(0, 0),), self.branch() if is_spawning() else self._state
+        key, position, children = self.branch() if is_spawning() else self._state
+        return Stream, ((0, 0),), (tuple(key), position, children)
 
     def __setstate__(self, state: _State) -> None:
-        self._state, self._made_again_by_child = state, False
+        self._state, self._made_again_by_child = (Key(*state[0]), *state[1:]), False
 
 
 def is_spawning() -> bool:

@@ -89,7 +89,7 @@ class Dataset:
             raise ValueError(
                 "pass named=True, so that the boxes follow the image, or say which input_columns"
             )
-        layout = layout_of(self._node.columns, input_columns, output_columns, named)
+        layout = layout_of(self._node.columns, input_columns, output_columns, named, work.kinds)
         number, workers = self._settings.maps, num_parallel_workers
         step = Map(self._node, work, layout, number, self._settings.seed, workers, python_multiprocessing)
         return self._with(step, workers, maps=number + 1)

@@ -7,8 +7,9 @@ from typing import Any
 
 from .._core import checks
 from .._core.keys import DATASET_STEP, Key
-from ..functional.containers import Transforms, prepare_compose
-from ..functional.stages.targets import check_names
+from ..functional.containers import Transforms, composed, members_of
+from ..functional.stages import Sample
+from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
 from . import arguments
 from .arguments import Columns
@@ -56,15 +57,18 @@ def picker(places: Iterable[int]) -> Callable[[Row], Row]:
 
 
 def layout_of(
-    columns: Names, input_columns: Columns | None, output_columns: Columns | None, named: bool = False
+    columns: Names,
+    input_columns: Columns | None,
+    output_columns: Columns | None,
+    named: bool = False,
+    kinds: Kinds = KINDS,
 ) -> Layout:
     if not checks.flag("named", named) and input_columns is None:
         input_columns = columns[:1]
     outputs = inputs = arguments.existing("input_columns", input_columns, columns)
     if named:
-        check_names(dict.fromkeys(inputs))
-        if "boxes" in inputs and "valid" not in inputs:
-            outputs = (*inputs, "valid")
+        flags = Sample.named(dict.fromkeys(inputs), kinds).flag_names()
+        outputs = (*inputs, *(name for name in flags if name not in inputs))
     if output_columns is not None:
         outputs = arguments.names("output_columns", output_columns)
     return Layout(columns, inputs, outputs, named)
@@ -74,16 +78,17 @@ class Operations:
     """The operations of a `map`, run as one. Like an op, it is rebuilt from them when it is unpickled."""
 
     def __init__(self, transforms: Transforms) -> None:
-        self._stage = prepare_compose(transforms, "map", "operations")
+        self._stage = composed(members_of(transforms, "map", "operations"))
         self._transforms = list(transforms)
         self.random, self.seed = self._stage.random, key_from_members(transforms)
+        self.kinds = self._stage.kinds
 
     def __call__(self, inputs: Row, key: Key | None, names: tuple[Names, Names] | None) -> Row:
         if names is None:
-            return self._stage.one(inputs, key)
+            return self._stage.run(Sample(inputs), key).values
         given, expected = names
-        targets = self._stage.named(dict(zip(given, inputs, strict=True)), key, 0)
-        if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, "valid"}:
+        targets = self._stage.run(Sample(inputs, 0, given, self.kinds), key).targets
+        if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, *map(flags_of, given)}:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])
 

@@ -15,7 +15,7 @@ from .._core.extras import require
 from .._core.keys import Key
 from .._core.streams import GLOBAL_STREAM
 from ..functional.containers import Transforms
-from ..functional.stages.samples import are_alike
+from ..functional.stages.columns import are_alike
 from . import arguments
 from .arguments import Columns
 from .base import Dataset
@@ -90,7 +90,7 @@ def map_batches(
 
     def transform(batch: Batch) -> Batch:
         source = _Given(batch, id_column)
-        layout = layout_of(source.columns, inputs, output_columns, named)
+        layout = layout_of(source.columns, inputs, output_columns, named, work.kinds)
         node = Map(source, work, layout, step, key)
         return _as_batch(node.columns, (row for _, row in _run(node, seeds, None)))
 

@@ -18,7 +18,11 @@ from .._core.dtypes import (
     working_float,
 )
 from .._core.finish import Finish
-from .stages import Elementwise, Stage
+from .stages import map_values, transform
+from .stages.action import Action
+from .stages.base import ValueStage
+
+__all__ = ["convert_image_dtype", "to_type", "type_cast"]
 
 _PIXELS = FLOATS | INTEGERS.keys()
 _HOLD_ANY_INTEGER = frozenset({"float32", "float64"})
@@ -26,6 +30,7 @@ _HOLD_ANY_INTEGER = frozenset({"float32", "float64"})
 _BIN_MARGIN = 1e-3
 
 
+@transform
 def type_cast(x: Array, data_type: DTypeLike) -> Array:
     """Cast as `astype` does: floats go toward zero, integers wrap, and anything but zero is True.
 
@@ -35,21 +40,6 @@ def type_cast(x: Array, data_type: DTypeLike) -> Array:
     >>> F.type_cast(np.array([2.7, -2.7]), "int8")
     array([ 2, -2], dtype=int8)
     """
-    return prepare_type_cast(data_type)(x)
-
-
-def to_type(x: Array, data_type: DTypeLike) -> Array:
-    """The plain cast of `type_cast`, under its name among the image transforms.
-
-    Values keep their size; `convert_image_dtype` rescales them to the new dtype's range.
-
-    >>> F.to_type(np.array([0, 255], np.uint8), "float32")
-    array([  0., 255.], dtype=float32)
-    """
-    return prepare_type_cast(data_type)(x)
-
-
-def prepare_type_cast(data_type: DTypeLike) -> Stage:
     target = parse_dtype("data_type", data_type, NUMBERS | TEXT)
 
     def convert(x: Array) -> Array:
@@ -64,7 +54,20 @@ def prepare_type_cast(data_type: DTypeLike) -> Stage:
             flat = xp.astype(xp.reshape(x, (-1,)), native_dtype(x, target))
         return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
-    return Elementwise(convert, finish=Finish(dtype=target) if target in ("float16", "float32") else None)
+    finish = Finish(dtype=target) if target in ("float16", "float32") else None
+    return ValueStage(Action(convert, None, {}), finish)(x)
+
+
+@transform
+def to_type(x: Array, data_type: DTypeLike) -> Array:
+    """The plain cast of `type_cast`, under its name among the image transforms.
+
+    Values keep their size; `convert_image_dtype` rescales them to the new dtype's range.
+
+    >>> F.to_type(np.array([0, 255], np.uint8), "float32")
+    array([  0., 255.], dtype=float32)
+    """
+    return type_cast(x, data_type)
 
 
 def _to_text(x: Array, source: str, target: str) -> Array:
@@ -77,6 +80,7 @@ def _to_text(x: Array, source: str, target: str) -> Array:
     return np.strings.encode(x.astype(object).astype(str), "utf-8") if source == "str" else x.astype(target)
 
 
+@transform
 def convert_image_dtype(image: Array, dtype: DTypeLike = "float32") -> Array:
     """Cast, and rescale from one dtype's range to the other's, as torchvision's function of this name does.
 
@@ -88,10 +92,6 @@ def convert_image_dtype(image: Array, dtype: DTypeLike = "float32") -> Array:
     >>> F.convert_image_dtype(np.array([0, 32896, 65535], np.uint16), "uint8")
     array([  0, 128, 255], dtype=uint8)
     """
-    return prepare_convert_image_dtype(dtype)(image)
-
-
-def prepare_convert_image_dtype(dtype: DTypeLike) -> Stage:
     requested = parse_dtype("dtype", dtype, _PIXELS)
 
     def convert(image: Array) -> Array:
@@ -100,7 +100,7 @@ def prepare_convert_image_dtype(dtype: DTypeLike) -> Stage:
             raise TypeError(f"expected an image of integers or floats, got dtype {source}")
         return fresh_copy(namespace(image).asarray(_rescale_range(image, source, target)))
 
-    return Elementwise(convert)
+    return map_values(convert)(image)
 
 
 def _rescale_range(image: Array, source: str, target: str) -> Array:

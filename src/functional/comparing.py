@@ -7,17 +7,42 @@ from typing import Any
 
 import numpy as np
 
-from .._core import checks
+from .._core import checks, varying
 from .._core.arrays import Array, beside, namespace
-from .._core.dtypes import FLOATS, INTEGERS, TEXT, DTypeLike, Scalar, cast, dtype_name, parse_dtype
+from .._core.draws import Drawn
+from .._core.dtypes import (
+    FLOATS,
+    INTEGERS,
+    REALS,
+    TEXT,
+    DTypeLike,
+    Scalar,
+    cast,
+    dtype_name,
+    parse_dtype,
+    saturate,
+    working_float,
+)
 from .._core.enums import Relational
-from .stages import Elementwise, Stage
+from .._core.keys import KeyLike
+from .._core.varying import Varying, is_fixed
+from .stages import map_values, transform
+
+__all__ = ["mask"]
 
 _EQ, _NE, _GT, _GE, _LT, _LE = Relational
 _COMPARE = {relation: getattr(python_operators, relation.name.lower()) for relation in Relational}
 
 
-def mask(x: Array, operator: Relational, constant: Scalar, dtype: DTypeLike = "bool") -> Array:
+@transform
+def mask(
+    x: Array,
+    operator: Relational,
+    constant: Scalar | Varying,
+    dtype: DTypeLike = "bool",
+    *,
+    key: KeyLike = None,
+) -> Array:
     """Compare each element with `constant`.
 
     Integers are compared with the constant's exact value, even if it is a fraction or out of their
@@ -30,25 +55,25 @@ def mask(x: Array, operator: Relational, constant: Scalar, dtype: DTypeLike = "b
     >>> F.mask(np.array([1, 2, 3]), Relational.GE, 2.5)
     array([False, False,  True])
     """
-    return prepare_mask(operator, constant, dtype)(x)
-
-
-def prepare_mask(operator: Relational, constant: Scalar, dtype: DTypeLike) -> Stage:
     checks.member("operator", operator, Relational)
-    constant = checks.scalar("constant", constant)
-    dtype = parse_dtype("dtype", dtype)
+    constant = varying.varying(checks.scalar)("constant", constant)
+    dtype, fixed = parse_dtype("dtype", dtype), is_fixed(constant)
     comparisons: dict[str, Callable[[Array], Array]] = {}
 
-    def compare(x: Array) -> Array:
+    def compare(x: Array, constant: Drawn) -> Array:
         name = dtype_name(x)
-        if name not in comparisons:
-            comparisons[name] = _comparison(operator, constant, name, namespace(x), x.dtype)
-        result = comparisons[name](x)
+        if hasattr(constant, "shape"):
+            result = _compare_with_array(operator, x, constant)
+        elif fixed and name in comparisons:
+            result = comparisons[name](x)
+        else:
+            comparison = comparisons[name] = _comparison(operator, constant, name, namespace(x), x.dtype)
+            result = comparison(x)
         if type(result) is np.bool_:
             result = np.asarray(result)
         return result if dtype == "bool" else cast(result, dtype)
 
-    return Elementwise(compare)
+    return map_values(compare, constant=constant)(x, key=key)
 
 
 def _comparison(
@@ -97,3 +122,27 @@ def _for_floats(
     if relation in (_GT, _GE):
         return _GT if constant > 0 else _GE, edge
     return _LE if constant > 0 else _LT, edge
+
+
+def _compare_with_array(relation: Relational, x: Array, constant: Array) -> Array:
+    """Compare with the nearest value that the dtype holds. Where `x` is that value, the constant decides."""
+    xp, compare = namespace(x), _COMPARE[relation]
+    if dtype_name(x) not in REALS:
+        raise TypeError(f"cannot compare an array of {dtype_name(x)} with a number")
+    x, constant = (cast(a, "uint8") if dtype_name(a) == "bool" else a for a in (x, constant))
+    name, own = dtype_name(x), dtype_name(constant)
+    if name in FLOATS:
+        constant = cast(constant, working_float(name, own))
+        with np.errstate(over="ignore"):
+            nearest = cast(constant, name)
+        tie = xp.where(
+            xp.isinf(nearest), compare(xp.astype(nearest, constant.dtype), constant), compare(0, 0)
+        )
+        return xp.where(x == nearest, tie, compare(x, nearest))
+    if own in FLOATS:
+        nearest = saturate(constant, name)
+    else:
+        low, high = max(INTEGERS[name][0], INTEGERS[own][0]), min(INTEGERS[name][1], INTEGERS[own][1])
+        nearest = cast(xp.minimum(xp.maximum(constant, low), beside(high, x, constant.dtype)), name)
+    undecided = (x == nearest) | xp.isnan(constant)
+    return xp.where(undecided, compare(cast(nearest, own), constant), compare(x, nearest))

@@ -1,28 +1,46 @@
 """Transforms made of other transforms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from .._core import checks, draws
+import numpy as np
+
+from .._core import checks, draws, varying
 from .._core.draws import Drawn
 from .._core.keys import Key, KeyLike
-from .._core.notes import note
-from .stages import Stage
+from .._core.varying import Varying
+from .stages import ArrayStage, Sample, Stage, transform
+from .stages.action import OP_NAME, Action, toss
 from .stages.base import Values, wrap
 from .stages.callables import as_input, as_stage
 from .stages.chain import Chain, Link
 from .stages.choice import Choice
-from .stages.targets import Targets
+from .stages.targets import KINDS, Kinds, declare, merge_kinds
+from .stages.views import Views
+
+__all__ = [
+    "compose",
+    "multi_view",
+    "random_apply",
+    "random_choice",
+    "random_order",
+    "random_select_subpolicy",
+    "random_subset",
+    "uniform_augment",
+]
 
 Transforms: TypeAlias = Sequence[Callable[..., Any]]
-Policy: TypeAlias = Sequence[Sequence[tuple[Callable[..., Any], float]]]
+Policy: TypeAlias = Sequence[Sequence[tuple[Callable[..., Any], Varying]]]
 
 # Up to this many members, every order is a branch of its own, so only the final shapes must agree.
 _MOST_MEMBERS_ENUMERATED = 4
 
 
-def compose(x: Any, transforms: Transforms, *, key: KeyLike = None) -> Any:
+@transform
+def compose(
+    x: Any, transforms: Transforms, *, targets: Mapping[str, str] | None = None, key: KeyLike = None
+) -> Any:
     """Run transforms in order, fusing neighbouring image transforms into one pass.
 
     A tuple result becomes the next step's arguments. Counting only random members, and looking through
@@ -35,21 +53,24 @@ def compose(x: Any, transforms: Transforms, *, key: KeyLike = None) -> Any:
     >>> F.compose([1, 2, 3], [ops.PadEnd([4]), lambda x: x * 10])
     array([10, 20, 30,  0])
     """
-    return prepare_compose(transforms)(*wrap(x), key=key)
+    return composed(members_of(transforms), declare(targets))(*wrap(x), key=key)
 
 
-def prepare_compose(transforms: Transforms, name: str = "Compose", argument: str = "transforms") -> Stage:
+def composed(members: Sequence[Link], kinds: Kinds = KINDS) -> Stage:
+    """Nested compositions are flattened, and only the steps that are random take a stream."""
     flat: list[Link] = []
-    for member in _members(name, transforms, argument):
+    for member in members:
         if isinstance(member.stage, _Composed):
             flat += [link._replace(place=f"{member.place}: {link.place}") for link in member.stage.links]
         else:
             flat.append(member)
     streams = iter(range(len(flat)))
-    return _Composed([link._replace(stream=next(streams) if link.stage.random else None) for link in flat])
+    links = [link._replace(stream=next(streams) if link.stage.random else None) for link in flat]
+    return _Composed(links, kinds=merge_kinds([kinds, *(member.stage.kinds for member in members)]))
 
 
-def random_apply(x: Any, transforms: Transforms, prob: float = 0.5, *, key: KeyLike) -> Any:
+@transform
+def random_apply(x: Any, transforms: Transforms, prob: Varying = 0.5, *, key: KeyLike) -> Any:
     """With probability `prob` run all the transforms in order; otherwise return the input.
 
     Under `jit` they must keep the input's shape and dtype, unless `prob` is 0 or 1.
@@ -57,30 +78,22 @@ def random_apply(x: Any, transforms: Transforms, prob: float = 0.5, *, key: KeyL
     >>> [F.random_apply([1, 2], [ops.Fill(0)], key=k).tolist() for k in range(3)]
     [[0, 0], [0, 0], [1, 2]]
     """
-    return prepare_random_apply(transforms, prob)(*wrap(x), key=key)
+    return sometimes(varying.probability("prob", prob), composed(members_of(transforms)))(*wrap(x), key=key)
 
 
-def prepare_random_apply(transforms: Transforms, prob: float) -> Stage:
-    stage = prepare_compose(transforms, "RandomApply")
-    return prepare_sometimes("RandomApply", checks.probability("prob", prob), stage)
-
-
-def prepare_sometimes(name: str, prob: float, stage: Stage, otherwise: Stage | None = None) -> Stage:
+def sometimes(prob: Varying, stage: Stage, otherwise: Stage | None = None) -> Stage:
     """Run `stage` with probability `prob`. It gets the same key, whose slot 0 the coin has used."""
     branches = [otherwise or _Unchanged(), stage]
-    if prob in (0, 1):
+    if draws.is_number(prob) and prob in (0, 1):
         # It still counts as random, or setting `prob` to 0 would shift the draws of the steps after it.
-        return Chain([Link(branches[int(prob)])], random=True)
-
-    def toss(key: Key) -> Drawn:
-        heads = draws.coin(key, prob)
-        note(name, applied=heads == 1)
-        return heads
-
-    return Choice(name, toss, branches)
+        return Chain([Link(branches[int(prob)])], random=True, kinds=stage.kinds)
+    return Choice(Action(lambda _, applied: applied, toss, {"prob": prob}), branches)
 
 
-def random_choice(x: Any, transforms: Transforms, *, key: KeyLike) -> Any:
+@transform
+def random_choice(
+    x: Any, transforms: Transforms, *, weights: Sequence[Varying] | None = None, key: KeyLike
+) -> Any:
     """Run one of the transforms, each as likely as any other.
 
     Under `jit` they must all give the same shape and dtype.
@@ -88,14 +101,59 @@ def random_choice(x: Any, transforms: Transforms, *, key: KeyLike) -> Any:
     >>> [int(F.random_choice(0, [ops.Fill(1), ops.Fill(2), ops.Fill(3)], key=k)) for k in range(6)]
     [3, 2, 1, 1, 2, 3]
     """
-    return prepare_random_choice(transforms)(*wrap(x), key=key)
+    members = members_of(transforms)
+    if weights is None:
+        return _choice(lambda key: draws.one_of(key, len(members)), members)(*wrap(x), key=key)
+
+    def draw(_: None, key: Key, weights: Sequence[Drawn]) -> dict[str, Drawn]:
+        return {"member": draws.weighted(draws.words(key)[0], weights)}
+
+    pick = Action(
+        lambda _, member: member, draw, {"weights": varying.weights("weights", weights, len(members))}
+    )
+    return Choice(pick, [Chain([member]) for member in members])(*wrap(x), key=key)
 
 
-def prepare_random_choice(transforms: Transforms) -> Stage:
-    members = _members("RandomChoice", transforms)
-    return _choice("RandomChoice", lambda key: draws.one_of(key, len(members)), members)
+@transform
+def random_subset(x: Any, transforms: Transforms, count: Varying = 1, *, key: KeyLike) -> Any:
+    """Run `count` of the transforms, chosen at random, in the order in which they are listed.
+
+    >>> steps = [lambda x: x + 1, lambda x: x + 10, lambda x: x + 100]
+    >>> int(F.random_subset(np.array(0), steps, 2, key=0)) in (11, 101, 110)
+    True
+    """
+    members = members_of(transforms)
+    arguments = {"count": varying.integer("count", count, 0, len(members))}
+
+    def draw(_: None, key: Key, count: Drawn) -> dict[str, Drawn]:
+        applied = []
+        for i in range(len(members)):  # Selection sampling, which makes every subset equally likely.
+            applied.append(draws.one_of(key, len(members) - i, i) < count)
+            count = count - draws.to_int(applied[-1])
+        return {"applied": applied}
+
+    def turn(i: int) -> Link:
+        pick = Action(lambda _, applied: applied[i], draw, arguments)
+        return Link(Choice(pick, [_Unchanged(), Chain([members[i]])], recorded=i == 0))
+
+    return Chain(list(map(turn, range(len(members)))))(*wrap(x), key=key)
 
 
+@transform
+def multi_view(x: Any, transforms: Transforms, *, key: KeyLike = None) -> Any:
+    """Give a tuple with the result of each transform on the same input, each with a draw of its own.
+
+    The steps before it, such as decoding, run once. With named targets, each name gets such a tuple.
+
+    >>> large, small = ops.RandomResizedCrop(4), ops.RandomResizedCrop(2)
+    >>> [view.shape for view in F.multi_view(np.zeros((8, 8, 3)), [large, large, small], key=0)]
+    [(4, 4, 3), (4, 4, 3), (2, 2, 3)]
+    """
+    views = [Chain([member]) for member in members_of(transforms)]
+    return Views(lambda: views, members=views)(*wrap(x), key=key)
+
+
+@transform
 def random_order(x: Any, transforms: Transforms, *, key: KeyLike) -> Any:
     """Run all the transforms, each order being as likely as any other.
 
@@ -105,17 +163,14 @@ def random_order(x: Any, transforms: Transforms, *, key: KeyLike) -> Any:
     >>> sorted({int(F.random_order(1, [lambda x: x + 1, lambda x: x * 10], key=k)) for k in range(9)})
     [11, 20]
     """
-    return prepare_random_order(transforms)(*wrap(x), key=key)
-
-
-def prepare_random_order(transforms: Transforms) -> Stage:
-    members = _members("RandomOrder", transforms)
+    members = members_of(transforms)
     count = len(members)
     if count <= _MOST_MEMBERS_ENUMERATED:
-        return _every_order(members, 0)
-    return _in_turn("RandomOrder", members, count)
+        return _every_order(members, 0)(*wrap(x), key=key)
+    return _in_turn(members, count)(*wrap(x), key=key)
 
 
+@transform
 def uniform_augment(x: Any, transforms: Transforms, num_ops: int = 2, *, key: KeyLike) -> Any:
     """Draw `num_ops` different transforms, and run each of them, in that order, with probability 1/2.
 
@@ -124,16 +179,13 @@ def uniform_augment(x: Any, transforms: Transforms, num_ops: int = 2, *, key: Ke
     >>> sorted({int(F.uniform_augment(1, [lambda x: x + 1, lambda x: x * 10], key=k)) for k in range(30)})
     [1, 2, 10, 11, 20]
     """
-    return prepare_uniform_augment(transforms, num_ops)(*wrap(x), key=key)
-
-
-def prepare_uniform_augment(transforms: Transforms, num_ops: int) -> Stage:
-    members = _members("UniformAugment", transforms)
+    members = members_of(transforms)
     turns = checks.integer("num_ops", num_ops, 1, len(members))
-    halves = [m._replace(stage=_maybe("UniformAugment", 0.5, m.stage)) for m in members]
-    return _in_turn("UniformAugment", halves, turns)
+    halves = [m._replace(stage=_maybe(0.5, m.stage)) for m in members]
+    return _in_turn(halves, turns)(*wrap(x), key=key)
 
 
+@transform
 def random_select_subpolicy(x: Any, policy: Policy, *, key: KeyLike) -> Any:
     """Draw one list of (transform, probability) pairs, and run each of its transforms with its probability.
 
@@ -143,53 +195,44 @@ def random_select_subpolicy(x: Any, policy: Policy, *, key: KeyLike) -> Any:
     >>> sorted({int(F.random_select_subpolicy(0, policy, key=k)) for k in range(20)})
     [1, 2, 3]
     """
-    return prepare_random_select_subpolicy(policy)(*wrap(x), key=key)
-
-
-def prepare_random_select_subpolicy(policy: Policy) -> Stage:
-    name = "RandomSelectSubpolicy"
 
     def step(place: str, pair: Any) -> tuple[str, Stage]:
-        transform, prob = checks.sequence(place, pair, lambda _, item: item, (2,))
-        return place, _maybe(
-            name, checks.probability(f"{place}[1]", prob), as_stage(f"{place}[0]", transform)
-        )
+        member, prob = checks.sequence(place, pair, lambda _, item: item, (2,))
+        return place, _maybe(varying.probability(f"{place}[1]", prob), as_stage(f"{place}[0]", member))
 
     def subpolicy(place: str, pairs: Any) -> Stage:
         steps = checks.sequence(place, pairs, step)
-        return Chain([Link(stage, f"{name} {where}", i) for i, (where, stage) in enumerate(steps)])
+        return Chain([Link(stage, f"{OP_NAME.get()} {where}", i) for i, (where, stage) in enumerate(steps)])
 
     members = [Link(stage, None, i) for i, stage in enumerate(checks.sequence("policy", policy, subpolicy))]
-    return _choice(name, lambda key: draws.one_of(key, len(members)), members)
+    return _choice(lambda key: draws.one_of(key, len(members)), members)(*wrap(x), key=key)
 
 
-def _maybe(name: str, prob: float, stage: Stage) -> Stage:
-    return prepare_sometimes(name, prob, Chain([Link(stage, stream=0)]))
+def _maybe(prob: Varying, stage: Stage) -> Stage:
+    return sometimes(prob, Chain([Link(stage, stream=0)]))
 
 
-def _choice(
-    name: str, pick: Callable[[Key], Drawn], members: Sequence[Link], then: Sequence[Stage] = ()
-) -> Stage:
+def _choice(pick: Callable[[Key], Drawn], members: Sequence[Link], then: Sequence[Stage] = ()) -> Stage:
     """Run the member that `pick` draws, and after it the stage in the same place in `then`."""
+    places = np.array([member.stream for member in members])
 
-    def noted(key: Key) -> Drawn:
+    def draw(_: None, key: Key) -> dict[str, Drawn]:
         index = pick(key)
-        if type(index) is int:
-            note(name, member=members[index].stream)
-        return index
+        return {"_index": index, "member": draws.entry(places, index)}
 
-    return Choice(name, noted, [Chain([m, *map(Link, then[i : i + 1])]) for i, m in enumerate(members)])
+    branches = [Chain([member, *map(Link, then[i : i + 1])]) for i, member in enumerate(members)]
+    return Choice(Action(lambda _, _index: _index, draw, {}), branches)
 
 
-def _in_turn(name: str, members: list[Link], turns: int) -> Stage:
-    return Chain([Link(_choice(name, partial(_member_at, len(members), t), members)) for t in range(turns)])
+def _in_turn(members: list[Link], turns: int) -> Stage:
+    return Chain([Link(_choice(partial(_member_at, len(members), t), members)) for t in range(turns)])
 
 
 def _every_order(left: list[Link], turn: int) -> Stage:
     if len(left) == 1:
         return Chain(left)
     rests = [_every_order(left[:i] + left[i + 1 :], turn + 1) for i in range(len(left))]
-    return _choice("RandomOrder", lambda key: draws.one_of(key, len(left), turn), left, rests)
+    return _choice(lambda key: draws.one_of(key, len(left), turn), left, rests)
 
 
 def _member_at(count: int, turn: int, key: Key) -> Drawn:
@@ -200,8 +243,10 @@ def _member_at(count: int, turn: int, key: Key) -> Drawn:
     return index
 
 
-def _members(container: str, transforms: Transforms, argument: str = "transforms") -> list[Link]:
-    stages = checks.sequence(argument, transforms, as_stage)
+def members_of(
+    transforms: Transforms, container: str | None = None, argument: str = "transforms"
+) -> list[Link]:
+    stages, container = checks.sequence(argument, transforms, as_stage), container or OP_NAME.get()
     names = [getattr(t, "__name__", type(t).__name__) for t in transforms]
     return [Link(stage, f"{container} step {i} ({names[i]})", i) for i, stage in enumerate(stages)]
 
@@ -210,12 +255,9 @@ class _Composed(Chain):
     """A chain that an enclosing `Compose` may take apart."""
 
 
-class _Unchanged(Stage):
-    def one(self, inputs: Values, key: Any) -> Values:
+class _Unchanged(ArrayStage):
+    def run(self, sample: Sample, key: Any) -> Sample:
+        return sample.checked() if sample.names and not sample.names_of("image") else super().run(sample, key)
+
+    def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         return tuple(map(as_input, inputs))
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        return self.one(inputs, None)
-
-    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        return super().on_targets(targets, key, batch_axes) if "image" in targets else targets

@@ -1,12 +1,29 @@
 """Arrays that hold one value throughout."""
 
-from .._core import checks
-from .._core.arrays import Array
-from .._core.dtypes import DTypeLike, Scalar, dtype_name, filled, parse_dtype, zero_of
-from .stages import Elementwise, Stage
+from .._core import checks, varying
+from .._core.arrays import Array, fresh_copy, namespace
+from .._core.draws import Drawn
+from .._core.dtypes import (
+    FLOATS,
+    INTEGERS,
+    NUMBERS,
+    DTypeLike,
+    Scalar,
+    cast,
+    dtype_name,
+    filled,
+    parse_dtype,
+    zero_of,
+)
+from .._core.keys import KeyLike
+from .._core.varying import Varying
+from .stages import Stage, map_values, transform
+
+__all__ = ["fill", "full_like", "ones_like", "zeros_like"]
 
 
-def fill(x: Array, fill_value: Scalar) -> Array:
+@transform
+def fill(x: Array, fill_value: Scalar | Varying, *, key: KeyLike = None) -> Array:
     """An array of the shape and dtype of `x`, holding `fill_value`.
 
     The value is cast as by `astype`: fractions go toward zero and integers wrap. String arrays widen to fit.
@@ -14,10 +31,13 @@ def fill(x: Array, fill_value: Scalar) -> Array:
     >>> F.fill(np.array(["a", "b"]), "unknown")
     array(['unknown', 'unknown'], dtype='<U7')
     """
-    return prepare_full_like(fill_value, None)(x)
+    return _filling(fill_value, None)(x, key=key)
 
 
-def full_like(x: Array, fill_value: Scalar, dtype: DTypeLike = None) -> Array:
+@transform
+def full_like(
+    x: Array, fill_value: Scalar | Varying, dtype: DTypeLike = None, *, key: KeyLike = None
+) -> Array:
     """An array of the shape of `x` and on its device, holding `fill_value`, cast as in `fill`.
 
     Args:
@@ -26,9 +46,10 @@ def full_like(x: Array, fill_value: Scalar, dtype: DTypeLike = None) -> Array:
     >>> F.full_like(np.array([1, 2]), 0.5, "float32")
     array([0.5, 0.5], dtype=float32)
     """
-    return prepare_full_like(fill_value, dtype)(x)
+    return _filling(fill_value, dtype)(x, key=key)
 
 
+@transform
 def ones_like(x: Array, dtype: DTypeLike = None) -> Array:
     """Ones in the shape of `x` and on its device.
 
@@ -38,9 +59,10 @@ def ones_like(x: Array, dtype: DTypeLike = None) -> Array:
     >>> F.ones_like(np.array([3.0, 4.0]), "int32")
     array([1, 1], dtype=int32)
     """
-    return prepare_full_like(1, dtype)(x)
+    return _filling(1, dtype)(x)
 
 
+@transform
 def zeros_like(x: Array, dtype: DTypeLike = None) -> Array:
     """Zeros, or empty strings, in the shape of `x` and on its device.
 
@@ -50,26 +72,32 @@ def zeros_like(x: Array, dtype: DTypeLike = None) -> Array:
     >>> F.zeros_like(np.array([3, 4]), "bool")
     array([False, False])
     """
-    return prepare_zeros_like(dtype)(x)
-
-
-def prepare_full_like(fill_value: Scalar, dtype: DTypeLike) -> Stage:
-    value = checks.scalar("fill_value", fill_value)
-    name = _optional_dtype(dtype)
-    if name and isinstance(value, str | bytes):
-        raise TypeError(f"fill_value {value!r} does not go with dtype {name}")
-    return Elementwise(lambda x: filled(x.shape, value, x, name or dtype_name(x), "fill_value"))
-
-
-def prepare_zeros_like(dtype: DTypeLike) -> Stage:
     name = _optional_dtype(dtype)
 
     def zeros(x: Array) -> Array:
         target = name or dtype_name(x)
         return filled(x.shape, zero_of(target), x, target, "zero")
 
-    return Elementwise(zeros)
+    return map_values(zeros)(x)
 
 
 def _optional_dtype(dtype: DTypeLike) -> str | None:
     return None if dtype is None else parse_dtype("dtype", dtype)
+
+
+def _filling(fill_value: Varying, dtype: DTypeLike) -> Stage:
+    value, name = varying.varying(checks.scalar)("fill_value", fill_value), _optional_dtype(dtype)
+    if name and isinstance(value, str | bytes):
+        raise TypeError(f"fill_value {value!r} does not go with dtype {name}")
+
+    def fill(x: Array, fill_value: Drawn) -> Array:
+        target = name or dtype_name(x)
+        if not hasattr(fill_value, "shape"):
+            return filled(x.shape, fill_value, x, target, "fill_value")
+        if target not in NUMBERS:
+            raise TypeError(f"a fill_value that is a number does not go with an array of {target}")
+        wraps = target in INTEGERS and dtype_name(fill_value) in FLOATS  # Libraries agree only on integers.
+        values = cast(cast(fill_value, "int64") if wraps else fill_value, target)
+        return fresh_copy(namespace(x).broadcast_to(values, x.shape))
+
+    return map_values(fill, fill_value=value)

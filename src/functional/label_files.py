@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from .._core import checks
 from .._core.lines import read_lines
 
+__all__ = ["read_ranges"]
+
 _COLUMN_WORDS = {
     "start": {"start", "starts", "begin", "onset", "from", "tmin"},
     "end": {"end", "ends", "stop", "finish", "offset", "to", "tmax"},

@@ -4,13 +4,40 @@ import math
 
 import numpy as np
 
-from .._core import checks, limits
+from .._core import checks, draws, limits, varying
 from .._core.arrays import Array, device_of, is_readable, namespace
-from .._core.dtypes import FLOATS, INTEGERS, cast, dtype_name, item_size, name_of, saturate, working_float
-from .stages import PerSample, Stage
+from .._core.draws import Drawn
+from .._core.dtypes import (
+    FLOATS,
+    INTEGERS,
+    REALS,
+    DTypeLike,
+    cast,
+    dtype_name,
+    item_size,
+    name_of,
+    parse_dtype,
+    saturate,
+    working_float,
+)
+from .._core.keys import KeyLike
+from .._core.varying import Varying, is_fixed
+from .stages import PerSample, transform
+from .stages.action import Action
+from .stages.base import ValueStage
+
+__all__ = ["one_hot", "range_mask"]
 
 
-def one_hot(labels: Array, num_classes: int, smoothing_rate: float = 0.0) -> Array:
+@transform
+def one_hot(
+    labels: Array,
+    num_classes: int,
+    smoothing_rate: Varying = 0.0,
+    *,
+    dtype: DTypeLike = None,
+    key: KeyLike = None,
+) -> Array:
     """Encode integer labels along a new last axis. A column of shape (N, 1) gives (N, num_classes).
 
     A label outside `range(num_classes)` is an error on the host. On a device or under `jit` it gives a
@@ -24,27 +51,32 @@ def one_hot(labels: Array, num_classes: int, smoothing_rate: float = 0.0) -> Arr
     array([[0, 0, 1],
            [1, 0, 0]])
     """
-    return prepare_one_hot(num_classes, smoothing_rate)(labels)
-
-
-def prepare_one_hot(num_classes: int, smoothing_rate: float) -> Stage:
     classes = checks.count("num_classes", num_classes)
-    rate = checks.probability("smoothing_rate", smoothing_rate)
+    rate = varying.probability("smoothing_rate", smoothing_rate)
+    smooths = not is_fixed(rate) or rate > 0
+    wanted = None if dtype is None else parse_dtype("dtype", dtype, FLOATS if smooths else REALS)
 
-    def encode(batch_axes: int, labels: Array) -> Array:
+    def encode(labels: Array, batch_axes: int, smoothing_rate: Drawn) -> Array:
         xp, name = namespace(labels), dtype_name(labels)
         if name not in INTEGERS:
             raise TypeError(f"labels must be integers, got dtype {name}")
         if labels.ndim - batch_axes == 2 and labels.shape[-1] == 1:
             labels = labels[..., 0]
-        limits.check_output((*labels.shape, classes), 8 if rate else item_size(name))
+        elif not draws.is_number(smoothing_rate):
+            smoothing_rate = smoothing_rate[..., None]
+        target = wanted or ("float64" if smooths else name)
+        limits.check_output((*labels.shape, classes), item_size(target))
         wide = cast(labels, "int64")  # The labels' own dtype may be too narrow to count the classes.
         hot = wide[..., None] == xp.arange(classes, dtype=wide.dtype, device=device_of(labels))
         if is_readable(labels):
             _check_labels(labels, hot)
-        return cast(hot, "float64") * (1 - rate) + rate / classes if rate else cast(hot, name)
+        if not smooths:
+            return cast(hot, target)
+        work = working_float(target)
+        share = smoothing_rate if draws.is_number(smoothing_rate) else cast(smoothing_rate, work)
+        return cast(cast(hot, work) * (1 - share) + share / classes, target)
 
-    return PerSample(encode)
+    return ValueStage(Action(encode, None, {"smoothing_rate": rate}), arity=1)(labels, key=key)
 
 
 def _check_labels(labels: Array, hot: Array) -> None:
@@ -55,7 +87,8 @@ def _check_labels(labels: Array, hot: Array) -> None:
         raise ValueError(f"labels must be from 0 to {classes - 1}, as num_classes is {classes}, got {label}")
 
 
-def range_mask(starts: Array, ends: Array, length: int) -> Array:
+@transform
+def range_mask(starts: Array, ends: Array, length: int, *, key: KeyLike = None) -> Array:
     """A boolean vector that is True inside any of the half-open ranges from `starts[i]` to `ends[i]`.
 
     Ranges may overlap, be empty or reach outside the vector. Floats are truncated. NaN is an error on the
@@ -65,10 +98,6 @@ def range_mask(starts: Array, ends: Array, length: int) -> Array:
     >>> F.range_mask([1, 2.9, 7], [3, 4.5, 99], 8).astype(int)
     array([0, 1, 1, 1, 0, 0, 0, 1])
     """
-    return prepare_range_mask(length)(starts, ends)
-
-
-def prepare_range_mask(length: int) -> Stage:
     length = checks.integer("length", length)
 
     def cover(batch_axes: int, starts: Array, ends: Array) -> Array:
@@ -97,7 +126,7 @@ def prepare_range_mask(length: int) -> Stage:
         )
         return xp.reshape(opened > closed, shape)
 
-    return PerSample(cover, arity=2)
+    return PerSample(cover, arity=2)(starts, ends, key=key)
 
 
 def _positions(argument: str, values: Array, length: int, if_nan: int) -> Array:

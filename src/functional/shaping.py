@@ -18,11 +18,17 @@ from .._core.dtypes import (
     native_dtype,
     zero_of,
 )
-from .stages import PerSample, Stage
+from .._core.keys import KeyLike
+from .stages import PerSample, transform
 from .stages.base import wrap
 
+__all__ = ["concatenate", "duplicate", "pad_end", "unique"]
 
-def pad_end(x: Array, pad_shape: Sequence[int | None], pad_value: Scalar | None = None) -> Array:
+
+@transform
+def pad_end(
+    x: Array, pad_shape: Sequence[int | None], pad_value: Scalar | None = None, *, key: KeyLike = None
+) -> Array:
     """Pad each axis at its end, or cut it, to the length in `pad_shape`. A scalar is returned as it is.
 
     Args:
@@ -33,10 +39,6 @@ def pad_end(x: Array, pad_shape: Sequence[int | None], pad_value: Scalar | None 
     array([[ 1,  2],
            [-1, -1]])
     """
-    return prepare_pad_end(pad_shape, pad_value)(x)
-
-
-def prepare_pad_end(pad_shape: Sequence[int | None], pad_value: Scalar | None) -> Stage:
     lengths = checks.sequence(
         "pad_shape", pad_shape, lambda name, n: n if n is None else checks.count(name, n)
     )
@@ -66,10 +68,13 @@ def prepare_pad_end(pad_shape: Sequence[int | None], pad_value: Scalar | None) -
             x = xp.concat([x, filled(missing, fill, x, name, "pad_value")], axis=axis)
         return x
 
-    return PerSample(pad)
+    return PerSample(pad)(x, key=key)
 
 
-def concatenate(x: Array, axis: int = 0, prepend: Array | None = None, append: Array | None = None) -> Array:
+@transform
+def concatenate(
+    x: Array, axis: int = 0, prepend: Array | None = None, append: Array | None = None, *, key: KeyLike = None
+) -> Array:
     """Join `prepend`, the vector or tuple of vectors `x`, and `append`. All must have one dtype.
 
     Args:
@@ -80,10 +85,6 @@ def concatenate(x: Array, axis: int = 0, prepend: Array | None = None, append: A
     >>> F.concatenate((np.array([1, 2]), np.array([3])), prepend=np.array([101]))
     array([101,   1,   2,   3])
     """
-    return prepare_concatenate(axis, prepend, append)(*wrap(x))
-
-
-def prepare_concatenate(axis: int, prepend: Array | None, append: Array | None) -> Stage:
     checks.integer("axis", axis, -1, 0)
     before, after = _host_vector("prepend", prepend), _host_vector("append", append)
 
@@ -99,7 +100,7 @@ def prepare_concatenate(axis: int, prepend: Array | None, append: Array | None) 
         pieces = [*_matching("prepend", before, first), *inputs, *_matching("append", after, first)]
         return namespace(first).concat(pieces, axis=-1)
 
-    return PerSample(join, arity=None)
+    return PerSample(join, arity=None)(*wrap(x), key=key)
 
 
 def _host_vector(argument: str, value: Array | None) -> Array | None:
@@ -122,20 +123,18 @@ def _matching(argument: str, vector: Array | None, x: Array) -> list[Array]:
     return [namespace(x).broadcast_to(upload(vector, x, argument), (*x.shape[:-1], len(vector)))]
 
 
+@transform
 def duplicate(x: Array) -> tuple[Array, Array]:
     """The input and a copy of it.
 
     >>> F.duplicate(np.array([1, 2]))
     (array([1, 2]), array([1, 2]))
     """
-    original, copy = prepare_duplicate()(x)
-    return original, copy
+    result: tuple[Array, Array] = PerSample(lambda batch_axes, x: (x, fresh_copy(x)))(x)
+    return result
 
 
-def prepare_duplicate() -> Stage:
-    return PerSample(lambda batch_axes, x: (x, fresh_copy(x)))
-
-
+@transform
 def unique(x: Array) -> tuple[Array, Array, Array]:
     """The distinct values in order of first appearance, each element's index among them, and their counts.
 
@@ -145,12 +144,8 @@ def unique(x: Array) -> tuple[Array, Array, Array]:
     >>> F.unique(np.array([7, 3, 7]))
     (array([7, 3]), array([0, 1, 0], dtype=int32), array([2, 1], dtype=int32))
     """
-    values, indices, counts = prepare_unique()(x)
-    return values, indices, counts
-
-
-def prepare_unique() -> Stage:
-    return PerSample(_unique, vectorised=False)
+    result: tuple[Array, Array, Array] = PerSample(_unique, vectorised=False)(x)
+    return result
 
 
 def _unique(batch_axes: int, x: Array) -> tuple[Array, Array, Array]:

@@ -9,12 +9,16 @@ import numpy as np
 
 from .._core import checks
 from .._core.arrays import Array, fresh_copy, take
-from .stages import PerSample, Stage
+from .._core.keys import KeyLike
+from .stages import PerSample, transform
+
+__all__ = ["slice"]
 
 Selection: TypeAlias = int | Sequence[int] | builtins.slice | EllipsisType | None
 
 
-def slice(x: Array, *slices: Selection) -> Array:
+@transform
+def slice(x: Array, *slices: Selection, key: KeyLike = None) -> Array:
     """Select along each leading axis in turn. The rank never changes, and the result is a copy.
 
     Args:
@@ -24,10 +28,6 @@ def slice(x: Array, *slices: Selection) -> Array:
     >>> F.slice(np.arange(12).reshape(3, 4), -1, [3, 0])
     array([[11,  8]])
     """
-    return prepare_slice(slices)(x)
-
-
-def prepare_slice(slices: Sequence[Selection]) -> Stage:
     selections = checks.sequence("slices", slices, _selection)
 
     def select(batch_axes: int, x: Array) -> Array:
@@ -40,7 +40,7 @@ def prepare_slice(slices: Sequence[Selection]) -> Stage:
             x = _select(x, selection, axis, batch_axes + axis)
         return fresh_copy(x)
 
-    return PerSample(select)
+    return PerSample(select)(x, key=key)
 
 
 def _selection(name: str, value: Any) -> builtins.slice | tuple[int, ...]:

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import Field, dataclass, field, fields
 from enum import Enum
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import numpy as np
@@ -12,30 +13,51 @@ import numpy as np
 from .._core import checks
 from .._core.arrays import is_in_trace, on_device_of
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
+from .._core.late_imports import when_imported
 from .._core.notes import Draw, listening
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
-from ..functional.stages import Stage
-from ..functional.stages.base import Values, unwrap
+from .._core.varying import leaves
+from ..functional.stages import Sample, Stage, stage_of
+from ..functional.stages.base import Values, run_batch
 from ..functional.stages.callables import Op, batch_owner
-from ..functional.stages.targets import Targets, check_names
+from ..functional.stages.functions import definition_of
+from ..functional.stages.targets import Targets
+from .pytrees import register_pytree
+
+__all__ = ["Transform"]
 
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 class _Dataclass(Op):
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
+    _function: ClassVar[Callable[..., Any] | None] = None
 
     def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
-        """Make the class a dataclass, with the docstring of the `function` that it stands for."""
-        if not cls.__module__.startswith(f"{__package__}."):
-            # A container fuses its members without calling them, so it would skip an override.
-            raise TypeError("ops cannot be subclassed; write a function, which any container accepts")
+        """Make the class a dataclass and a pytree, with the docstring of its `function`."""
+        # A container fuses its members without calling them, so it would skip an override.
+        if cls._function or (vars(cls).keys() & {"__call__", "batch"} and cls.__module__ != __name__):
+            raise TypeError(
+                "an op cannot be subclassed or override its call. Write a function, which any container "
+                "accepts, or an op of your own with arrayprep.extend"
+            )
         if function is not None:
-            cls.__doc__ = f"{inspect.getdoc(function)}\n\nThe class form of `functional.{function.__name__}`."
+            definition_of(function)
+            cls._function = function
+            cls.__doc__ = cls.__doc__ or inspect.getdoc(function)
+            if function.__module__.startswith("arrayprep.functional"):
+                cls.__doc__ = f"{cls.__doc__}\n\nThe class form of `functional.{function.__name__}`."
         dataclass(cls, frozen=True, eq=False, repr=False, init="__init__" not in vars(cls))
+        when_imported("jax", partial(register_pytree, cls))
 
 
 class Transform(_Dataclass):
-    """The type of every op. An op is immutable, can be pickled, and may be called from many threads."""
+    """The type of every op. An op is immutable, can be pickled, and may be called from many threads.
+
+    A subclass names its function, `class Op(Transform, function=op)`, and lists that function's arguments.
+    An op that draws has random state of its own if it has a `seed`, and otherwise uses that of `set_seed`.
+    """
+
+    seed: int | None = field(default=None, kw_only=True)
 
     if TYPE_CHECKING:
         _stream: Stream | None = field(init=False)
@@ -45,7 +67,7 @@ class Transform(_Dataclass):
         vars(self).update(
             {k: copy.copy(v) for k, v in vars(self).items() if isinstance(v, list | dict | np.ndarray)}
         )
-        vars(self)["_stage"] = self._prepare()
+        vars(self)["_stage"] = self._build()
         seed_key = self._seed_key()
         vars(self)["_stream"] = seed_key and Stream(seed_key)
 
@@ -58,13 +80,11 @@ class Transform(_Dataclass):
                 `matrix`, which move with it, and other names, which ride along. A dict comes back.
         """
         stage = self._stage
-        if (
-            len(inputs) == 1 and type(inputs[0]) is np.ndarray and not targets
-        ):  # The usual call, with no detour.
-            return unwrap(stage.one(inputs, self._key(key, ()) if stage.random else None))
-        own_key = self._start(inputs, targets, key)
-        with on_device_of(inputs[0] if inputs else targets.get("image")):
-            return stage.named(targets, own_key, 0) if targets else unwrap(stage.one(inputs, own_key))
+        if len(inputs) == 1 and type(inputs[0]) is np.ndarray and not targets:  # Nothing to check.
+            return stage.run(Sample(inputs), self._key(key, ()) if stage.random else None).unwrapped()
+        sample, own_key = self._start(inputs, targets, key)
+        with on_device_of(targets.get("image", sample.values[0])):
+            return stage.run(sample, own_key).unwrapped()
 
     def batch(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform the samples of a list, or along an array's first axis, with one draw each.
@@ -72,11 +92,9 @@ class Transform(_Dataclass):
         `op.batch(xs, key=k)[i]` equals `op(xs[i], key=fold_in(k, i))`. The results are stacked if they
         agree in shape and dtype, and are a list otherwise.
         """
-        stage, own_key = self._stage, self._start(inputs, targets, key)
-        with on_device_of(inputs[0] if inputs else targets.get("image")):
-            if targets:
-                return stage.named_batch_from(targets, own_key)
-            return unwrap(stage.batch_from(inputs, own_key))
+        batch, own_key = self._start(inputs, targets, key)
+        with on_device_of(targets.get("image", batch.values[0])):
+            return run_batch(self._stage, batch, own_key).unwrapped()
 
     def draws(self, /, *inputs: Any, key: KeyLike, **targets: Any) -> list[Draw]:
         """What `key` draws for one sample: for each random step that runs, its class name and parameters.
@@ -89,7 +107,7 @@ class Transform(_Dataclass):
 
     def __repr__(self) -> str:
         shown = []
-        for parameter in sorted(fields(self), key=lambda parameter: parameter.kw_only is True):
+        for parameter in in_call_order(self):
             text = readable(getattr(self, parameter.name))
             if text != readable(parameter.default):
                 shown.append(f"{parameter.name}={text}")
@@ -104,24 +122,39 @@ class Transform(_Dataclass):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        vars(self)["_stage"] = self._prepare()
+        vars(self)["_stage"] = self._build()
 
-    def _prepare(self) -> Stage:
+    @cached_property
+    def _stage(self) -> Stage:  # type: ignore[override]
+        """Only an op that JAX has put together comes without one, as its leaves may be anything."""
+        return self._build()
+
+    def _build(self) -> Stage:
         """Check the fields and build the stage."""
-        raise TypeError(f"{type(self).__name__} is only the type of ops; use one of its subclasses")
+        if (function := type(self)._function) is None:
+            raise TypeError(
+                f"{type(self).__name__} is only the type of ops; use a subclass that names a function"
+            )
+        stage: Stage = stage_of(function, type(self).__name__, **self._arguments())
+        return stage
+
+    def _arguments(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "seed"}
 
     def _seed_key(self) -> Key | None:
-        return None
+        """Without a seed of its own, an op is seeded by its members."""
+        if self.seed is None:
+            return key_from_members(leaves(self._arguments()))
+        return Key.from_seed(checks.seed("seed", self.seed))
 
-    def _start(self, inputs: Values, targets: Targets, key: KeyLike) -> Key | None:
+    def _start(self, inputs: Values, targets: Targets, key: KeyLike) -> tuple[Sample, Key | None]:
         """Check the form of a call, and find its key."""
-        if targets:
-            if inputs:
-                raise TypeError(f"with the named targets {', '.join(targets)}, name every input: image=...")
-            check_names(targets)
-        elif not inputs:
+        if targets and inputs:
+            raise TypeError(f"with the named targets {', '.join(targets)}, name every input: image=...")
+        if not (targets or inputs):
             raise TypeError(f"{type(self).__name__} needs an input")
-        return self._key(key, inputs or tuple(targets.values())) if self._stage.random else None
+        sample = Sample.named(targets, self._stage.kinds) if targets else Sample(inputs)
+        return sample, self._key(key, sample.values) if self._stage.random else None
 
     def _key(self, key: KeyLike, inputs: Values) -> Key:
         if key is not None:
@@ -135,13 +168,9 @@ class Transform(_Dataclass):
         return (self._stream or GLOBAL_STREAM).next_key()
 
 
-class RandomTransform(Transform):
-    """An op that draws. With a `seed` it has random state of its own; without, that of `set_seed`."""
-
-    seed: int | None = field(default=None, kw_only=True)
-
-    def _seed_key(self) -> Key | None:
-        return None if self.seed is None else Key.from_seed(checks.seed("seed", self.seed))
+def in_call_order(instance: Any) -> list[Field[Any]]:
+    """The fields of a dataclass, with those that are passed by name last."""
+    return sorted(fields(instance), key=lambda parameter: parameter.kw_only is True)
 
 
 def key_from_members(members: Iterable[Any]) -> Key | None:

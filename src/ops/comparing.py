@@ -2,15 +2,14 @@
 
 from .._core.dtypes import DTypeLike, Scalar
 from .._core.enums import Relational
+from .._core.varying import Varying
 from ..functional import comparing
-from ..functional.stages import Stage
 from .base import Transform
+
+__all__ = ["Mask"]
 
 
 class Mask(Transform, function=comparing.mask):
     operator: Relational
-    constant: Scalar
+    constant: Scalar | Varying
     dtype: DTypeLike = "bool"
-
-    def _prepare(self) -> Stage:
-        return comparing.prepare_mask(self.operator, self.constant, self.dtype)

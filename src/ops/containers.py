@@ -1,23 +1,32 @@
 """Ops made of other ops."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import field
 from textwrap import indent
 
-from .._core.keys import Key
+from .._core.varying import Varying
 from ..functional import containers
 from ..functional.containers import Policy, Transforms
-from ..functional.stages import Stage
-from .base import RandomTransform, key_from_members, readable
+from .base import Transform, readable
+
+__all__ = [
+    "Compose",
+    "MultiView",
+    "RandomApply",
+    "RandomChoice",
+    "RandomOrder",
+    "RandomSelectSubpolicy",
+    "RandomSubset",
+    "UniformAugment",
+]
 
 _LINE_WIDTH = 100
 
 
-class Container(RandomTransform):
+class Container(Transform):
     """Hands keys to its members. Without a seed of its own, it is seeded by theirs."""
 
     transforms: Transforms
-
-    def _seed_key(self) -> Key | None:
-        return super()._seed_key() or key_from_members(self.transforms)
 
     def __repr__(self) -> str:
         text = super().__repr__()
@@ -28,39 +37,32 @@ class Container(RandomTransform):
 
 
 class Compose(Container, function=containers.compose):
-    def _prepare(self) -> Stage:
-        return containers.prepare_compose(self.transforms)
+    targets: Mapping[str, str] | None = field(default=None, kw_only=True)
 
 
 class RandomApply(Container, function=containers.random_apply):
-    prob: float = 0.5
-
-    def _prepare(self) -> Stage:
-        return containers.prepare_random_apply(self.transforms, self.prob)
+    prob: Varying = 0.5
 
 
 class RandomChoice(Container, function=containers.random_choice):
-    def _prepare(self) -> Stage:
-        return containers.prepare_random_choice(self.transforms)
+    weights: Sequence[Varying] | None = field(default=None, kw_only=True)
+
+
+class RandomSubset(Container, function=containers.random_subset):
+    count: Varying = 1
+
+
+class MultiView(Container, function=containers.multi_view):
+    pass
 
 
 class RandomOrder(Container, function=containers.random_order):
-    def _prepare(self) -> Stage:
-        return containers.prepare_random_order(self.transforms)
+    pass
 
 
 class UniformAugment(Container, function=containers.uniform_augment):
     num_ops: int = 2
 
-    def _prepare(self) -> Stage:
-        return containers.prepare_uniform_augment(self.transforms, self.num_ops)
 
-
-class RandomSelectSubpolicy(RandomTransform, function=containers.random_select_subpolicy):
+class RandomSelectSubpolicy(Transform, function=containers.random_select_subpolicy):
     policy: Policy
-
-    def _prepare(self) -> Stage:
-        return containers.prepare_random_select_subpolicy(self.policy)
-
-    def _seed_key(self) -> Key | None:
-        return super()._seed_key() or key_from_members(op for pairs in self.policy for op, _ in pairs)

@@ -4,19 +4,18 @@ import copy
 
 from ..functional import slicing
 from ..functional.slicing import Selection
-from ..functional.stages import Stage
 from .base import Transform
+
+__all__ = ["Slice"]
 
 
 class Slice(Transform, function=slicing.slice):
     slices: tuple[Selection, ...]
 
-    def __init__(self, *slices: Selection) -> None:
-        vars(self)["slices"] = copy.deepcopy(slices)
+    def __init__(self, *slices: Selection, seed: int | None = None) -> None:
+        vars(self).update(slices=copy.deepcopy(slices), seed=seed)
         self.__post_init__()
 
     def __repr__(self) -> str:
-        return f"Slice({', '.join(map(repr, self.slices))})"
-
-    def _prepare(self) -> Stage:
-        return slicing.prepare_slice(self.slices)
+        shown = [*map(repr, self.slices), *([] if self.seed is None else [f"seed={self.seed}"])]
+        return f"Slice({', '.join(shown)})"

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from .._core.arrays import as_array, to_host
-from ..functional.stages.targets import Targets, accept
+from ..functional.stages.targets import KINDS, Targets, check_targets
 
 CAPTION, GAP = 18, 6
 _POINT_RADIUS = 3
@@ -27,7 +27,7 @@ def tile_of(title: str, pixels: NDArray[np.uint8], targets: Targets, side: int) 
     picture = Image.fromarray(pixels).resize(
         size, Image.Resampling.NEAREST if zoom >= 2 else Image.Resampling.LANCZOS
     )
-    targets = accept(targets, 0)
+    targets = check_targets(targets, KINDS, 0)
     _tint_masks(picture, targets)
     scale = np.array([size[0] / width, size[1] / height])
     _outline_boxes(picture, targets, scale)

@@ -12,7 +12,7 @@ from .._core import checks
 from .._core.keys import KeyLike, as_key
 from .._core.limits import check_output
 from ..functional import read_file
-from ..functional.stages.targets import FOLLOWERS, Targets
+from ..functional.stages.targets import KINDS, Targets
 from .drawing import CAPTION, GAP, sheet_of, tile_of
 from .tones import Tones
 
@@ -85,7 +85,7 @@ def _parts_of(result: Targets) -> list[Targets]:
     """The targets of each image that a draw gave. `FiveCrop` and its like give several."""
     if not isinstance(result["image"], tuple):
         return [result]
-    moved = result.keys() & {"image", "valid", *FOLLOWERS}
+    moved = result.keys() & {"valid", *KINDS}
     return [result | {name: result[name][i] for name in moved} for i in range(len(result["image"]))]
 
 

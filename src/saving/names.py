@@ -7,8 +7,9 @@ from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
-from .. import ops
+from .. import ops, random
 from .._core import checks, enums
+from .._core.distributions import Distribution
 
 T = TypeVar("T")
 
@@ -47,12 +48,13 @@ def saveable(item: T, name: str | None = None) -> T:
 
 @cache
 def classes() -> dict[str, type]:
-    """The ops, and the values such as vocabularies that they take."""
-    exported = {name: getattr(ops, name) for name in ops.__all__}
+    """The ops, and the values such as distributions and vocabularies that they take."""
+    exported = {name: getattr(module, name) for module in (ops, random) for name in module.__all__}
     return {
         name: kind
         for name, kind in exported.items()
-        if isinstance(kind, type) and (issubclass(kind, ops.Transform) or hasattr(kind, "_restored"))
+        if isinstance(kind, type)
+        and (issubclass(kind, ops.Transform | Distribution) or hasattr(kind, "_restored"))
     }
 
 

@@ -76,7 +76,7 @@ def _build(kind: Any, written: Any, inner: Callable[[Any], Any]) -> Any:
             names.look_up("argument", name, known, f"; it takes {', '.join(known) or 'none'}{_NEWER}")
         arguments = {name: inner(item) for name, item in written.items()}
         if kind is ops.Slice:
-            return kind(*arguments.get("slices", ()))
+            return kind(*arguments.pop("slices", ()), **arguments)
         inspect.signature(kind).bind(**arguments)
         return kind(**arguments)
     except (TypeError, ValueError) as error:

@@ -1,6 +1,5 @@
 """Describe a pipeline in the values that JSON has. Any other value is a dict that says what it is."""
 
-import dataclasses
 import math
 from enum import Enum
 from functools import partial
@@ -10,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._core import checks, limits
-from .._core.arrays import namespace
+from .._core.arrays import is_traced, namespace, to_host
 from .._core.dtypes import NUMBERS, TEXT, parse_dtype
 from .._core.errors import locate
 from ..functional.stages.callables import batch_owner
+from ..ops.base import Transform, in_call_order
 from . import names
 from .arrays import write_array, write_bytes
 
@@ -63,7 +63,9 @@ def _write_object(value: Any, inner: Any) -> dict[str, Any]:
     if (dtype := _dtype_name(value)) is not None:
         return {"dtype": dtype}
     if namespace(value) is not None:
-        raise TypeError(f"a {kind.__name__} cannot be saved; give the op a NumPy array")
+        if is_traced(value):
+            raise TypeError("a tracer has no value to save; save the op outside jit")
+        return inner(to_host(value.detach() if hasattr(value, "detach") else value))  # type: ignore[no-any-return]
     if callable(value):
         raise TypeError(
             f"{getattr(value, '__name__', kind.__name__)} is not one of arrayprep's ops, and a file holds no "
@@ -77,8 +79,9 @@ def _arguments(value: Any, inner: Any) -> dict[str, Any]:
     if hasattr(value, "_saved"):
         given = value._saved()
     else:
-        fields = sorted(dataclasses.fields(value), key=lambda field: field.kw_only is True)
-        given = {field.name: getattr(value, field.name) for field in fields if field.init}
+        given = {field.name: getattr(value, field.name) for field in in_call_order(value) if field.init}
+        if isinstance(value, Transform) and value.seed is None and not value._stage.random:
+            del given["seed"]
     written = {}
     for name, item in given.items():
         try:

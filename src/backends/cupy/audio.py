@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, Shape, namespace
-from ..._core.dtypes import name_of
+from ..._core.dtypes import cast, name_of
 from ..._core.keys import Key
 from ...functional.primitives.audio import unmixing
 from ...functional.primitives.audio.constants import Constant
@@ -16,6 +16,7 @@ from ...functional.primitives.audio.delay import Mix, Sweep, audible_echoes
 from ...functional.primitives.audio.fourier import band_extents
 from ...functional.primitives.audio.polyphase import Sinc, bands_of
 from ...functional.primitives.audio.realization import Coefficients, realize
+from ...functional.primitives.audio.recurrence import state_variables
 from .launch import THREADS, Strided, blocks_for, empty, launch, noise_macros, serves, with_one_leading_axis
 
 _HIGHEST_ORDER = 8  # The work for a sample grows with its square, so beyond this matrix products win.
@@ -35,17 +36,34 @@ def queue_of(x: Array) -> Any:
 def linear_filter(rows: Array, b: Coefficients, a: Coefficients, clamp: bool) -> Array:
     if len(a) - 1 > _HIGHEST_ORDER:
         return NotImplemented
-    stretch = -(-rows.shape[1] // THREADS)
-    return launch(
-        "linear_filter",
-        _types(rows) | {"ORDER": len(a) - 1},
-        rows.shape[0] if stretch else 0,
-        empty(rows.shape, rows.dtype, rows),
-        Strided(rows),
-        _filter_table(b, a, stretch),
-        stretch,
-        1.0 if clamp else math.inf,
+    return _launch_filter(
+        rows, len(a) - 1, _filter_table(b, a, _stretch(rows)), 0, 1.0 if clamp else math.inf
     )
+
+
+@serves("varying_biquad")
+def varying_biquad(rows: Array, numerator: Array, denominator: Array) -> Array:
+    xp = namespace(rows)
+    (a, b, c, d), drives, taps, direct = state_variables(
+        cast(numerator, "float64"), cast(denominator, "float64")
+    )
+    transition = xp.concat([1 + a, b, c, 1 + d], axis=1)
+    leap = step = xp.reshape(transition, (-1, 2, 2))
+    for bit in f"{_stretch(rows):b}"[1:]:
+        leap = leap @ leap @ step if bit == "1" else leap @ leap
+    filters = xp.concat([transition, *drives, *taps, direct, xp.reshape(leap, (-1, 4))], axis=1)
+    return _launch_filter(rows, 2, filters, 1, 1.0)
+
+
+def _stretch(rows: Array) -> int:
+    """The samples of a row that each thread filters."""
+    return -(-int(rows.shape[1]) // THREADS)
+
+
+def _launch_filter(rows: Array, order: int, filters: Array, filters_per_row: int, limit: float) -> Array:
+    blocks, result = rows.shape[0] if rows.shape[1] else 0, empty(rows.shape, rows.dtype, rows)
+    arguments = Strided(rows), filters, filters_per_row, _stretch(rows), limit
+    return launch("linear_filter", _types(rows) | {"ORDER": order}, blocks, result, *arguments)
 
 
 @serves("swept_delay")

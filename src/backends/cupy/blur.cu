@@ -1,9 +1,11 @@
 // One pass of a separable filter, mirrored about the outermost pixels. Macros: PIXEL, WORK, RESULT and DOWN.
 
 extern "C" __global__ void blur(
-    RESULT* __restrict__ result, Images<PIXEL> images, const WORK* __restrict__ weights, int64 taps
+    RESULT* __restrict__ result, Images<PIXEL> images, const WORK* __restrict__ weights, int64 taps,
+    int64 frames_per_entry
 ) {
     const Strip strip(images.height, images.width);
+    weights += strip.image / frames_per_entry * taps;
     for (int row = strip.top; row < strip.bottom; ++row) {
         WORK total[CHANNELS] = {};
         for (int t = 0; t < taps; ++t) {

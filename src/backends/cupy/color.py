@@ -56,15 +56,19 @@ def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: 
 
 @serves("blur")
 def blur(images: Array, down: Array, across: Array) -> Array:
+    return blur_samples(images, down[None], across[None])
+
+
+@serves("blur_samples")
+def blur_samples(images: Array, down: Array, across: Array) -> Array:
     if not takes(images, COMPUTED):
         return NotImplemented
     dtype, work = name_of(images.dtype), working_float(name_of(images.dtype))
     for weights, is_down, target in ((down, 1, work), (across, 0, dtype)):
         macros = pixel_types(images) | {"RESULT": target, "DOWN": is_down}
         result = empty(images.shape, target, images)
-        images = launch_strips(
-            "blur", macros, images.shape, result, stacked(images), weights.astype(work), len(weights)
-        )
+        taps = weights.astype(work), weights.shape[1], frames_per_entry(images, weights.shape[0])
+        images = launch_strips("blur", macros, images.shape, result, stacked(images), *taps)
     return images
 
 

@@ -21,8 +21,10 @@ __device__ inline void advance(
 }
 
 extern "C" __global__ void linear_filter(
-    REAL* __restrict__ result, Rows<REAL> rows, const Filter* __restrict__ filter, int64 stretch, double limit
+    REAL* __restrict__ result, Rows<REAL> rows, const Filter* __restrict__ filter, int64 filters_per_row,
+    int64 stretch, double limit
 ) {
+    filter += blockIdx.x * filters_per_row;
     __shared__ double states[THREADS][ORDER];
     const int64 row = blockIdx.x, start = threadIdx.x * stretch;
     const int64 stop = start + stretch < rows.length ? start + stretch : rows.length;

@@ -11,8 +11,7 @@ from jax.sharding import NamedSharding
 
 from ..._core.arrays import Array, upload
 from ..._core.keys import Key
-from ...functional.stages.callables import is_numeric
-from ...functional.stages.samples import are_alike, sample_at, sample_count
+from ...functional.stages.columns import are_alike, is_numeric, sample_at, sample_count
 from ..registry import register
 from .traits import is_in_trace, is_traced
 

@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from ..._core.arrays import Array
+from ..._core.keys import DRAW, Key
 from ..registry import register
 
 
@@ -53,3 +54,10 @@ def threefry(k0: Array, k1: Array, x0: Array, x1: Array) -> Any:
 
     primitive: Any = threefry2x32_p
     return tuple(primitive.bind(*jnp.broadcast_arrays(k0, k1, x0, x1)))
+
+
+@register("random_words", "jax")
+def random_words(like: Array, key: Key, count: int) -> Any:
+    """Made on the device, rather than uploaded or compiled in as a constant."""
+    high, low = (jnp.asarray(np.uint32(word) if key.is_single else word)[..., None] for word in key)
+    return threefry(high, low, jnp.uint32(DRAW), jnp.arange(count, dtype=jnp.uint32))

@@ -55,7 +55,7 @@ def _warp_sample(image: Array, matrix: Array, fixed: Warp, affine: bool) -> Arra
     def weighted(offset: int, weight: Array) -> Array:
         pixels = in_bounds(flat, (..., corner + offset, slice(None))).astype(native_dtype(image, work))
         if jnp.issubdtype(image.dtype, jnp.floating):  # A NaN must not spread through a tap with no weight.
-            pixels = jnp.where(weight == 0, 0.0, pixels)
+            pixels = jnp.where((weight == 0) & ~jnp.isfinite(pixels), 0.0, pixels)
         return pixels * weight
 
     terms = (

@@ -5,4 +5,4 @@ from ...ops.audio import *
 from . import transforms, utils
 
 __all__ = ["transforms", "utils"]
-__all__ += _ops.__all__
+__all__ += vars(_ops)["__all__"]

@@ -5,4 +5,4 @@ from ...ops.vision import *
 from . import c_transforms, py_transforms, transforms, utils
 
 __all__ = ["c_transforms", "py_transforms", "transforms", "utils"]
-__all__ += _ops.__all__
+__all__ += vars(_ops)["__all__"]

@@ -9,15 +9,19 @@ import numpy as np
 from ..._core import checks, limits
 from ..._core.arrays import Array, fresh_copy, is_in_trace
 from ..._core.enums import WindowType
+from ..._core.keys import KeyLike
 from ..primitives.audio.constants import Constant
-from ..stages import PerSample, Stage
+from ..stages import PerSample, transform
 from ..stages.base import quietly
 from .arguments import moderate
 from .framing import periodic_window
 from .speech_meter import SpeechMeter
-from .stage import Call, by_rows, floats
+from .stage import by_rows, floats
+
+__all__ = ["vad"]
 
 
+@transform
 def vad(
     waveform: Array,
     sample_rate: int,
@@ -37,6 +41,8 @@ def vad(
     lp_filter_freq: float = 6000.0,
     hp_lifter_freq: float = 150.0,
     lp_lifter_freq: float = 2000.0,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Cut off what comes before the first speech, as SoX's `vad` does. Reverse the clip to trim its end.
 
@@ -64,46 +70,6 @@ def vad(
     >>> F.vad(np.concatenate([np.zeros(16000), buzz]), 8000).shape
     (8800,)
     """
-    return prepare_vad(
-        sample_rate,
-        trigger_level,
-        trigger_time,
-        search_time,
-        allowed_gap,
-        pre_trigger_time,
-        boot_time,
-        noise_up_time,
-        noise_down_time,
-        noise_reduction_amount,
-        measure_freq,
-        measure_duration,
-        measure_smooth_time,
-        hp_filter_freq,
-        lp_filter_freq,
-        hp_lifter_freq,
-        lp_lifter_freq,
-    )(waveform)
-
-
-def prepare_vad(
-    sample_rate: int,
-    trigger_level: float,
-    trigger_time: float,
-    search_time: float,
-    allowed_gap: float,
-    pre_trigger_time: float,
-    boot_time: float,
-    noise_up_time: float,
-    noise_down_time: float,
-    noise_reduction_amount: float,
-    measure_freq: float,
-    measure_duration: float | None,
-    measure_smooth_time: float,
-    hp_filter_freq: float,
-    lp_filter_freq: float,
-    hp_lifter_freq: float,
-    lp_lifter_freq: float,
-) -> Stage:
     rate = checks.count("sample_rate", sample_rate)
     per_second = min(moderate("measure_freq", measure_freq), rate)
 
@@ -169,7 +135,9 @@ def prepare_vad(
                 )
         return fresh_copy(rows[:, : min(lead, rows.shape[-1])])
 
-    return PerSample(lambda batch_axes, x: by_rows(trim, floats(x, Call(batch_axes, None))), vectorised=False)
+    return PerSample(lambda batch_axes, x: by_rows(trim, floats(x, batch_axes)), vectorised=False)(
+        waveform, key=key
+    )
 
 
 def _hann(length: int) -> Array:

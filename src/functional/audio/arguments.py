@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..._core import checks
+from ..._core import checks, draws, varying
+from ..._core.draws import Drawn
+from ..._core.varying import Varying
 
 # Ten to the power of a twentieth of this still fits float32.
 _MOST_DECIBELS = 750
@@ -25,8 +27,12 @@ def moderate(name: str, value: Any) -> float:
     return checks.number(name, checks.positive(name, value), 1e-9, checks.INT32_MAX)
 
 
-def amplitude_ratio(name: str, decibels: Any) -> float:
-    return float(10 ** (checks.number(name, decibels, -_MOST_DECIBELS, _MOST_DECIBELS) / 20))
+def check_decibels(name: str, value: Any) -> Varying:
+    return varying.number(name, value, -_MOST_DECIBELS, _MOST_DECIBELS)
+
+
+def amplitude_ratio(decibels: Drawn) -> Drawn:
+    return 10.0 ** (draws.widened(decibels) / 20)
 
 
 def options(name: str, value: Any, defaults: Mapping[str, Any]) -> dict[str, Any]:

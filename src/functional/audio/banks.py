@@ -12,6 +12,8 @@ from ..._core.arrays import Array
 from ..._core.enums import MelType, NormMode, NormType
 from ..primitives.audio.constants import Constant
 
+__all__ = ["create_dct", "linear_fbanks", "melscale_fbanks"]
+
 # Slaney's scale has 15 mels up to 1 kHz, and 27 more for each factor of 6.4 above that.
 _KNEE_HZ, _KNEE_MELS, _MELS_PER_LOG = 1000, 15, 27 / math.log(6.4)
 

@@ -7,29 +7,33 @@ from typing import Any
 from ..._core import checks
 from ..._core.arrays import Array, namespace
 from ..._core.enums import NormMode
+from ..._core.keys import KeyLike
 from ..primitives.projection import project
-from ..stages import Stage
+from ..stages import Stage, stage_of, transform
 from .arguments import options
 from .banks import cosines, linear_bank
-from .decibels import amplitude_to_db, prepare_amplitude_to_db
+from .decibels import amplitude_to_db
 from .framing import Framing
-from .mels import mel_spectrogram, prepare_mel_spectrogram
+from .mels import mel_spectrogram
 from .spectra import spectrogram
-from .stage import AudioStage, Call, on_rows
+from .stage import AudioStage, on_rows
+
+__all__ = ["lfcc", "mfcc"]
 
 _LOG_OFFSET = 1e-6
 
 
 def _defaults(function: Callable[..., Array]) -> dict[str, Any]:
-    """Those of the arguments after the array, but for the sample rate."""
+    """Those of the arguments after the array, but for the sample rate and the key."""
     _, *parameters = inspect.signature(function).parameters.values()
-    return {p.name: p.default for p in parameters if p.name != "sample_rate"}
+    return {p.name: p.default for p in parameters if p.name not in ("sample_rate", "key")}
 
 
 _MEL_DEFAULTS, _SPECTROGRAM_DEFAULTS = _defaults(mel_spectrogram), _defaults(spectrogram)
-_DECIBELS = prepare_amplitude_to_db(**_defaults(amplitude_to_db))
+_DECIBELS = stage_of(amplitude_to_db)
 
 
+@transform
 def mfcc(
     waveform: Array,
     sample_rate: int = 16000,
@@ -38,6 +42,8 @@ def mfcc(
     norm: NormMode = NormMode.ORTHO,
     log_mels: bool = False,
     melkwargs: Mapping[str, Any] | None = None,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Mel-frequency cepstral coefficients: from (..., time) to (..., n_mfcc, frames).
 
@@ -49,24 +55,14 @@ def mfcc(
     >>> F.mfcc(np.zeros(16000), n_mfcc=13, melkwargs={"n_mels": 40, "hop_length": 160}).shape
     (13, 101)
     """
-    return prepare_mfcc(sample_rate, n_mfcc, dct_type, norm, log_mels, melkwargs)(waveform)
-
-
-def prepare_mfcc(
-    sample_rate: int,
-    n_mfcc: int,
-    dct_type: int,
-    norm: NormMode,
-    log_mels: bool,
-    melkwargs: Mapping[str, Any] | None,
-) -> Stage:
     given = options("melkwargs", melkwargs, _MEL_DEFAULTS)
-    bands = prepare_mel_spectrogram(sample_rate, **given)
+    bands = stage_of(mel_spectrogram, sample_rate=sample_rate, **given)
     return _cepstrum(
         bands, "n_mfcc", n_mfcc, given["n_mels"], dct_type, norm, checks.flag("log_mels", log_mels)
-    )
+    )(waveform, key=key)
 
 
+@transform
 def lfcc(
     waveform: Array,
     sample_rate: int = 16000,
@@ -78,6 +74,8 @@ def lfcc(
     norm: NormMode = NormMode.ORTHO,
     log_lf: bool = False,
     speckwargs: Mapping[str, Any] | None = None,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Like `mfcc`, with the evenly spaced filters of `linear_fbanks`: (..., n_lfcc, frames).
 
@@ -88,29 +86,15 @@ def lfcc(
     >>> F.lfcc(np.zeros(16000), n_lfcc=13).shape
     (13, 81)
     """
-    return prepare_lfcc(sample_rate, n_filter, n_lfcc, f_min, f_max, dct_type, norm, log_lf, speckwargs)(
-        waveform
-    )
-
-
-def prepare_lfcc(
-    sample_rate: int,
-    n_filter: int,
-    n_lfcc: int,
-    f_min: float,
-    f_max: float | None,
-    dct_type: int,
-    norm: NormMode,
-    log_lf: bool,
-    speckwargs: Mapping[str, Any] | None,
-) -> Stage:
     given = options("speckwargs", speckwargs, _SPECTROGRAM_DEFAULTS)
     power = checks.positive("power", given.pop("power"))
     checks.flag("onesided", given.pop("onesided"))
     framing = Framing.checked(**given)
     bank = linear_bank(framing.bins, f_min, f_max, n_filter, sample_rate)
     bands = on_rows(lambda rows: framing.powers(rows, power, bank))
-    return _cepstrum(bands, "n_lfcc", n_lfcc, n_filter, dct_type, norm, checks.flag("log_lf", log_lf))
+    return _cepstrum(bands, "n_lfcc", n_lfcc, n_filter, dct_type, norm, checks.flag("log_lf", log_lf))(
+        waveform, key=key
+    )
 
 
 def _cepstrum(
@@ -120,13 +104,15 @@ def _cepstrum(
         raise ValueError(f"{name} must be at most the number of filters, {filters}, got {count}")
     if checks.count("dct_type", dct_type) != 2:
         raise ValueError(f"dct_type must be 2, got {dct_type}")
-    transform = cosines(count, filters, checks.member("norm", norm, NormMode))
+    basis = cosines(count, filters, checks.member("norm", norm, NormMode))
 
-    def apply(waveform: Array, call: Call) -> Array:
-        powers = bands.function(waveform, call)
+    def apply(waveform: Array, batch_axes: int) -> Array:
+        powers = bands.map(waveform, None, batch_axes)
         logs = (
-            namespace(powers).log(powers + _LOG_OFFSET) if natural_log else _DECIBELS.function(powers, call)
+            namespace(powers).log(powers + _LOG_OFFSET)
+            if natural_log
+            else _DECIBELS.map(powers, None, batch_axes)
         )
-        return project(transform.like(logs), logs)
+        return project(basis.like(logs), logs)
 
     return AudioStage(apply)

@@ -5,16 +5,22 @@ import math
 from ..._core import checks
 from ..._core.arrays import Array, namespace
 from ..._core.enums import ScaleType
-from ..stages import Elementwise, Stage
-from .stage import SPECTROGRAM, AudioStage, Call, as_float, floats
+from ..._core.keys import KeyLike
+from ..stages import map_values, transform
+from .stage import SPECTROGRAM, AudioStage, as_samples, floats
+
+__all__ = ["amplitude_to_db", "db_to_amplitude"]
 
 
+@transform
 def amplitude_to_db(
     spectrogram: Array,
     stype: ScaleType = ScaleType.POWER,
     ref_value: float = 1.0,
     amin: float = 1e-10,
     top_db: float | None = 80.0,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Express (..., freq, time) in decibels above `ref_value`.
 
@@ -26,39 +32,30 @@ def amplitude_to_db(
     >>> F.amplitude_to_db([[1000.0, 1.0, 0.0]]).round(6)
     array([[ 30.,   0., -50.]])
     """
-    return prepare_amplitude_to_db(stype, ref_value, amin, top_db)(spectrogram)
-
-
-def prepare_amplitude_to_db(
-    stype: ScaleType, ref_value: float, amin: float, top_db: float | None
-) -> AudioStage:
     per_decade = 10 if checks.member("stype", stype, ScaleType) is ScaleType.POWER else 20
     amin = checks.positive("amin", amin)
     reference = per_decade * math.log10(max(checks.positive("ref_value", ref_value), amin))
     depth = None if top_db is None else checks.positive("top_db", top_db)
 
-    def convert(x: Array, call: Call) -> Array:
-        values = floats(x, call, SPECTROGRAM)
+    def convert(x: Array, batch_axes: int) -> Array:
+        values = floats(x, batch_axes, SPECTROGRAM)
         xp = namespace(values)
         lowest = max(amin, float(xp.finfo(values.dtype).smallest_normal))
         if depth is not None and 0 not in values.shape:
-            clip_axes = tuple(range(max(values.ndim - 3, call.batch_axes), values.ndim))
+            clip_axes = tuple(range(max(values.ndim - 3, batch_axes), values.ndim))
             peak = xp.max(values, axis=clip_axes, keepdims=True)
             lowest = xp.maximum(peak * 10 ** (-depth / per_decade), lowest)
         return per_decade * xp.log10(xp.maximum(values, lowest)) - reference
 
-    return AudioStage(convert)
+    return AudioStage(convert)(spectrogram, key=key)
 
 
-def db_to_amplitude(x: Array, ref: float, power: float) -> Array:
+@transform
+def db_to_amplitude(x: Array, ref: float, power: float, *, key: KeyLike = None) -> Array:
     """`ref * 10 ** (power * x / 10)`. A `power` of 1 gives powers, and 0.5 magnitudes.
 
     >>> F.db_to_amplitude([0.0, 20.0], 1, 0.5).round(6)
     array([ 1., 10.])
     """
-    return prepare_db_to_amplitude(ref, power)(x)
-
-
-def prepare_db_to_amplitude(ref: float, power: float) -> Stage:
     ref, rate = checks.number("ref", ref), checks.number("power", power) * math.log(10) / 10
-    return Elementwise(lambda x: ref * namespace(x).exp(rate * as_float(x)))
+    return map_values(lambda x: ref * namespace(x).exp(rate * as_samples(x)))(x, key=key)

@@ -6,12 +6,18 @@ from ..._core import checks
 from ..._core.arrays import Array, beside, namespace, take
 from ..._core.dtypes import cast
 from ..._core.enums import BorderType
+from ..._core.keys import KeyLike
 from ..primitives.audio.samples import pad_time
-from ..stages import Stage
-from .stage import SPECTROGRAM, AudioStage, Call, by_rows, floats, on_rows
+from ..stages import transform
+from .stage import SPECTROGRAM, AudioStage, by_rows, floats, on_rows
+
+__all__ = ["compute_deltas", "sliding_window_cmn"]
 
 
-def compute_deltas(spectrogram: Array, win_length: int = 5, pad_mode: BorderType = BorderType.EDGE) -> Array:
+@transform
+def compute_deltas(
+    spectrogram: Array, win_length: int = 5, pad_mode: BorderType = BorderType.EDGE, *, key: KeyLike = None
+) -> Array:
     """The slope over time of (..., freq, time), from a line fitted to `win_length` frames around each.
 
     Args:
@@ -20,10 +26,6 @@ def compute_deltas(spectrogram: Array, win_length: int = 5, pad_mode: BorderType
     >>> F.compute_deltas([[0.0, 2.0, 4.0, 6.0]], 3)
     array([[1., 2., 2., 1.]])
     """
-    return prepare_compute_deltas(win_length, pad_mode)(spectrogram)
-
-
-def prepare_compute_deltas(win_length: int, pad_mode: BorderType) -> Stage:
     reach = (checks.integer("win_length", win_length, low=3) - 1) // 2
     checks.member("pad_mode", pad_mode, BorderType)
     spread = reach * (reach + 1) * (2 * reach + 1) / 3
@@ -40,15 +42,18 @@ def prepare_compute_deltas(win_length: int, pad_mode: BorderType) -> Stage:
 
         return sum(map(rise, range(2, reach + 1)), rise(1))
 
-    return on_rows(slopes, SPECTROGRAM)
+    return on_rows(slopes, SPECTROGRAM)(spectrogram, key=key)
 
 
+@transform
 def sliding_window_cmn(
     features: Array,
     cmn_window: int = 600,
     min_cmn_window: int = 100,
     center: bool = False,
     norm_vars: bool = False,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Subtract from (..., time, feature) its mean over a sliding window. Note the order of the axes.
 
@@ -63,10 +68,6 @@ def sliding_window_cmn(
     >>> F.sliding_window_cmn([[1.0], [3.0], [8.0]], 1, 2).T
     array([[-1. ,  1. ,  2.5]])
     """
-    return prepare_sliding_window_cmn(cmn_window, min_cmn_window, center, norm_vars)(features)
-
-
-def prepare_sliding_window_cmn(cmn_window: int, min_cmn_window: int, center: bool, norm_vars: bool) -> Stage:
     cmn_window = checks.integer("cmn_window", cmn_window, low=int(checks.flag("center", center)))
     min_cmn_window = checks.integer("min_cmn_window", min_cmn_window)
     checks.flag("norm_vars", norm_vars)
@@ -90,11 +91,11 @@ def prepare_sliding_window_cmn(cmn_window: int, min_cmn_window: int, center: boo
         ]
         return xp.astype(xp.concat(parts, axis=1), rows.dtype, copy=False)
 
-    def apply(features: Array, call: Call) -> Array:
-        result = by_rows(normalize, floats(features, call, ("time", "feature")), 2)
-        return result[..., 0, :] if result.shape[call.batch_axes : -1] == (1,) else result
+    def apply(features: Array, batch_axes: int) -> Array:
+        result = by_rows(normalize, floats(features, batch_axes, ("time", "feature")), 2)
+        return result[..., 0, :] if result.shape[batch_axes:-1] == (1,) else result
 
-    return AudioStage(apply)
+    return AudioStage(apply)(features, key=key)
 
 
 def _normalized(rows: Array, now: Array, starts: Array, anchors: Array, stops: Array, scaled: bool) -> Array:

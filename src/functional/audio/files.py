@@ -15,6 +15,8 @@ from ..._core.extras import require
 from ..._core.files import PathLike, as_path, replacing
 from .file_headers import CUT_SHORT, flaw, mp3_end
 
+__all__ = ["read_audio", "write_audio"]
+
 _FORMATS = {".wav": "WAV", ".flac": "FLAC", ".ogg": "OGG", ".mp3": "MP3"}
 _WRITABLE = ("float16", "float32", "float64", "int16", "int32")
 _UNKNOWN_LENGTH = 2**63 - 1

@@ -7,21 +7,24 @@ import numpy as np
 from ..._core import checks, draws
 from ..._core.arrays import Array, beside, fresh_copy, namespace
 from ..._core.enums import BorderType, WindowType
-from ..._core.keys import KeyLike
+from ..._core.keys import Key, KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import direction
 from ..primitives.audio.loops import iterate
 from ..primitives.audio.noise import picks
 from ..primitives.audio.samples import as_complex, from_pairs
 from ..primitives.control import Arrays
-from ..stages import Stage
+from ..stages import transform
 from .framing import Framing
-from .stage import SPECTROGRAM, AudioStage, Call, by_rows, complex_numbers, floats
+from .stage import SPECTROGRAM, AudioStage, by_rows, complex_numbers, floats
+
+__all__ = ["griffin_lim", "inverse_spectrogram"]
 
 _MOST_ROUNDS = 100_000
 _ANGLES = Constant((2 * np.pi * draws.quantiles()).astype(np.float32))
 
 
+@transform
 def inverse_spectrogram(
     spectrogram: Array,
     length: int | None = None,
@@ -34,6 +37,8 @@ def inverse_spectrogram(
     center: bool = True,
     pad_mode: BorderType = BorderType.REFLECT,
     onesided: bool = True,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """The waveform of a complex spectrogram: (..., freq, frames), or real pairs (..., freq, frames, 2).
 
@@ -46,23 +51,6 @@ def inverse_spectrogram(
     >>> F.inverse_spectrogram(pairs, 6, 4).round(6)
     array([1., 2., 3., 4., 5., 6.])
     """
-    return prepare_inverse_spectrogram(
-        length, n_fft, win_length, hop_length, pad, window, normalized, center, pad_mode, onesided
-    )(spectrogram)
-
-
-def prepare_inverse_spectrogram(
-    length: int | None,
-    n_fft: int,
-    win_length: int | None,
-    hop_length: int | None,
-    pad: int,
-    window: WindowType,
-    normalized: bool,
-    center: bool,
-    pad_mode: BorderType,
-    onesided: bool,
-) -> Stage:
     length = _optional_length(length)
     framing = Framing.checked(
         n_fft, win_length, hop_length, window, pad, normalized, center, pad_mode
@@ -75,9 +63,12 @@ def prepare_inverse_spectrogram(
         spectra = xp.matrix_transpose(rows[:, : framing.bins, :])
         return framing.inverse(xp.real(spectra), rows.shape[-1], length)(spectra)
 
-    return AudioStage(lambda x, call: by_rows(invert, complex_numbers(x, call, SPECTROGRAM), 2))
+    return AudioStage(lambda x, batch_axes: by_rows(invert, complex_numbers(x, batch_axes, SPECTROGRAM), 2))(
+        spectrogram, key=key
+    )
 
 
+@transform
 def griffin_lim(
     spectrogram: Array,
     n_fft: int = 400,
@@ -105,22 +96,6 @@ def griffin_lim(
     >>> F.griffin_lim(F.spectrogram(np.sin(np.arange(1000.0))), key=0).shape
     (1000,)
     """
-    return prepare_griffin_lim(
-        n_fft, n_iter, win_length, hop_length, window_type, power, momentum, length, rand_init
-    )(spectrogram, key=key)
-
-
-def prepare_griffin_lim(
-    n_fft: int,
-    n_iter: int,
-    win_length: int | None,
-    hop_length: int | None,
-    window_type: WindowType,
-    power: float,
-    momentum: float,
-    length: int | None,
-    rand_init: bool,
-) -> Stage:
     window = checks.member("window_type", window_type, WindowType)
     framing = Framing.checked(n_fft, win_length, hop_length, window).invertible()
     n_iter, power = checks.integer("n_iter", n_iter, 1, _MOST_ROUNDS), checks.positive("power", power)
@@ -145,20 +120,22 @@ def prepare_griffin_lim(
         phases, _ = iterate(phases, (phases, namespace(phases).zeros_like(phases)), refine, n_iter)
         return finish(magnitudes * phases)
 
-    def apply(x: Array, call: Call) -> Array:
-        powers = floats(x, call, SPECTROGRAM)
+    def apply(x: Array, batch_axes: int, key: Key | None) -> Array:
+        powers = floats(x, batch_axes, SPECTROGRAM)
         _check_height(powers, framing.bins, n_fft)
         xp = namespace(powers)
         magnitudes = fresh_copy(xp.matrix_transpose(xp.maximum(powers, 0.0) ** (1 / power)))
-        if rand_init:
-            drawn = picks(call.key, _ANGLES, math.prod(powers.shape[call.batch_axes :]))
+        if key:
+            drawn = picks(key, _ANGLES, math.prod(powers.shape[batch_axes:]))
             angles = xp.reshape(beside(drawn, powers, powers.dtype), magnitudes.shape)
             phases = from_pairs(xp.stack([xp.cos(angles), xp.sin(angles)], axis=-1))
         else:
             phases = as_complex(xp.ones_like(magnitudes))
         return by_rows(lambda rows: recover(rows, xp.reshape(phases, rows.shape)), magnitudes, 2)
 
-    return AudioStage(apply, random=checks.flag("rand_init", rand_init))
+    if checks.flag("rand_init", rand_init):
+        return AudioStage(apply)(spectrogram, key=key)
+    return AudioStage(lambda x, batch_axes: apply(x, batch_axes, None))(spectrogram)
 
 
 def _optional_length(length: int | None) -> int | None:

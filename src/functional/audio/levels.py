@@ -6,14 +6,19 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..._core import checks
+from ..._core import checks, draws, varying
 from ..._core.arrays import Array, namespace
+from ..._core.draws import Drawn
 from ..._core.enums import FadeShape, GainType
+from ..._core.keys import KeyLike
+from ..._core.varying import Varying
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.samples import clip_samples
-from ..stages import Elementwise, Stage
-from .arguments import amplitude_ratio
-from .stage import as_float, on_rows
+from ..stages import map_values, transform
+from .arguments import amplitude_ratio, check_decibels
+from .stage import as_factor, as_samples, on_rows, scale_and_clip
+
+__all__ = ["dc_shift", "fade", "gain", "vol"]
 
 _RISES: dict[FadeShape, Callable[[Array], Array]] = {
     FadeShape.LINEAR: lambda t: t,
@@ -24,38 +29,46 @@ _RISES: dict[FadeShape, Callable[[Array], Array]] = {
 }
 
 
-def gain(waveform: Array, gain_db: float = 1.0) -> Array:
+@transform
+def gain(waveform: Array, gain_db: Varying = 1.0, *, key: KeyLike = None) -> Array:
     """Amplify by `gain_db` decibels. Unlike `vol`, this does not limit the result.
 
     >>> F.gain([0.5, -0.01], 20)
     array([ 5. , -0.1])
     """
-    return prepare_gain(gain_db)(waveform)
+
+    def amplified(x: Array, gain_db: Drawn) -> Array:
+        samples = as_samples(x)
+        return samples * as_factor(amplitude_ratio(gain_db), samples)
+
+    return map_values(amplified, gain_db=check_decibels("gain_db", gain_db))(waveform, key=key)
 
 
-def prepare_gain(gain_db: float) -> Stage:
-    ratio = amplitude_ratio("gain_db", gain_db)
-    return Elementwise(lambda x: as_float(x) * ratio)
-
-
-def vol(waveform: Array, gain: float, gain_type: GainType = GainType.AMPLITUDE) -> Array:
+@transform
+def vol(
+    waveform: Array, gain: Varying, gain_type: GainType = GainType.AMPLITUDE, *, key: KeyLike = None
+) -> Array:
     """Amplify by a ratio of amplitudes, a ratio of powers or decibels, and limit to [-1, 1].
 
     >>> F.vol([0.25, -0.75], 2)
     array([ 0.5, -1. ])
     """
-    return prepare_vol(gain, gain_type)(waveform)
+    in_decibels = checks.member("gain_type", gain_type, GainType) is GainType.DB
+    power = 0.5 if gain_type is GainType.POWER else 1
+
+    def amplified(x: Array, gain: Drawn) -> Array:
+        return scale_and_clip(
+            as_samples(x), amplitude_ratio(gain) if in_decibels else draws.widened(gain) ** power
+        )
+
+    gain = check_decibels("gain", gain) if in_decibels else varying.number("gain", gain, low=0)
+    return map_values(amplified, gain=gain)(waveform, key=key)
 
 
-def prepare_vol(gain: float, gain_type: GainType) -> Stage:
-    if checks.member("gain_type", gain_type, GainType) is GainType.DB:
-        ratio = amplitude_ratio("gain", gain)
-    else:
-        ratio = checks.number("gain", gain, low=0) ** (0.5 if gain_type is GainType.POWER else 1)
-    return Elementwise(lambda x: clip_samples(as_float(x), ratio))
-
-
-def dc_shift(waveform: Array, shift: float, limiter_gain: float | None = None) -> Array:
+@transform
+def dc_shift(
+    waveform: Array, shift: Varying, limiter_gain: Varying | None = None, *, key: KeyLike = None
+) -> Array:
     """Add `shift`, from -2 to 2, and limit to [-1, 1].
 
     Args:
@@ -65,38 +78,38 @@ def dc_shift(waveform: Array, shift: float, limiter_gain: float | None = None) -
     >>> F.dc_shift([0.0, 0.9], 0.25)
     array([0.25, 1.  ])
     """
-    return prepare_dc_shift(shift, limiter_gain)(waveform)
+    shift = varying.number("shift", shift, -2, 2)
+    knee = 0 if limiter_gain is None else varying.number("limiter_gain", limiter_gain)
+    return map_values(_shifted, shift=shift, limiter_gain=knee)(waveform, key=key)
 
 
-def prepare_dc_shift(shift: float, limiter_gain: float | None) -> Stage:
-    shift = checks.number("shift", shift, -2, 2)
-    knee = 0 if limiter_gain is None else checks.number("limiter_gain", limiter_gain)
-    if shift == 0 or knee in (0, shift):
-        return Elementwise(lambda x: clip_samples(as_float(x), 1.0, shift))
-    side, headroom = math.copysign(1, shift), abs(shift) - knee
-    threshold, slope = 1 - headroom, knee / headroom if headroom else 0
-
-    def limited(x: Array) -> Array:
-        xp, samples = namespace(x), as_float(x)
-        excess = side * samples - threshold
-        held = side * (threshold + xp.minimum(slope * excess + abs(shift), 0.0))
-        return clip_samples(xp.where(excess > 0, held, samples + shift))
-
-    return Elementwise(limited)
+def _shifted(x: Array, shift: Drawn, limiter_gain: Drawn) -> Array:
+    xp, samples = namespace(x), as_samples(x)
+    shift, knee = as_factor(shift, samples), as_factor(limiter_gain, samples)
+    limits = (shift != 0) & (knee != 0) & (knee != shift)
+    if limits is False:
+        return scale_and_clip(samples, 1.0, shift)
+    side, headroom = draws.where(shift < 0, -1.0, 1.0), abs(shift) - knee
+    threshold, slope = 1 - headroom, knee / draws.where(headroom == 0, math.inf, headroom)
+    excess = as_factor(side, samples) * samples - threshold
+    held = as_factor(side, samples) * (threshold + xp.minimum(slope * excess + abs(shift), 0.0))
+    return clip_samples(xp.where((excess > 0) & limits, held, samples + shift))
 
 
+@transform
 def fade(
-    waveform: Array, fade_in_len: int = 0, fade_out_len: int = 0, fade_shape: FadeShape = FadeShape.LINEAR
+    waveform: Array,
+    fade_in_len: int = 0,
+    fade_out_len: int = 0,
+    fade_shape: FadeShape = FadeShape.LINEAR,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Fade the first `fade_in_len` samples in and the last `fade_out_len` out. Both apply where they overlap.
 
     >>> F.fade(np.ones(6), 3, 2)
     array([0. , 0.5, 1. , 1. , 1. , 0. ])
     """
-    return prepare_fade(fade_in_len, fade_out_len, fade_shape)(waveform)
-
-
-def prepare_fade(fade_in_len: int, fade_out_len: int, fade_shape: FadeShape) -> Stage:
     lengths = {"fade_in_len": fade_in_len, "fade_out_len": fade_out_len}
     rising, falling = (checks.integer(name, value) for name, value in lengths.items())
     checks.member("fade_shape", fade_shape, FadeShape)
@@ -113,7 +126,7 @@ def prepare_fade(fade_in_len: int, fade_out_len: int, fade_shape: FadeShape) -> 
         tail = rows[:, start:] * _ramp(fade_shape, falling, 1).like(rows)
         return xp.concat([head, rows[:, head.shape[-1] : start], tail], axis=-1)
 
-    return on_rows(apply)
+    return on_rows(apply)(waveform, key=key)
 
 
 @lru_cache(maxsize=16)

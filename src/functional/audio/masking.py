@@ -4,25 +4,29 @@ import math
 
 import numpy as np
 
-from ..._core import checks, draws
+from ..._core import checks, draws, varying
 from ..._core.arrays import Array, beside, namespace
-from ..._core.keys import KeyLike
-from ..._core.notes import note
-from ..primitives.audio.noise import word_pairs
-from ..stages import Stage
-from .stage import SPECTROGRAM, AudioStage, Call, floats
+from ..._core.draws import Drawn
+from ..._core.keys import Key, KeyLike, random_words
+from ..._core.varying import Varying
+from ..stages import Stage, transform
+from .stage import SPECTROGRAM, AudioStage, as_factor, as_samples, check_rank
+
+__all__ = ["frequency_masking", "mask_along_axis", "mask_along_axis_iid", "time_masking"]
 
 _FREQUENCY, _TIME = 1, 2
-_RANDOM_OPS = {
-    "mask_param": "MaskAlongAxisIID",
-    "freq_mask_param": "FrequencyMasking",
-    "time_mask_param": "TimeMasking",
-}
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
+@transform
 def mask_along_axis(
-    spectrogram: Array, mask_start: int, mask_width: int, mask_value: float, axis: int
+    spectrogram: Array,
+    mask_start: Varying,
+    mask_width: Varying,
+    mask_value: Varying,
+    axis: int,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Set `mask_width` rows or columns of (..., freq, time), from `mask_start` on, to `mask_value`.
 
@@ -32,17 +36,19 @@ def mask_along_axis(
     >>> F.mask_along_axis(np.ones((1, 4)), 1, 2, 0.0, 2)
     array([[1., 0., 0., 1.]])
     """
-    return prepare_mask_along_axis(mask_start, mask_width, mask_value, axis)(spectrogram)
-
-
-def prepare_mask_along_axis(mask_start: int, mask_width: int, mask_value: float, axis: int) -> Stage:
     return _masking(
-        "mask_width", checks.count("mask_width", mask_width), mask_start, mask_value, axis, random=False
-    )
+        "mask_width",
+        varying.integer("mask_width", mask_width, low=1),
+        mask_start,
+        mask_value,
+        axis,
+        random=False,
+    )(spectrogram, key=key)
 
 
+@transform
 def mask_along_axis_iid(
-    spectrogram: Array, mask_param: int, mask_value: float, axis: int, *, key: KeyLike
+    spectrogram: Array, mask_param: Varying, mask_value: Varying, axis: int, *, key: KeyLike
 ) -> Array:
     """Like `mask_along_axis`, with a random mask for each index of the leading axes.
 
@@ -52,19 +58,16 @@ def mask_along_axis_iid(
     array([[0., 0., 1., 1., 1., 1.],
            [1., 1., 1., 1., 1., 1.]])
     """
-    return prepare_mask_along_axis_iid(mask_param, mask_value, axis)(spectrogram, key=key)
+    return _masking("mask_param", mask_param, 0, mask_value, axis, random=True)(spectrogram, key=key)
 
 
-def prepare_mask_along_axis_iid(mask_param: int, mask_value: float, axis: int) -> Stage:
-    return _masking("mask_param", mask_param, 0, mask_value, axis, random=True)
-
-
+@transform
 def frequency_masking(
     spectrogram: Array,
     iid_masks: bool = False,
-    freq_mask_param: int = 0,
-    mask_start: int = 0,
-    mask_value: float = 0.0,
+    freq_mask_param: Varying = 0,
+    mask_start: Varying = 0,
+    mask_value: Varying = 0.0,
     *,
     key: KeyLike = None,
 ) -> Array:
@@ -77,22 +80,19 @@ def frequency_masking(
     >>> F.frequency_masking(np.ones((3, 1)), freq_mask_param=2).T
     array([[0., 0., 1.]])
     """
-    return prepare_frequency_masking(iid_masks, freq_mask_param, mask_start, mask_value)(spectrogram, key=key)
-
-
-def prepare_frequency_masking(
-    iid_masks: bool, freq_mask_param: int, mask_start: int, mask_value: float
-) -> Stage:
     random = checks.flag("iid_masks", iid_masks)
-    return _masking("freq_mask_param", freq_mask_param, mask_start, mask_value, _FREQUENCY, random=random)
+    return _masking("freq_mask_param", freq_mask_param, mask_start, mask_value, _FREQUENCY, random=random)(
+        spectrogram, key=key
+    )
 
 
+@transform
 def time_masking(
     spectrogram: Array,
     iid_masks: bool = False,
-    time_mask_param: int = 0,
-    mask_start: int = 0,
-    mask_value: float = 0.0,
+    time_mask_param: Varying = 0,
+    mask_start: Varying = 0,
+    mask_value: Varying = 0.0,
     *,
     key: KeyLike = None,
 ) -> Array:
@@ -101,38 +101,48 @@ def time_masking(
     >>> F.time_masking(np.ones((1, 4)), time_mask_param=1, mask_start=2)
     array([[1., 1., 0., 1.]])
     """
-    return prepare_time_masking(iid_masks, time_mask_param, mask_start, mask_value)(spectrogram, key=key)
-
-
-def prepare_time_masking(iid_masks: bool, time_mask_param: int, mask_start: int, mask_value: float) -> Stage:
     random = checks.flag("iid_masks", iid_masks)
-    return _masking("time_mask_param", time_mask_param, mask_start, mask_value, _TIME, random=random)
+    return _masking("time_mask_param", time_mask_param, mask_start, mask_value, _TIME, random=random)(
+        spectrogram, key=key
+    )
 
 
-def _masking(name: str, width: int, mask_start: int, mask_value: float, axis: int, *, random: bool) -> Stage:
-    width, start = checks.integer(name, width), checks.integer("mask_start", mask_start)
-    value = checks.number("mask_value", mask_value, -_LARGEST_FLOAT32, _LARGEST_FLOAT32)
+def _masking(
+    name: str, width: Varying, mask_start: Varying, mask_value: Varying, axis: int, *, random: bool
+) -> Stage:
+    """`name` is that of the argument `width`, which is the most that is drawn if the mask is `random`."""
+    width, start = varying.integer(name, width), varying.integer("mask_start", mask_start)
+    value = varying.number("mask_value", mask_value, -_LARGEST_FLOAT32, _LARGEST_FLOAT32)
     axis = checks.integer("axis", axis, _FREQUENCY, _TIME) - 3
+    reach = sum(
+        max(varying.extremes(extent), default=0) for extent in ([width] if random else [width, start])
+    )
 
-    def apply(x: Array, call: Call) -> Array:
-        values = floats(x, call, SPECTROGRAM)
-        size = values.shape[axis]
-        if width + (0 if random else start) > size:
+    def size_of(x: Array, batch_axes: int) -> int:
+        check_rank(x, batch_axes, SPECTROGRAM)
+        if reach > x.shape[axis]:
             extent = f"{name}={width}" + ("" if random else f" from mask_start={start}")
-            raise ValueError(f"a mask of {extent} does not fit a {SPECTROGRAM[axis]} axis of length {size}")
-        first, count = (
-            _drawn(_RANDOM_OPS[name], call, values.shape[:-2], width, size) if random else (start, width)
+            raise ValueError(
+                f"a mask of {extent} does not fit a {SPECTROGRAM[axis]} axis of length {x.shape[axis]}"
+            )
+        return int(x.shape[axis])
+
+    def draw(blank: Array, key: Key, **arguments: Drawn) -> dict[str, Drawn]:
+        size, widest = size_of(blank, 0), arguments[name]
+        for_width, for_start = random_words(None, key, math.prod(blank.shape[:-2]))
+        count = draws.below(
+            for_width, 1 + (widest if draws.is_number(widest) else draws.clip(widest, 0, size)[..., None])
         )
-        positions = np.arange(size)[:, None] if axis == -2 else np.arange(size)
-        covered = (first <= positions) & (first + count > positions)
-        return namespace(values).where(beside(covered, values), value, values)
+        return {"mask_start": draws.below(for_start, size - count + 1), "mask_width": count}
 
-    return AudioStage(apply, random=random)
+    def apply(x: Array, batch_axes: int, mask_start: Drawn, mask_value: Drawn, **drawn: Drawn) -> Array:
+        size, values, xp = size_of(x, batch_axes), as_samples(x), namespace(x)
+        first, count = mask_start, drawn["mask_width" if random else name]
+        if random:
+            first, count = (xp.reshape(edge, (*x.shape[:-2], 1, 1)) for edge in (first, count))
+        positions = beside(np.arange(size, dtype=np.int32).reshape(-1, *[1] * (-1 - axis)), x)
+        return xp.where(
+            (positions >= first) & (positions < first + count), as_factor(mask_value, values), values
+        )
 
-
-def _drawn(op: str, call: Call, leading: tuple[int, ...], widest: int, size: int) -> tuple[Array, Array]:
-    for_width, for_start = word_pairs(call.key, math.prod(leading[call.batch_axes :]))
-    width = draws.below(for_width, widest + 1)
-    start = draws.below(for_start, size - width + 1)
-    note(op, mask_start=start, mask_width=width)
-    return start.reshape((*leading, 1, 1)), width.reshape((*leading, 1, 1))
+    return AudioStage(apply, draw if random else None, mask_start=start, mask_value=value, **{name: width})

@@ -5,18 +5,22 @@ from collections.abc import Mapping
 from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import BorderType, MelType, NormType, WindowType
+from ..._core.keys import KeyLike
 from ..primitives.audio.samples import check_length
 from ..primitives.audio.unmixing import Descent, unmix
 from ..primitives.projection import project
-from ..stages import Stage
+from ..stages import transform
 from .arguments import options
 from .banks import mel_bank
 from .framing import Framing
-from .stage import SPECTROGRAM, AudioStage, on_rows
+from .stage import SPECTROGRAM, on_rows
+
+__all__ = ["inverse_mel_scale", "mel_scale", "mel_spectrogram"]
 
 _MOST_ROUNDS = 1_000_000
 
 
+@transform
 def mel_spectrogram(
     waveform: Array,
     sample_rate: int = 16000,
@@ -35,6 +39,8 @@ def mel_spectrogram(
     onesided: bool = True,
     norm: NormType = NormType.NONE,
     mel_scale: MelType = MelType.HTK,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """`spectrogram` and then `mel_scale` in one pass: from (..., time) to (..., n_mels, frames).
 
@@ -43,52 +49,15 @@ def mel_spectrogram(
     >>> F.mel_spectrogram(np.zeros(16000, np.float32), hop_length=160, n_mels=80).shape
     (80, 101)
     """
-    return prepare_mel_spectrogram(
-        sample_rate,
-        n_fft,
-        win_length,
-        hop_length,
-        f_min,
-        f_max,
-        pad,
-        n_mels,
-        window,
-        power,
-        normalized,
-        center,
-        pad_mode,
-        onesided,
-        norm,
-        mel_scale,
-    )(waveform)
-
-
-def prepare_mel_spectrogram(
-    sample_rate: int,
-    n_fft: int,
-    win_length: int | None,
-    hop_length: int | None,
-    f_min: float,
-    f_max: float | None,
-    pad: int,
-    n_mels: int,
-    window: WindowType,
-    power: float,
-    normalized: bool,
-    center: bool,
-    pad_mode: BorderType,
-    onesided: bool,
-    norm: NormType,
-    mel_scale: MelType,
-) -> AudioStage:
     framing = Framing.checked(n_fft, win_length, hop_length, window, pad, normalized, center, pad_mode)
     power = checks.positive("power", power)
     checks.flag("onesided", onesided)
     checks.member("mel_scale", mel_scale, MelType)
     bank = mel_bank(framing.bins, f_min, f_max, n_mels, sample_rate, norm, mel_scale)
-    return on_rows(lambda rows: framing.powers(rows, power, bank))
+    return on_rows(lambda rows: framing.powers(rows, power, bank))(waveform, key=key)
 
 
+@transform
 def mel_scale(
     spectrogram: Array,
     n_mels: int = 128,
@@ -98,6 +67,8 @@ def mel_scale(
     n_stft: int = 201,
     norm: NormType = NormType.NONE,
     mel_type: MelType = MelType.HTK,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Sum (..., n_stft, frames) into (..., n_mels, frames) with the filters of `melscale_fbanks`.
 
@@ -107,24 +78,13 @@ def mel_scale(
     >>> F.mel_scale(np.ones((201, 3)), 40).shape
     (40, 3)
     """
-    return prepare_mel_scale(n_mels, sample_rate, f_min, f_max, n_stft, norm, mel_type)(spectrogram)
-
-
-def prepare_mel_scale(
-    n_mels: int,
-    sample_rate: int,
-    f_min: float,
-    f_max: float | None,
-    n_stft: int,
-    norm: NormType,
-    mel_type: MelType,
-) -> Stage:
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
     return on_rows(
         lambda rows: project(bank.like(rows), _checked(rows, "n_stft", n_stft, n_mels)), SPECTROGRAM
-    )
+    )(spectrogram, key=key)
 
 
+@transform
 def inverse_mel_scale(
     spectrogram: Array,
     n_stft: int,
@@ -138,6 +98,8 @@ def inverse_mel_scale(
     sgdargs: Mapping[str, float] | None = None,
     norm: NormType = NormType.NONE,
     mel_type: MelType = MelType.HTK,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """A non-negative (..., n_stft, frames) that `mel_scale` maps back to (..., n_mels, frames).
 
@@ -153,34 +115,6 @@ def inverse_mel_scale(
     >>> np.allclose(F.mel_scale(F.inverse_mel_scale(mels, 201, 40), 40), mels, rtol=0.02)
     True
     """
-    return prepare_inverse_mel_scale(
-        n_stft,
-        n_mels,
-        sample_rate,
-        f_min,
-        f_max,
-        max_iter,
-        tolerance_loss,
-        tolerance_change,
-        sgdargs,
-        norm,
-        mel_type,
-    )(spectrogram)
-
-
-def prepare_inverse_mel_scale(
-    n_stft: int,
-    n_mels: int,
-    sample_rate: int,
-    f_min: float,
-    f_max: float | None,
-    max_iter: int,
-    tolerance_loss: float,
-    tolerance_change: float,
-    sgdargs: Mapping[str, float] | None,
-    norm: NormType,
-    mel_type: MelType,
-) -> Stage:
     steps = options("sgdargs", sgdargs, {"sgd_lr": 0.1, "sgd_momentum": 0.9})
     rate, momentum = (checks.number(name, value, low=0) for name, value in steps.items())
     if momentum >= 1:
@@ -193,7 +127,9 @@ def prepare_inverse_mel_scale(
         momentum,
     )
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
-    return on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)
+    return on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)(
+        spectrogram, key=key
+    )
 
 
 def _checked(rows: Array, name: str, height: int, new_height: int) -> Array:

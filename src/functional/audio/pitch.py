@@ -9,19 +9,23 @@ from ..._core import checks, limits
 from ..._core.arrays import Array, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import BorderType
+from ..._core.keys import KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.correlation import lag_products
 from ..primitives.audio.samples import check_length, excerpt, frames_of, pad_time
 from ..primitives.projection import project
-from ..stages import Stage
+from ..stages import transform
 from .arguments import moderate
 from .stage import AudioStage, by_rows, floats, require_floats
+
+__all__ = ["detect_pitch_frequency"]
 
 _EPSILON = 1e-9
 # A period also matches at its multiples, so a short one wins if it is nearly as good as the best.
 _NEARLY = 0.99
 
 
+@transform
 def detect_pitch_frequency(
     waveform: Array,
     sample_rate: int,
@@ -29,6 +33,8 @@ def detect_pitch_frequency(
     win_length: int = 30,
     freq_low: float = 85,
     freq_high: float = 3400,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """The pitch in Hz of each frame of float samples, by normalised cross-correlation, as float32.
 
@@ -43,12 +49,6 @@ def detect_pitch_frequency(
     >>> F.detect_pitch_frequency(np.sin(np.arange(800) * np.pi / 40), 16000, win_length=3)
     array([200., 200., 200., 200.], dtype=float32)
     """
-    return prepare_detect_pitch_frequency(sample_rate, frame_time, win_length, freq_low, freq_high)(waveform)
-
-
-def prepare_detect_pitch_frequency(
-    sample_rate: int, frame_time: float, win_length: int, freq_low: float, freq_high: float
-) -> Stage:
     sample_rate, win_length = checks.count("sample_rate", sample_rate), checks.count("win_length", win_length)
     size = math.ceil(sample_rate * moderate("frame_time", frame_time))
     lags = math.ceil(sample_rate / moderate("freq_low", freq_low))
@@ -80,7 +80,9 @@ def prepare_detect_pitch_frequency(
         periods = pad_time(cast(best, "float32") + (skipped + 1), middle, 0, BorderType.EDGE)
         return sample_rate / xp.sort(frames_of(periods, win_length, 1), axis=-1)[..., middle]
 
-    return AudioStage(lambda x, call: by_rows(detect, floats(require_floats(x), call)))
+    return AudioStage(lambda x, batch_axes: by_rows(detect, floats(require_floats(x), batch_axes)))(
+        waveform, key=key
+    )
 
 
 @lru_cache(maxsize=8)

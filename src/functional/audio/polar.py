@@ -2,56 +2,50 @@
 
 from ..._core import checks
 from ..._core.arrays import Array, namespace
+from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import magnitude
-from ..stages import Stage
-from .stage import AudioStage, Call, complex_numbers
+from ..stages import transform
+from .stage import AudioStage, complex_numbers
+
+__all__ = ["angle", "complex_norm", "magphase"]
 
 
+@transform
 def angle(x: Array) -> Array:
     """The angle in radians of complex numbers, or of real pairs of shape (..., 2).
 
     >>> F.angle([[1.0, 0.0], [0.0, 1.0]])
     array([0.        , 1.57079633])
     """
-    return prepare_angle()(x)
+    return AudioStage(lambda x, batch_axes: _angle(complex_numbers(x, batch_axes)))(x)
 
 
-def prepare_angle() -> Stage:
-    return AudioStage(lambda x, call: _angle(complex_numbers(x, call)))
-
-
-def complex_norm(x: Array, power: float = 1.0) -> Array:
+@transform
+def complex_norm(x: Array, power: float = 1.0, *, key: KeyLike = None) -> Array:
     """The magnitude of complex numbers, or of real pairs of shape (..., 2), to a `power` of 0 or more.
 
     >>> F.complex_norm([3 + 4j], 2)
     array([25.])
     """
-    return prepare_complex_norm(power)(x)
-
-
-def prepare_complex_norm(power: float) -> Stage:
     power = checks.number("power", power, low=0)
-    return AudioStage(lambda x, call: magnitude(complex_numbers(x, call), power))
+    return AudioStage(lambda x, batch_axes: magnitude(complex_numbers(x, batch_axes), power))(x, key=key)
 
 
-def magphase(x: Array, power: float = 1.0) -> tuple[Array, Array]:
+@transform
+def magphase(x: Array, power: float = 1.0, *, key: KeyLike = None) -> tuple[Array, Array]:
     """Both `complex_norm` and `angle`.
 
     >>> F.magphase([[-2.0, 0.0]])
     (array([2.]), array([3.14159265]))
     """
-    magnitudes, angles = prepare_magphase(power)(x)
-    return magnitudes, angles
-
-
-def prepare_magphase(power: float) -> Stage:
     power = checks.number("power", power, low=0)
 
-    def split(x: Array, call: Call) -> tuple[Array, Array]:
-        numbers = complex_numbers(x, call)
+    def split(x: Array, batch_axes: int) -> tuple[Array, Array]:
+        numbers = complex_numbers(x, batch_axes)
         return magnitude(numbers, power), _angle(numbers)
 
-    return AudioStage(split)
+    parts: tuple[Array, Array] = AudioStage(split)(x, key=key)
+    return parts
 
 
 def _angle(numbers: Array) -> Array:

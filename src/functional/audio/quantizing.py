@@ -9,18 +9,21 @@ from ..._core import checks, draws
 from ..._core.arrays import Array, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import DensityFunction
-from ..._core.keys import KeyLike
+from ..._core.keys import Key, KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.noise import round_with_noise
 from ..primitives.audio.samples import pad_time
-from ..stages import Elementwise, Stage
-from .stage import AudioStage, Call, as_float, floats
+from ..stages import map_values, transform
+from .stage import AudioStage, as_samples, floats
+
+__all__ = ["dither", "mu_law_decoding", "mu_law_encoding"]
 
 _STEPS = 2**15
 _FRACTIONS = 2**16
 
 
-def mu_law_encoding(waveform: Array, quantization_channels: int = 256) -> Array:
+@transform
+def mu_law_encoding(waveform: Array, quantization_channels: int = 256, *, key: KeyLike = None) -> Array:
     """Compand [-1, 1] by the mu-law, to int32 codes from 0 to `quantization_channels - 1`.
 
     Samples outside [-1, 1] give codes outside that range.
@@ -28,44 +31,38 @@ def mu_law_encoding(waveform: Array, quantization_channels: int = 256) -> Array:
     >>> F.mu_law_encoding([-1.0, 0.0, 0.5, 1.0])
     array([  0, 128, 239, 255], dtype=int32)
     """
-    return prepare_mu_law_encoding(quantization_channels)(waveform)
-
-
-def prepare_mu_law_encoding(quantization_channels: int) -> Stage:
     mu = _mu(quantization_channels)
     scale = mu / 2 / math.log1p(mu)
 
     def encode(x: Array) -> Array:
-        xp, samples = namespace(x), as_float(x)
+        xp, samples = namespace(x), as_samples(x)
         return cast(xp.copysign(xp.log1p(xp.abs(samples) * mu), samples) * scale + (mu + 1) / 2, "int32")
 
-    return Elementwise(encode)
+    return map_values(encode)(waveform, key=key)
 
 
-def mu_law_decoding(codes: Array, quantization_channels: int = 256) -> Array:
+@transform
+def mu_law_decoding(codes: Array, quantization_channels: int = 256, *, key: KeyLike = None) -> Array:
     """Turn the codes of `mu_law_encoding` back into samples in [-1, 1].
 
     >>> F.mu_law_decoding([0, 239, 255]).round(2)
     array([-1. ,  0.5,  1. ], dtype=float32)
     """
-    return prepare_mu_law_decoding(quantization_channels)(codes)
-
-
-def prepare_mu_law_decoding(quantization_channels: int) -> Stage:
     mu = _mu(quantization_channels)
     scale = 2 * math.log1p(mu) / mu
 
     def decode(x: Array) -> Array:
-        xp, logs = namespace(x), (as_float(x) - mu / 2) * scale
+        xp, logs = namespace(x), (as_samples(x) - mu / 2) * scale
         return xp.copysign(xp.expm1(xp.abs(logs)), logs) * (1 / mu)
 
-    return Elementwise(decode)
+    return map_values(decode)(codes, key=key)
 
 
 def _mu(quantization_channels: int) -> int:
     return checks.integer("quantization_channels", quantization_channels, low=2) - 1
 
 
+@transform
 def dither(
     waveform: Array,
     density_function: DensityFunction = DensityFunction.TPDF,
@@ -85,22 +82,16 @@ def dither(
     >>> np.unique(steps).tolist(), round(float(steps.mean()) * 4)
     ([-1.0, ...0.0, 1.0], 1)
     """
-    return prepare_dither(density_function, noise_shaping)(waveform, key=key)
-
-
-def prepare_dither(density_function: DensityFunction, noise_shaping: bool) -> Stage:
     table = _noise_table(checks.member("density_function", density_function, DensityFunction))
     checks.flag("noise_shaping", noise_shaping)
 
-    def apply(waveform: Array, call: Call) -> Array:
-        samples = floats(waveform, call)
+    def apply(waveform: Array, batch_axes: int, key: Key) -> Array:
+        samples = floats(waveform, batch_axes)
         xp = namespace(samples)
 
         def rounded(x: Array, steps: int) -> Array:
-            rows = xp.reshape(
-                x, (math.prod(x.shape[: call.batch_axes]), math.prod(x.shape[call.batch_axes :]))
-            )
-            return xp.reshape(round_with_noise(rows, call.key, table, steps), x.shape)
+            rows = xp.reshape(x, (math.prod(x.shape[:batch_axes]), math.prod(x.shape[batch_axes:])))
+            return xp.reshape(round_with_noise(rows, key, table, steps), x.shape)
 
         if not noise_shaping or samples.shape[-1] == 0:
             return rounded(samples, _STEPS)
@@ -110,7 +101,7 @@ def prepare_dither(density_function: DensityFunction, noise_shaping: bool) -> St
         errors = rounded(sums, 1) - sums
         return xp.round(steps + errors - pad_time(errors, 1, 0)[..., :-1]) * (1 / _STEPS)
 
-    return AudioStage(apply, random=True)
+    return AudioStage(apply)(waveform, key=key)
 
 
 @cache

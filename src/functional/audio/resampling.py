@@ -5,15 +5,20 @@ import math
 from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import ResampleMethod
+from ..._core.keys import KeyLike
 from ..primitives.audio.polyphase import Sinc, polyphase
 from ..primitives.audio.samples import check_length
+from ..stages import transform
 from .arguments import fraction
-from .stage import AudioStage, on_rows
+from .stage import on_rows
+
+__all__ = ["resample"]
 
 _DEFAULT_BETA = 14.769656459379492
 _LARGEST_BETA = 700  # The window's Bessel function overflows soon after.
 
 
+@transform
 def resample(
     waveform: Array,
     orig_freq: float = 16000,
@@ -22,6 +27,8 @@ def resample(
     lowpass_filter_width: int = 6,
     rolloff: float = 0.99,
     beta: float | None = None,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Interpolate with a windowed sinc, to `ceil(time * new_freq / orig_freq)` samples.
 
@@ -35,19 +42,6 @@ def resample(
     >>> F.resample(np.zeros((2, 44100), np.float32), 44100, 16000).shape
     (2, 16000)
     """
-    return prepare_resample(orig_freq, new_freq, resample_method, lowpass_filter_width, rolloff, beta)(
-        waveform
-    )
-
-
-def prepare_resample(
-    orig_freq: float,
-    new_freq: float,
-    resample_method: ResampleMethod = ResampleMethod.SINC_INTERPOLATION,
-    lowpass_filter_width: int = 6,
-    rolloff: float = 0.99,
-    beta: float | None = None,
-) -> AudioStage:
     old = int(checks.number("orig_freq", orig_freq, 1, checks.INT32_MAX))
     new = int(checks.number("new_freq", new_freq, 1, checks.INT32_MAX))
     kaiser = checks.member("resample_method", resample_method, ResampleMethod) is ResampleMethod.KAISER_WINDOW
@@ -61,4 +55,4 @@ def prepare_resample(
         check_length(rows, length)
         return rows if old == new or length == 0 else polyphase(rows, sinc, length)
 
-    return on_rows(convert)
+    return on_rows(convert)(waveform, key=key)

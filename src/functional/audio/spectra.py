@@ -7,13 +7,17 @@ import numpy as np
 from ..._core import checks
 from ..._core.arrays import Array, fresh_copy, namespace
 from ..._core.enums import BorderType, WindowType
+from ..._core.keys import KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.samples import to_pairs
-from ..stages import Stage
+from ..stages import transform
 from .framing import Framing
 from .stage import on_rows
 
+__all__ = ["spectral_centroid", "spectrogram"]
 
+
+@transform
 def spectrogram(
     waveform: Array,
     n_fft: int = 400,
@@ -26,6 +30,8 @@ def spectrogram(
     center: bool = True,
     pad_mode: BorderType = BorderType.REFLECT,
     onesided: bool = True,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """The short-time Fourier transform of (..., time), as (..., freq, frames).
 
@@ -42,23 +48,6 @@ def spectrogram(
     >>> F.spectrogram(np.zeros((2, 16000), np.float32), hop_length=160).shape
     (2, 201, 101)
     """
-    return prepare_spectrogram(
-        n_fft, win_length, hop_length, pad, window, power, normalized, center, pad_mode, onesided
-    )(waveform)
-
-
-def prepare_spectrogram(
-    n_fft: int,
-    win_length: int | None,
-    hop_length: int | None,
-    pad: int,
-    window: WindowType,
-    power: float,
-    normalized: bool,
-    center: bool,
-    pad_mode: BorderType,
-    onesided: bool,
-) -> Stage:
     framing = Framing.checked(n_fft, win_length, hop_length, window, pad, normalized, center, pad_mode)
     power = checks.number("power", power, low=0)
     checks.flag("onesided", onesided)
@@ -71,9 +60,10 @@ def prepare_spectrogram(
             result = fresh_copy(xp.concat([result, negative if power else xp.conj(negative)], axis=1))
         return result if power else to_pairs(result)
 
-    return on_rows(transform)
+    return on_rows(transform)(waveform, key=key)
 
 
+@transform
 def spectral_centroid(
     waveform: Array,
     sample_rate: int,
@@ -84,6 +74,7 @@ def spectral_centroid(
     window: WindowType = WindowType.HANN,
     *,
     silent_value: float | None = None,
+    key: KeyLike = None,
 ) -> Array:
     """The mean frequency of each frame in Hz, weighted by magnitude, as (..., 1, frames).
 
@@ -95,20 +86,6 @@ def spectral_centroid(
     >>> F.spectral_centroid(np.cos(np.arange(801) * np.pi / 4), 16000).round()
     array([[2000., 2000., 2000., 2000., 2000.]])
     """
-    return prepare_spectral_centroid(sample_rate, n_fft, win_length, hop_length, pad, window, silent_value)(
-        waveform
-    )
-
-
-def prepare_spectral_centroid(
-    sample_rate: int,
-    n_fft: int,
-    win_length: int | None,
-    hop_length: int | None,
-    pad: int,
-    window: WindowType,
-    silent_value: float | None,
-) -> Stage:
     framing = Framing.checked(n_fft, win_length, hop_length, window, pad)
     bank = _moments(framing.bins, checks.count("sample_rate", sample_rate) // 2)
     undefined = np.nan if silent_value is None else checks.number("silent_value", silent_value)
@@ -119,7 +96,7 @@ def prepare_spectral_centroid(
         total, moment = sums[:, :1, :], sums[:, 1:, :]
         return xp.where(total == 0, undefined, moment / xp.where(total == 0, 1.0, total))
 
-    return on_rows(centroid)
+    return on_rows(centroid)(waveform, key=key)
 
 
 @lru_cache(maxsize=64)

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
-from ..._core.arrays import Array, as_array, namespace
+from ..._core import draws
+from ..._core.arrays import Array, namespace
+from ..._core.draws import Drawn
 from ..._core.dtypes import FLOATS, REALS, cast, dtype_name
-from ..primitives.audio.samples import from_pairs, to_pairs
-from ..stages import Stage
-from ..stages.base import Values, quietly
+from ..primitives.audio.samples import clip_samples, from_pairs, to_pairs
+from ..stages import Sample, Stage
+from ..stages.action import Action, Drawing
+from ..stages.base import Values, ValueStage, quietly
 
 Axes: TypeAlias = tuple[str, ...]
 
@@ -16,36 +19,33 @@ WAVEFORM = ("time",)
 SPECTROGRAM = ("freq", "time")
 
 
-class Call(NamedTuple):
-    """`batch_axes` is 1 for a batch and 0 for a sample. A random stage has a key for each sample."""
+class AudioStage(ValueStage):
+    """Runs `apply(x, ...)` on each input, all with the same draw."""
 
-    batch_axes: int
-    key: Any
+    def __init__(self, apply: Callable[..., Any], draw: Drawing | None = None, **arguments: Any) -> None:
+        super().__init__(Action(apply, draw, arguments))
 
-
-class AudioStage(Stage):
-    """Runs `function(x, call)` on each input, all with the same draw."""
-
-    def __init__(self, function: Callable[[Array, Call], Any], *, random: bool = False) -> None:
-        self.function = function
-        self.random = random
-
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._run(inputs, Call(0, key))
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        # Some libraries' transforms and reductions refuse an empty batch.
-        return self._run(inputs, Call(1, keys)) if inputs[0].shape[0] else self.each(inputs, keys)
+    def takes_stack(self, batch: Sample) -> bool:
+        return batch.size > 0  # Some libraries' transforms and reductions refuse an empty batch.
 
     @quietly
-    def _run(self, inputs: Values, call: Call) -> Values:
-        results = [self.function(as_array(x), call) for x in inputs]
-        return tuple(y for result in results for y in (result if isinstance(result, tuple) else [result]))
+    def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
+        return super().apply(inputs, key, batch_axes)
+
+
+class _OnFloats(AudioStage):
+    def map(self, x: Array, key: Any, batch_axes: int, *, recorded: bool = True) -> Any:
+        return super().map(floats(x, batch_axes), key, batch_axes, recorded=recorded)
+
+
+def map_audio(apply: Callable[..., Array], draw: Drawing | None = None, **arguments: Any) -> Stage:
+    """As `map_values`, for waveforms or spectrograms: `apply` gets floats, with time along the last axis."""
+    return _OnFloats(apply, draw, **arguments)
 
 
 def on_rows(process: Callable[[Array], Array], axes: Axes = WAVEFORM) -> AudioStage:
     """A stage that hands `process` floats with `axes`, and one axis before those for all the leading ones."""
-    return AudioStage(lambda x, call: by_rows(process, floats(x, call, axes), len(axes)))
+    return AudioStage(lambda x, batch_axes: by_rows(process, floats(x, batch_axes, axes), len(axes)))
 
 
 def by_rows(process: Callable[[Array], Array], x: Array, kept: int = 1) -> Array:
@@ -56,7 +56,7 @@ def by_rows(process: Callable[[Array], Array], x: Array, kept: int = 1) -> Array
     return xp.reshape(result, (*leading, *result.shape[1:]))
 
 
-def as_float(x: Array) -> Array:
+def as_samples(x: Array) -> Array:
     """float64 stays, and other real numbers become float32. Integers are not rescaled."""
     name = dtype_name(x)
     if name not in REALS:
@@ -64,10 +64,22 @@ def as_float(x: Array) -> Array:
     return cast(x, "float64" if name == "float64" else "float32")
 
 
-def floats(x: Array, call: Call, axes: Axes = WAVEFORM) -> Array:
-    """`as_float`, for samples that must have `axes`."""
-    _check_rank(x, call, axes)
-    return as_float(x)
+def as_factor(value: Drawn, samples: Array) -> Drawn:
+    """A value of a stage in the dtype of `samples`, unless it is a plain number."""
+    return value if draws.is_number(value) else cast(value, dtype_name(samples))
+
+
+def scale_and_clip(samples: Array, scale: Drawn = 1.0, shift: Drawn = 0.0) -> Array:
+    """`clip_samples`, for values of a stage."""
+    if draws.anchor(scale, shift) is None:
+        return clip_samples(samples, scale, shift)
+    return clip_samples(samples * as_factor(scale, samples) + as_factor(shift, samples))
+
+
+def floats(x: Array, batch_axes: int, axes: Axes = WAVEFORM) -> Array:
+    """`as_samples`, for samples that must have `axes`."""
+    check_rank(x, batch_axes, axes)
+    return as_samples(x)
 
 
 def require_floats(x: Array) -> Array:
@@ -88,17 +100,17 @@ def is_complex(x: Array) -> bool:
     return dtype_name(x).startswith("complex")
 
 
-def complex_numbers(x: Array, call: Call, axes: Axes = ()) -> Array:
+def complex_numbers(x: Array, batch_axes: int, axes: Axes = ()) -> Array:
     """A complex array as it is, or a real one with a last axis of (real, imaginary) as complex."""
     if is_complex(x):
-        _check_rank(x, call, axes)
+        check_rank(x, batch_axes, axes)
         return x
-    if x.ndim - call.batch_axes <= len(axes) or x.shape[-1] != 2:
+    if x.ndim - batch_axes <= len(axes) or x.shape[-1] != 2:
         raise ValueError(
             f"expected complex numbers: a complex dtype, or real pairs of shape "
-            f"({', '.join(['...', *axes, '2'])}), got shape {tuple(x.shape[call.batch_axes :])}"
+            f"({', '.join(['...', *axes, '2'])}), got shape {tuple(x.shape[batch_axes:])}"
         )
-    return from_pairs(as_float(x))
+    return from_pairs(as_samples(x))
 
 
 def in_form_of(numbers: Array, x: Array) -> Array:
@@ -106,9 +118,9 @@ def in_form_of(numbers: Array, x: Array) -> Array:
     return numbers if is_complex(x) else to_pairs(numbers)
 
 
-def _check_rank(x: Array, call: Call, axes: Axes) -> None:
-    if x.ndim - call.batch_axes < len(axes):
+def check_rank(x: Array, batch_axes: int, axes: Axes) -> None:
+    if x.ndim - batch_axes < len(axes):
         raise ValueError(
             f"expected an array of shape (..., {', '.join(axes)}), of rank {len(axes)} or more, got shape "
-            f"{tuple(x.shape[call.batch_axes :])}"
+            f"{tuple(x.shape[batch_axes:])}"
         )

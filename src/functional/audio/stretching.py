@@ -8,19 +8,28 @@ from ..._core import checks
 from ..._core.arrays import Array, beside, fresh_copy, namespace, take
 from ..._core.dtypes import REALS, dtype_name
 from ..._core.enums import WindowType
+from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import direction
 from ..primitives.audio.samples import check_length, excerpt, pad_time
-from ..stages import Stage
+from ..stages import Stage, stage_of, transform
 from .arguments import count_or
 from .framing import Framing
-from .resampling import prepare_resample
-from .stage import SPECTROGRAM, AudioStage, Call, complex_numbers, in_form_of, on_rows
+from .resampling import resample
+from .stage import SPECTROGRAM, AudioStage, complex_numbers, in_form_of, on_rows
+
+__all__ = ["phase_vocoder", "pitch_shift", "time_stretch"]
 
 _MOST_OCTAVES = 10
 
 
+@transform
 def time_stretch(
-    spectrogram: Array, hop_length: int | None = None, n_freq: int = 201, fixed_rate: float | None = None
+    spectrogram: Array,
+    hop_length: int | None = None,
+    n_freq: int = 201,
+    fixed_rate: float | None = None,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Play a complex spectrogram `fixed_rate` times as fast, at the same pitch. None means 1.
 
@@ -30,16 +39,13 @@ def time_stretch(
     >>> F.time_stretch(np.ones((201, 10, 2)), fixed_rate=2).shape
     (201, 5, 2)
     """
-    return prepare_time_stretch(hop_length, n_freq, fixed_rate)(spectrogram)
-
-
-def prepare_time_stretch(hop_length: int | None, n_freq: int, fixed_rate: float | None) -> Stage:
     count_or("hop_length", hop_length, 1)
     rate = 1 if fixed_rate is None else checks.positive("fixed_rate", fixed_rate)
-    return _vocoder(rate, "n_freq", checks.count("n_freq", n_freq))
+    return _vocoder(rate, "n_freq", checks.count("n_freq", n_freq))(spectrogram, key=key)
 
 
-def phase_vocoder(spectrogram: Array, rate: float, phase_advance: Array) -> Array:
+@transform
+def phase_vocoder(spectrogram: Array, rate: float, phase_advance: Array, *, key: KeyLike = None) -> Array:
     """Play a complex spectrogram `rate` times as fast, at the same pitch, as `time_stretch` does.
 
     Args:
@@ -49,21 +55,17 @@ def phase_vocoder(spectrogram: Array, rate: float, phase_advance: Array) -> Arra
     >>> F.phase_vocoder([[1, 1j, -1, -1j]], 2, np.zeros((1, 1)))
     array([[1.+0.j, 0.+1.j]])
     """
-    return prepare_phase_vocoder(rate, phase_advance)(spectrogram)
-
-
-def prepare_phase_vocoder(rate: float, phase_advance: Array) -> Stage:
     angles = np.asarray(phase_advance) if isinstance(phase_advance, list | tuple) else phase_advance
     if namespace(angles) is None or dtype_name(angles) not in REALS:
         raise TypeError(f"phase_advance must be an array of real numbers, got {phase_advance!r:.80}")
     if angles.ndim == 0 or tuple(angles.shape[1:]) not in ((), (1,)):
         raise ValueError(f"phase_advance must have the shape (freq, 1), got {tuple(angles.shape)}")
-    return _vocoder(checks.positive("rate", rate), "phase_advance", angles.shape[0])
+    return _vocoder(checks.positive("rate", rate), "phase_advance", angles.shape[0])(spectrogram, key=key)
 
 
 def _vocoder(rate: float, name: str, bins: int) -> Stage:
-    def apply(x: Array, call: Call) -> Array:
-        numbers = complex_numbers(x, call, SPECTROGRAM)
+    def apply(x: Array, batch_axes: int) -> Array:
+        numbers = complex_numbers(x, batch_axes, SPECTROGRAM)
         if numbers.shape[-2] != bins:
             raise ValueError(f"{name} is for {bins} frequencies, but the spectrogram has {numbers.shape[-2]}")
         return in_form_of(numbers if rate == 1 or numbers.shape[-1] == 0 else _stretched(numbers, rate), x)
@@ -89,6 +91,7 @@ def _stretched(numbers: Array, rate: float) -> Array:
     return phases * (magnitudes / xp.abs(phases))
 
 
+@transform
 def pitch_shift(
     waveform: Array,
     sample_rate: int,
@@ -98,6 +101,8 @@ def pitch_shift(
     win_length: int | None = None,
     hop_length: int | None = None,
     window: WindowType = WindowType.HANN,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Raise the pitch by `n_steps / bins_per_octave` octaves and keep the length: stretch, then resample.
 
@@ -109,27 +114,13 @@ def pitch_shift(
     >>> int(abs(np.fft.rfft(F.pitch_shift(tone, 16000, 12))).argmax())
     800
     """
-    return prepare_pitch_shift(sample_rate, n_steps, bins_per_octave, n_fft, win_length, hop_length, window)(
-        waveform
-    )
-
-
-def prepare_pitch_shift(
-    sample_rate: int,
-    n_steps: float,
-    bins_per_octave: int,
-    n_fft: int,
-    win_length: int | None,
-    hop_length: int | None,
-    window: WindowType,
-) -> Stage:
     sample_rate = checks.count("sample_rate", sample_rate)
     if checks.integer("bins_per_octave", bins_per_octave, low=-checks.INT32_MAX) == 0:
         raise ValueError("bins_per_octave must not be 0")
     most = _MOST_OCTAVES * abs(bins_per_octave)
     rate = 2 ** (-checks.number("n_steps", n_steps, -most, most) / int(bins_per_octave))
     framing = Framing.checked(n_fft, win_length, hop_length, window, hops_per_window=4).invertible()
-    resampling = prepare_resample(max(sample_rate / rate, 1), sample_rate)
+    resampling = stage_of(resample, orig_freq=max(sample_rate / rate, 1), new_freq=sample_rate)
 
     def shift(rows: Array) -> Array:
         xp, length = namespace(rows), rows.shape[-1]
@@ -139,4 +130,4 @@ def prepare_pitch_shift(
         slowed = framing.inverse(rows, spectra.shape[1], max(int(length / rate + 0.5), 1))(spectra)
         return fresh_copy(excerpt(resampling(slowed), 0, length))
 
-    return on_rows(shift)
+    return on_rows(shift)(waveform, key=key)

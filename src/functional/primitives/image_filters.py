@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Array, beside, fresh_copy, namespace
+from ..._core.arrays import Array, beside, fresh_copy, namespace, take
 from ..._core.dispatch import primitive
 from ..._core.dtypes import cast, name_of, saturate, working_float
 from .color import as_float, by_sample
 from .resample import sum_taps
 
 SMOOTHING_TOTAL = 13  # The smoothed image weighs a pixel by 5 and its eight neighbours by 1.
+_NEGLIGIBLE_WEIGHT = 2.0**-60
 
 
 @primitive
@@ -25,6 +26,22 @@ def blur(images: Array, down: NDArray[np.float64], across: NDArray[np.float64]) 
         repeated = beside(np.repeat(weights[:, None], length, axis=1), images)
         images = sum_taps(images, beside(indices, images), cast(repeated, working_float(dtype)), axis)
     return fresh_copy(saturate(images, dtype))
+
+
+@primitive
+def blur_samples(images: Array, down: Array, across: Array) -> Array:
+    """`blur` with one row of weights, or one for each entry of the first axis. They may be on the host."""
+    x = as_float(images)
+    for axis, weights in ((-3, down), (-2, across)):
+        length, taps, rest = x.shape[axis], weights.shape[1], [slice(None)] * (-1 - axis)
+        padded, weights = take(x, mirrored(length, taps // 2), axis), beside(weights, x, x.dtype)
+        x = sum(padded[..., t : t + length, *rest] * by_sample(weights[:, t], x) for t in range(taps))
+    return fresh_copy(saturate(x, name_of(images.dtype)))
+
+
+def trimmed(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Without the tails that no float can feel, whose products would be subnormal and slow."""
+    return weights[weights > _NEGLIGIBLE_WEIGHT]
 
 
 def mirrored(length: int, margin: int) -> NDArray[np.intp]:

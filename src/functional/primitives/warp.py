@@ -1,4 +1,4 @@
-"""Move an image's pixels by an affine or perspective map."""
+"""Move an image's pixels by an affine or perspective map, or by a field of shifts."""
 
 import operator
 from functools import reduce
@@ -7,7 +7,7 @@ from ..._core.arrays import Array, beside, device_of, namespace
 from ..._core.dispatch import primitive
 from ..._core.dtypes import cast, name_of, native_dtype, saturate, working_float
 from ..._core.enums import Inter
-from ..._core.geometry import Padding, Warp
+from ..._core.geometry import Displacement, Padding, Warp
 from .pad import pad
 from .resample import gather
 from .taps import keys_cubic
@@ -25,10 +25,33 @@ def warp(images: Array, geometry: Warp) -> Array:
     The fill values fit the images' dtype, and stand in for every tap outside. Arrays in the homography hold
     one value for each entry of the first axis.
     """
-    xp, dtype = namespace(images), name_of(images.dtype)
+    x, y = _source_positions(images, geometry, _work(images, geometry))
+    return _read_at(images, x, y, geometry)
+
+
+@primitive
+def remap(images: Array, geometry: Displacement) -> Array:
+    """As `warp`, for a dense one. The fields may be on the host."""
+    xp, dtype = namespace(images), native_dtype(images, _work(images, geometry))
+    rows, columns = (xp.arange(length, dtype=dtype, device=device_of(images)) for length in geometry.size)
+    x, y = (
+        columns + beside(geometry.across, images, dtype),
+        rows[:, None] + beside(geometry.down, images, dtype),
+    )
+    flat = (*x.shape[:-2], geometry.size[0] * geometry.size[1])
+    x, y = (xp.reshape(xp.where(xp.isnan(p), -_MARGIN, p), flat) for p in (x, y))
+    return _read_at(images, x, y, geometry)
+
+
+def _work(images: Array, geometry: Warp | Displacement) -> str:
+    return "float32" if geometry.interpolation is Inter.NEAREST else working_float(name_of(images.dtype))
+
+
+def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -> Array:
+    """Interpolate at positions of shape (pixels,) or (samples, pixels)."""
+    xp, dtype, work = namespace(images), name_of(images.dtype), _work(images, geometry)
     *leading, height, width, channels = images.shape
-    work = working_float(dtype) if geometry.interpolation is not Inter.NEAREST else "float32"
-    x, y = _source_positions(images, geometry, work)
+    x, y = _clamp(x, -_MARGIN, width + _MARGIN), _clamp(y, -_MARGIN, height + _MARGIN)
     framed = pad(images, Padding((height, width), 1, 1, 1, 1, fill=geometry.fill))
     flat = xp.reshape(framed, (*leading, (height + 2) * (width + 2), channels))
     index_dtype = "int32" if flat.shape[-2] < 2**31 else "int64"
@@ -44,7 +67,7 @@ def warp(images: Array, geometry: Warp) -> Array:
         pixels = cast(pixels_at(row, column), work)
         weight = xp.reshape(weight, (*x.shape[:-1], *[1] * (flat.ndim - 1 - x.ndim), x.shape[-1], 1))
         if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
-            pixels = xp.where(weight == 0, 0.0, pixels)
+            pixels = xp.where((weight == 0) & ~xp.isfinite(pixels), 0.0, pixels)
         return pixels * weight
 
     if geometry.interpolation is Inter.NEAREST:
@@ -74,7 +97,7 @@ def _source_positions(images: Array, geometry: Warp, work: str) -> tuple[Array, 
         x, y = xp.where(depth == 0, -_MARGIN, x), xp.where(depth == 0, -_MARGIN, y)
         depth = xp.where(depth == 0, 1.0, depth)
         x, y = x / depth, y / depth
-    return _clamp(x, -_MARGIN, images.shape[-2] + _MARGIN), _clamp(y, -_MARGIN, images.shape[-3] + _MARGIN)
+    return x, y
 
 
 def _taps(position: Array, interpolation: Inter) -> list[tuple[Array, Array]]:

@@ -1,22 +1,28 @@
 """A stage is a transform with checked arguments, ready to run on one sample or on a batch.
 
-Each public function has a `prepare_*` twin that checks the arguments and returns a stage. The function
-runs it at once; the class builds it at construction and keeps it.
+A public function checks its arguments, builds a stage and calls it. Its class asks for that stage once, with
+`stage_of`, and keeps it.
 """
 
-from .base import Elementwise, PerSample, Stage
-from .images import ImageStage, Part, Shortcut
-from .steps import Image, Lookup, Replace, Step
+from .base import ArrayStage, PerSample, Stage, map_values
+from .functions import stage_of, transform
+from .images import ImageStage, Part, image_stage
+from .sample import Sample
+from .steps import ByteTable, Image, Replace, Step
 
 __all__ = [
-    "Elementwise",
+    "ArrayStage",
+    "ByteTable",
     "Image",
     "ImageStage",
-    "Lookup",
     "Part",
     "PerSample",
     "Replace",
-    "Shortcut",
+    "Sample",
     "Stage",
     "Step",
+    "image_stage",
+    "map_values",
+    "stage_of",
+    "transform",
 ]

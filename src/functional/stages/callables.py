@@ -1,15 +1,15 @@
 """Let any callable be a member of a container."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..._core.arrays import as_array, is_traced, namespace, upload
-from ..._core.dtypes import NUMBERS, name_of
+from ..._core.arrays import Array, as_array, is_traced, upload
 from ..._core.keys import Key
 from ..primitives.control import map_samples
-from .base import Stage, Values
-from .targets import Targets
+from .base import ArrayStage, Stage, Values, one_by_one, run_batch
+from .columns import is_numeric
+from .sample import Sample
 
 _NUMBERS_AND_LISTS = (list, int, float)
 
@@ -51,19 +51,51 @@ def as_input(value: Any) -> Any:
     return as_array(value) if isinstance(value, _NUMBERS_AND_LISTS) else value
 
 
-def map_traced(stage: Stage, inputs: Values, keys: Key | None) -> Values:
-    """Run `stage.one` over a batch while tracing it only once."""
-    arrays = (*inputs, *(keys or ()))
-    traced = next(filter(is_traced, arrays))
-    first, *others = (upload(x, traced) for x in arrays)
+class Tracing:
+    """The arrays of a sample, which go through a traced loop or branch while its other entries stay aside."""
 
-    def run(*sample: Any) -> Values:
-        return stage.one(sample[: len(inputs)], keys and Key(*sample[len(inputs) :]))
+    def __init__(self, sample: Sample, traced: Array) -> None:
+        self._sample = sample
+        kinds = sample.kinds
+        self._names = [name for name, x in sample.targets.items() if name in kinds or is_numeric(x)]
+        given = map(sample.targets.get, self._names) if sample.names else sample.values
+        self.arrays = tuple(upload(as_array(x), traced) for x in given)
 
-    return map_samples(first, tuple(others), run)
+    def run(self, stage: Stage, arrays: Values, key: Any, batch_axes: int) -> Values:
+        result = stage.run(Sample(arrays, batch_axes, tuple(self._names), self._sample.kinds), key)
+        return same_targets(self._names, result)
+
+    def result(self, arrays: Values) -> Sample:
+        if not self._sample.names:
+            return Sample(arrays, self._sample.batch_axes)
+        return self._sample.with_targets(self._sample.targets | dict(zip(self._names, arrays, strict=True)))
 
 
-class _Call(Stage):
+def same_targets(names: Sequence[str], result: Sample) -> Values:
+    """The entries of `result`, which must have the `names` that went in, in their order."""
+    if set(result.names) != set(names):
+        raise ValueError(
+            f"a step that runs for some samples must keep the targets {[*names]}, got {[*result.names]}"
+        )
+    return tuple(map(result.targets.get, names)) or result.values
+
+
+def sample_by_sample(stage: Stage, batch: Sample, keys: Any) -> Sample:
+    """As `one_by_one`, but a traced batch is traced only once."""
+    traced = next(filter(is_traced, (*batch.values, *(keys or ()))), None)
+    if traced is None or batch.is_ragged:
+        return one_by_one(stage, batch, keys)
+    tracing = Tracing(batch.checked(), traced)
+    count = len(tracing.arrays)
+
+    def run(*arrays: Array) -> Values:
+        return tracing.run(stage, arrays[:count], keys and Key(*arrays[count:]), 0)
+
+    first, *others = *tracing.arrays, *(upload(word, traced) for word in keys or ())
+    return tracing.result(map_samples(first, tuple(others), run))
+
+
+class _Call(ArrayStage):
     """A user's function. It gets a key if it demands one, as our random functions do.
 
     Of named targets it gets the image, or all of them if it takes `**targets`.
@@ -79,60 +111,26 @@ class _Call(Stage):
         )
         self._takes_targets = any(p.kind is p.VAR_KEYWORD for p in parameters)
 
-    def one(self, inputs: Values, key: Any) -> Values:
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.names and not self._takes_targets:
+            return super().run(sample, key)
+        if sample.batch_axes:  # Outside a trace it is really called for each, as it may have random state.
+            return sample_by_sample(self, sample, key)
+        if not sample.names:
+            return super().run(sample, key)
+        result = self._function(**sample.checked().targets, **self._options(key))
+        if not isinstance(result, dict) or not result:
+            raise TypeError(f"a function that takes **targets must return a dict of them, got {result!r:.80}")
+        return sample.with_targets(result)
+
+    def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         result = self._function(*map(as_input, inputs), **self._options(key))
         if result is None:
             raise TypeError("the function returned None; it must return its result")
         return tuple(map(as_input, result)) if isinstance(result, tuple) else (as_input(result),)
 
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        # Outside a trace it is really called for each sample, since it may have random state of its own.
-        traced = any(map(is_traced, (*inputs, *(keys or ()))))
-        return map_traced(self, inputs, keys) if traced else self.each(inputs, keys)
-
-    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        if not self._takes_targets:
-            return super().on_targets(targets, key, batch_axes)
-        if batch_axes and any(map(is_traced, (*targets.values(), *(key or ())))):
-            flat = Flattened(self, targets, traced=True)
-            return flat.named_from(map_traced(flat, flat.inputs, key))
-        if batch_axes:
-            return self.each_named(targets, key)
-        result = self._function(**targets, **self._options(key))
-        if not isinstance(result, dict):
-            raise TypeError(f"a function that takes **targets must return a dict of them, got {result!r:.80}")
-        return result
-
     def _options(self, key: Any) -> dict[str, Any]:
         return {"key": key.to_array()} if self.random else {}
-
-
-class Flattened(Stage):
-    """A stage on named targets, seen as one on a tuple. Under a trace that holds only the numeric arrays."""
-
-    def __init__(self, stage: Stage, targets: Targets, *, traced: bool) -> None:
-        self._stage = stage
-        self._targets = targets
-        self._names = [name for name, value in targets.items() if not traced or is_numeric(value)]
-        self.random, self.calls_user_code = stage.random, stage.calls_user_code
-        self.inputs = tuple(targets[name] for name in self._names)
-
-    def named_from(self, values: Values) -> Targets:
-        return self._targets | dict(zip(self._names, values, strict=True))
-
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._run(inputs, key, 0)
-
-    def batch(self, inputs: Values, keys: Any) -> Values:
-        return self._run(inputs, keys, 1)
-
-    def _run(self, inputs: Values, key: Any, batch_axes: int) -> Values:
-        result = self._stage.named(dict(zip(self._names, inputs, strict=True)), key, batch_axes)
-        if result.keys() != set(self._names):
-            raise ValueError(
-                f"a step that runs for some samples must keep the targets {self._names}, got {[*result]}"
-            )
-        return tuple(result[name] for name in self._names)
 
 
 class _AsBatch(Stage):
@@ -140,13 +138,12 @@ class _AsBatch(Stage):
 
     def __init__(self, stage: Stage) -> None:
         self._inner = stage
-        self.random, self.calls_user_code = stage.random, stage.calls_user_code
+        self.random, self.calls_user_code, self.kinds = stage.random, stage.calls_user_code, stage.kinds
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._inner.batch_from(inputs, key)
-
-    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        return self.each_named(targets, key) if batch_axes else self._inner.named_batch_from(targets, key)
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.batch_axes:
+            return one_by_one(self, sample, key)
+        return run_batch(self._inner, sample, key)._replace(batch_axes=0)
 
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -154,7 +151,3 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
         return list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):  # Some built-in functions have no signature.
         return []
-
-
-def is_numeric(value: Any) -> bool:
-    return namespace(value) is not None and name_of(value.dtype) in NUMBERS

@@ -1,15 +1,15 @@
 """Run stages in order, with neighbouring image stages fused."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..._core.errors import locate
-from .base import Elementwise, Stage, Values
+from .action import Action
+from .base import Stage, ValueStage, one_by_one
 from .images import ImageStage, Part
-from .targets import Targets, is_ragged
-
-T = TypeVar("T")
+from .sample import Sample
+from .targets import KINDS, Kinds, merge_kinds
 
 
 class Link(NamedTuple):
@@ -21,35 +21,25 @@ class Link(NamedTuple):
 
 
 class Chain(Stage):
-    def __init__(self, links: Sequence[Link], *, random: bool = False) -> None:
+    def __init__(self, links: Sequence[Link], *, random: bool = False, kinds: Kinds = KINDS) -> None:
         self.links = tuple(links)
         self.random = random or any(link.stage.random for link in links)
         self.calls_user_code = any(link.stage.calls_user_code for link in links)
+        self.kinds = merge_kinds([kinds, *(link.stage.kinds for link in links)])
         self._fused = _fuse(links)
         _check_boxes_stay_boxes(links)
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._run(inputs, key, lambda stage, values, own_key: stage.one(values, own_key))
-
-    def batch(self, inputs: Values, keys: Any) -> Values:
-        return self._run(inputs, keys, lambda stage, values, own_keys: stage.batch(values, own_keys))
-
-    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        if batch_axes and is_ragged(targets):
-            return self.each_named(targets, key)
-        return self._run(
-            targets, key, lambda stage, values, own_key: stage.named(values, own_key, batch_axes)
-        )
-
-    def _run(self, values: T, key: Any, call: Callable[[Stage, T, Any], T]) -> T:
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.names and sample.is_ragged:
+            return one_by_one(self, sample, key)
         for stage, place, stream in self._fused:
             own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
             try:
-                values = call(stage, values, own_key)
+                sample = stage.run(sample, own_key)
             except Exception as error:
                 locate(error, place)
                 raise
-        return values
+        return sample
 
 
 def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:
@@ -72,12 +62,12 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
             continue
         if isinstance(stage, ImageStage):
             [part] = stage.parts
-        elif isinstance(stage, Elementwise) and stage.finish and isinstance(previous, ImageStage):
+        elif isinstance(stage, ValueStage) and stage.finish and isinstance(previous, ImageStage):
             part = _only(stage.finish)
         else:
             fused.append(link)
             continue
-        part = part._replace(place=link.place, stream=link.stream if part.random else None)
+        part = part._replace(place=link.place, stream=link.stream if part.action.random else None)
         if isinstance(previous, ImageStage) and part.decode is None:
             fused[-1] = Link(ImageStage(*previous.parts, part))
         else:
@@ -86,4 +76,4 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
 
 
 def _only(step: Any) -> Part:
-    return Part(lambda image, key: [step])
+    return Part(Action(lambda image: [step], None, {}))

@@ -3,8 +3,8 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,17 +13,17 @@ from ..._core.arrays import Array, Shape, as_array, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import NO_FINISH, Finish, merge_finishes
-from ..._core.geometry import NEAREST_FILTERS, Padding, Warp, Window, image_channels, image_size
-from ..primitives.fused import pad_and_resample, warp_and_finish
+from ..._core.geometry import NEAREST_FILTERS, Displacement, Padding, Warp, Window, image_channels, image_size
+from ..primitives.fused import pad_and_resample, resample_list, warp_and_finish
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
 from ..primitives.resample import resample
-from ..primitives.warp import warp
+from ..primitives.warp import remap, warp
 from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
-from .steps import ChannelsLast, Lookup, Replace, Step
+from .steps import ByteTable, ChannelsLast, GreyAsChannel, Replace, Step
 
-Moving = TypeVar("Moving", Window, Warp)
+Moving = TypeVar("Moving", bound=Window | Warp | Displacement)
 
 
 class Plan:
@@ -36,7 +36,7 @@ class Plan:
     dtype: str
     pil: PilFormat | None = None
     batch: Shape = ()
-    _opening: Padding | Warp | None = None
+    _opening: Padding | Warp | Displacement | None = None
     _window: Window | None = None
     _table: Array | None = None
     _finish = NO_FINISH
@@ -60,23 +60,52 @@ class Plan:
             if len(shape) == 2:
                 self._source = image[..., None]
 
+    @classmethod
+    def joined(cls, plans: Sequence["Plan"]) -> "Plan":
+        """The plan of a stack, from those of images that have come to one shape. Its source stays a list."""
+        owed = {(plan._finish, name_of(plan._source.dtype), plan._source.shape[-1]) for plan in plans}
+        filters = {plan._window.interpolation for plan in plans if plan._window} - {None}
+        if len(owed) > 1 or len(filters) > 1 or any(p._opening or p._table is not None for p in plans):
+            for plan in plans:
+                plan._settle()
+        first = plans[0]
+        stack = cls(first._source)
+        stack.batch, stack.shape, stack.dtype = (len(plans),), first.shape, first.dtype
+        limits.check_output(stack.batch + stack.shape, item_size(stack.dtype))
+        stack._source, stack._finish = [plan._source for plan in plans], first._finish
+        stack._window = Window.joined([p._window or Window.crop(0, 0, p._source.shape[-3:-1]) for p in plans])
+        return stack
+
     def add(self, step: Step) -> None:
         if type(step) is Window:
             self._add_window(self._fitted(step) if step.interpolation else step)
         elif type(step) is Finish:
             self._add_finish(step)
-        elif type(step) is Padding or type(step) is Warp:
+        elif type(step) is Padding or type(step) is Warp or type(step) is Displacement:
             self._resize_to(step.size)
             self._settle()
-            self._opening = self._fitted(step) if isinstance(step, Warp) else step
-        elif type(step) is Lookup:
+            self._opening = step if isinstance(step, Padding) else self._fitted(step)
+        elif type(step) is ByteTable:
             self._add_table(step.table)
         elif type(step) is Replace:
             self._replace(*step)
         elif type(step) is ChannelsLast:
             self._add_channels_last()
-        elif len(self.shape) == 2:
-            self.shape += (1,)
+        elif type(step) is GreyAsChannel:
+            self.shape += (1,) * (len(self.shape) == 2)
+        else:
+            raise TypeError(
+                f"expected a step for the planner, such as a Window or a Replace, got {step!r:.80}"
+            )
+
+    def like(self) -> Array:
+        return (
+            np.empty(0)
+            if self.is_on_host
+            else self._source[0]
+            if type(self._source) is list
+            else self._source
+        )
 
     def pixels(self) -> Array:
         self._check_holds_colours()
@@ -119,7 +148,7 @@ class Plan:
     def _fitted(self, step: Moving) -> Moving:
         """The step with a filter that suits what the pixels are."""
         if self.pil and self.pil.holds_labels and step.interpolation not in NEAREST_FILTERS:
-            return step._replace(interpolation=Inter.NEAREST)
+            return cast(Moving, step._replace(interpolation=Inter.NEAREST))
         if self.dtype == "bool" and step.interpolation not in NEAREST_FILTERS:
             raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
         return step
@@ -210,13 +239,21 @@ class Plan:
             if window is None and self._table is None and finish != NO_FINISH:
                 return warp_and_finish(source, opening, finish, out)
             source, is_own = warp(source, opening), True
+        elif type(opening) is Displacement:
+            source, is_own = remap(source, opening), True
         if self._table is not None:
-            moved = source if window is None else resample(source, window, NO_FINISH, None)
+            moved = source if window is None else _resample(source, window, NO_FINISH, None)
             source = lookup(moved, self._table, out if finish == NO_FINISH else None)
             window, is_own = None, True
         if is_own and window is None and finish == NO_FINISH:
             return source
-        return resample(source, window or Window.crop(0, 0, source.shape[-3:-1]), finish, out)
+        return _resample(source, window or Window.crop(0, 0, source.shape[-3:-1]), finish, out)
+
+
+def _resample(source: Array | list[Array], window: Window, finish: Finish, out: Array | None) -> Array:
+    if type(source) is list:
+        return resample_list(source[0], source[1:], window, finish)
+    return resample(source, window, finish, out)
 
 
 def _check_image(shape: Shape, dtype: str) -> None:

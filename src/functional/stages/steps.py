@@ -19,6 +19,13 @@ class Image(Protocol):
     batch: Shape
     dtype: str
 
+    @property
+    def is_on_host(self) -> bool:
+        """Whether its pixels are a NumPy array."""
+
+    def like(self) -> Array:
+        """An array in the library and on the device of its pixels."""
+
     def pixels(self) -> Array:
         """Run the steps so far, and give the result as (*batch, ..., H, W, C). It must not be written to."""
 
@@ -26,7 +33,7 @@ class Image(Protocol):
         """Whether what `pixels` has just given is a new array, which a step that replaces it may reuse."""
 
 
-class Lookup(NamedTuple):
+class ByteTable(NamedTuple):
     """Map the values of a uint8 image through a table, laid out as for the primitive `lookup`."""
 
     table: Array
@@ -50,4 +57,4 @@ class GreyAsChannel(NamedTuple):
     """Read (H, W) as (H, W, 1)."""
 
 
-Step: TypeAlias = Geometry | Lookup | Replace | Finish | ChannelsLast | GreyAsChannel
+Step: TypeAlias = Geometry | ByteTable | Replace | Finish | ChannelsLast | GreyAsChannel

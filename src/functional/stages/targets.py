@@ -1,18 +1,28 @@
-"""Named targets: an image, and the masks, boxes and points that must stay aligned with it."""
+"""The kinds of named target: an image, and the masks, boxes and points that must stay aligned with it."""
 
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..._core.arrays import Array, Shape, as_array, namespace
+from ..._core.coordinates import (
+    boxes_after,
+    clip_boxes,
+    enclosing_boxes,
+    matrix_after,
+    points_after,
+    rotated_boxes_after,
+)
 from ..._core.dtypes import REALS, cast, name_of
-from ..._core.geometry import image_size
+from ..._core.geometry import Geometry, Window, image_size
 from .pil import is_pil
-from .samples import Column, as_columns, collate, sample_at, sample_count
+from .plan import Plan
 
 Targets: TypeAlias = dict[str, Any]
+Size: TypeAlias = tuple[int, int]
 
-FOLLOWERS = ("mask", "masks", "boxes", "keypoints", "matrix")
+_SLIVER = 0.01  # Pixels by which rounding may push into the image a box that only touches its edge.
 
 # Other libraries' names. Passed through like any unknown name, they would quietly fall out of line.
 _MEANT = {
@@ -23,42 +33,27 @@ _MEANT = {
 }
 
 
-def check_names(targets: Targets) -> None:
-    for name in targets.keys() & _MEANT.keys():
-        raise TypeError(f"{name!r} is not a target, and would not be transformed; name it {_MEANT[name]!r}")
+class Kind(NamedTuple):
+    """How one kind of target is treated.
+
+    Attributes:
+        check: From `(name, value, batch_axes)`, the value in the form that the others take.
+        move: The value after a geometry. An image has none, since it takes all of the steps.
+        clip: For an image of some size, the value inside it, and a flag for each row that is still there.
+        has_area: The flags of a value that comes without any.
+        plan: Pixels are moved by a plan, which this opens from `(name, value, size, batch_axes)`.
+        result: The value, from that plan.
+    """
+
+    check: Callable[[str, Any, int], Any]
+    move: Callable[[Any, Geometry], Any] | None = None
+    clip: Callable[[Array, Size], tuple[Array, Array]] | None = None
+    has_area: Callable[[Array], Array] | None = None
+    plan: Callable[[str, Any, Size, int], Plan] | None = None
+    result: Callable[[Any], Any] = lambda value: value
 
 
-def image_of(targets: Targets) -> Any:
-    if "image" not in targets:
-        raise TypeError(f"this transform needs the target 'image', got only {', '.join(map(repr, targets))}")
-    return targets["image"]
-
-
-def accept(targets: Targets, batch_axes: int) -> Targets:
-    """A copy whose coordinates are float arrays of a checked shape, with `valid` beside any boxes."""
-    targets = dict(targets)
-    for name in ("image", *FOLLOWERS):
-        if targets.get(name, ()) is None:
-            raise TypeError(f"{name} is None; leave out a target that the sample does not have")
-    samples = "(samples, " if batch_axes else "("
-    if "boxes" in targets:
-        boxes = targets["boxes"] = as_coordinates("boxes", targets["boxes"], 4, batch_axes)
-        if boxes.ndim != 2 + batch_axes:
-            raise ValueError(f"boxes must have shape {samples}N, 4), got {tuple(boxes.shape)}")
-        targets["valid"] = _as_valid(targets["valid"], boxes) if "valid" in targets else has_area(boxes)
-    if "keypoints" in targets:
-        targets["keypoints"] = as_coordinates("keypoints", targets["keypoints"], 2, batch_axes)
-    if "matrix" in targets:
-        matrix = targets["matrix"] = as_coordinates("matrix", targets["matrix"], 3, batch_axes)
-        if tuple(matrix.shape[batch_axes:]) != (3, 3):
-            raise ValueError(f"matrix must have shape {samples}3, 3), got {tuple(matrix.shape)}")
-    targets |= {
-        name: as_array(targets[name]) for name in ("mask", "masks") if type(targets.get(name)) is list
-    }
-    labels = targets.get("labels")
-    if isinstance(labels, list | tuple) and all(isinstance(x, int | float | np.number) for x in labels):
-        targets["labels"] = np.asarray(labels, None if labels else int)
-    return targets
+Kinds: TypeAlias = Mapping[str, Kind]
 
 
 def as_coordinates(name: str, value: Any, columns: int, batch_axes: int = 0) -> Array:
@@ -80,56 +75,157 @@ def has_area(boxes: Array) -> Array:
     return (boxes[..., 2] > boxes[..., 0]) & (boxes[..., 3] > boxes[..., 1])
 
 
-def _as_valid(value: Any, boxes: Array) -> Array:
-    valid = cast(as_array(value), "bool")
-    if tuple(valid.shape) != tuple(boxes.shape[:-1]):
+def _check_rows(columns: int) -> Callable[[str, Any, int], Array]:
+    def check(name: str, value: Any, batch_axes: int) -> Array:
+        rows = as_coordinates(name, value, columns, batch_axes)
+        if rows.ndim != 2 + batch_axes:
+            wanted = f"({'samples, ' * batch_axes}N, {columns})"
+            raise ValueError(f"{name} must have shape {wanted}, got {tuple(rows.shape)}")
+        return rows
+
+    return check
+
+
+def _check_matrix(name: str, value: Any, batch_axes: int) -> Array:
+    matrix = as_coordinates(name, value, 3, batch_axes)
+    if tuple(matrix.shape[batch_axes:]) != (3, 3):
         raise ValueError(
-            f"valid must hold one flag for each box, {boxes.shape[:-1]}, got shape {valid.shape}"
+            f"{name} must have shape ({'samples, ' * batch_axes}3, 3), got {tuple(matrix.shape)}"
         )
-    return valid
+    return matrix
 
 
-def as_batch(targets: Targets) -> Targets:
-    """What a user passed to `batch`, as checked columns. One `matrix` serves every sample."""
-    shared = "matrix" in targets and getattr(targets["matrix"], "shape", None) == (3, 3)
-    names = [name for name in targets if not (shared and name == "matrix")]
-    columns = dict(zip(names, as_columns([targets[name] for name in names]), strict=True))
-    if shared:
-        matrix = targets["matrix"]
-        columns["matrix"] = namespace(matrix).broadcast_to(matrix, (batch_size(columns), 3, 3))
-    return {name: columns[name] for name in targets}
+def _check_mask(name: str, value: Any, batch_axes: int) -> Any:
+    return as_array(value) if type(value) is list else value
 
 
-def batch_size(columns: Targets) -> int:
-    return sample_count(next(iter(columns.values())))
+def _plan_mask(name: str, mask: Any, size: Size, batch_axes: int) -> Plan:
+    shape = (mask.height, mask.width) if is_pil(mask) else tuple(as_array(mask).shape[batch_axes:])
+    if shape[:2] != size or len(shape) > 3:
+        raise ValueError(f"{name} must have shape {size} to match the image, got {shape}")
+    return Plan(mask, batch_axes)
 
 
-def is_ragged(columns: Targets) -> bool:
-    """Whether the samples must be transformed one by one."""
-    return any(_holds_objects(columns[name]) for name in ("image", "valid", *FOLLOWERS) if name in columns)
+def _plan_masks(name: str, value: Any, size: Size, batch_axes: int) -> Plan:
+    masks = as_array(value)
+    if tuple(masks.shape[batch_axes:]) == (0,):
+        masks = namespace(masks).reshape(masks, (*masks.shape, *size))
+    if (shape := tuple(masks.shape[batch_axes:]))[1:] != size:
+        raise ValueError(f"{name} must have shape (N, {size[0]}, {size[1]}) to match the image, got {shape}")
+    return Plan(masks[..., None], batch_axes)
 
 
-def _holds_objects(column: Column) -> bool:
-    return isinstance(column, list) or (isinstance(column, np.ndarray) and column.dtype == object)
+def _move_mask(plan: Plan, geometry: Geometry) -> Plan:
+    plan.add(geometry.for_labels(plan.dtype))
+    return plan
 
 
-def targets_at(columns: Targets, index: int) -> Targets:
-    return {name: sample_at(column, index) for name, column in columns.items()}
+def _move_masks(plan: Plan, geometry: Geometry) -> Plan:
+    """An object's own mask never covers the fill."""
+    return _move_mask(plan, geometry if isinstance(geometry, Window) else geometry._replace(mask_fill=0))
 
 
-def collate_targets(samples: list[Targets]) -> Targets:
-    if len({frozenset(sample) for sample in samples}) > 1:
-        raise ValueError("in a batch, every sample must come out with the same targets")
-    return {name: collate([sample[name] for sample in samples]) for name in samples[0]}
+def _clip_boxes(boxes: Array, size: Size) -> tuple[Array, Array]:
+    inside = clip_boxes(boxes, size)
+    return inside, has_area(clip_boxes(inside, size, _SLIVER))
 
 
-def check_unmoved(targets: Targets, result: Any, batch_axes: int) -> None:
-    """Refuse a change in the image's size by a step that cannot move the other targets."""
-    followers = [name for name in FOLLOWERS if name in targets]
-    before, after = _possible_sizes(targets["image"], batch_axes), _possible_sizes(result, batch_axes)
-    if followers and before and after and before[0] not in after and before[1] != after[0]:
+def _has_sides(boxes: Array) -> Array:
+    return (boxes[..., 2] > 0) & (boxes[..., 3] > 0)
+
+
+def _flag_rotated_boxes(boxes: Array, size: Size) -> tuple[Array, Array]:
+    """Cut by an edge, a rotated box would no longer be a box, so it stays whole."""
+    return boxes, _clip_boxes(enclosing_boxes(boxes), size)[1]
+
+
+# These names have their kind without being declared.
+KINDS: Kinds = {
+    "image": Kind(lambda name, value, batch_axes: value),
+    "mask": Kind(_check_mask, _move_mask, plan=_plan_mask, result=Plan.result),
+    "masks": Kind(_check_mask, _move_masks, plan=_plan_masks, result=lambda plan: plan.result()[..., 0]),
+    "boxes": Kind(_check_rows(4), boxes_after, _clip_boxes, has_area),
+    "keypoints": Kind(
+        lambda name, value, batch_axes: as_coordinates(name, value, 2, batch_axes), points_after
+    ),
+    "matrix": Kind(_check_matrix, matrix_after),
+}
+DECLARABLE: Kinds = {
+    **KINDS,
+    "rotated_boxes": Kind(_check_rows(5), rotated_boxes_after, _flag_rotated_boxes, _has_sides),
+}
+
+
+def declare(targets: Mapping[str, str] | None) -> Kinds:
+    """The usual kinds, and those that a user has given to names of their own."""
+    if targets is not None and not isinstance(targets, Mapping):
+        raise TypeError(f"targets must be a dict from names to kinds, got {targets!r:.80}")
+    for name, kind in (targets or {}).items():
+        if not isinstance(name, str) or name == "key":
+            raise TypeError(f"the name of a target must be a string other than 'key', got {name!r:.80}")
+        if not isinstance(kind, str) or kind not in DECLARABLE:
+            raise ValueError(f"the kind of {name!r} must be one of {', '.join(DECLARABLE)}, got {kind!r:.80}")
+    return {**KINDS, **{name: DECLARABLE[kind] for name, kind in targets.items()}} if targets else KINDS
+
+
+def merge_kinds(tables: Iterable[Kinds]) -> Kinds:
+    """A declaration holds for the whole pipeline, or the steps around it would leave the target behind."""
+    declared: dict[str, Kind] = {}
+    for table in tables:
+        for name, kind in table.items():
+            if kind is not KINDS.get(name) and declared.setdefault(name, kind) is not kind:
+                raise ValueError(f"the target {name!r} is declared with two different kinds")
+    return {**KINDS, **declared} if declared else KINDS
+
+
+def flags_of(name: str) -> str:
+    """The name of the flags that say which of these boxes are still in the image."""
+    return "valid" if name == "boxes" else f"{name}_valid"
+
+
+def check_names(names: Iterable[str], kinds: Kinds = KINDS) -> None:
+    for name in names:
+        if name in _MEANT and name not in kinds:
+            raise TypeError(
+                f"{name!r} is not a target, and would not be transformed; name it {_MEANT[name]!r}"
+            )
+
+
+def check_targets(given: Targets, kinds: Kinds, batch_axes: int) -> Targets:
+    """A copy with each target in the form of its kind, and with flags beside any boxes."""
+    targets = dict(given)
+    for name, value in given.items():
+        if (kind := kinds.get(name)) is None:
+            continue
+        if value is None:
+            raise TypeError(f"{name} is None; leave out a target that the sample does not have")
+        value = targets[name] = kind.check(name, value, batch_axes)
+        if kind.has_area:
+            flags = flags_of(name)
+            targets[flags] = (
+                _check_flags(flags, given[flags], value) if flags in given else kind.has_area(value)
+            )
+    labels = targets.get("labels")
+    if isinstance(labels, list | tuple) and all(isinstance(x, int | float | np.number) for x in labels):
+        targets["labels"] = np.asarray(labels, None if labels else int)
+    return targets
+
+
+def _check_flags(name: str, value: Any, boxes: Array) -> Array:
+    flags = cast(as_array(value), "bool")
+    if tuple(flags.shape) != tuple(boxes.shape[:-1]):
         raise ValueError(
-            f"this step changed the size of the image, but cannot move {' or '.join(followers)} with it. "
+            f"{name} must hold one flag for each box, {boxes.shape[:-1]}, got shape {flags.shape}"
+        )
+    return flags
+
+
+def check_unmoved(image: Any, result: Any, moving: list[str], batch_axes: int) -> None:
+    """Refuse a change in the image's size by a step that cannot move the other targets."""
+    before, after = _possible_sizes(image, batch_axes), _possible_sizes(result, batch_axes)
+    if moving and before and after and before[0] not in after and before[1] != after[0]:
+        raise ValueError(
+            f"this step changed the size of the image, but cannot move {' or '.join(moving)} with it. "
             "Use a geometric op, or a function that takes **targets and returns them"
         )
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ..._core.enums import NormalizeForm
-from ..stages import Stage
+from ..._core.keys import KeyLike
+from ..stages import Stage, transform
 from .bert_ids import Fusable
 from .strings import Text
 from .tokens import Spans, Tokens, tokenizing
@@ -11,7 +12,10 @@ from .vocab import Vocab
 from .wordpiece import WordSplitter
 from .words import WordFinder
 
+__all__ = ["basic_tokenizer", "bert_tokenizer"]
 
+
+@transform
 def basic_tokenizer(
     text: Text,
     lower_case: bool = False,
@@ -38,24 +42,11 @@ def basic_tokenizer(
     >>> F.basic_tokenizer("Zoë's [MASK]!", lower_case=True).tolist()
     ['zoe', "'", 's', '[MASK]', '!']
     """
-    return prepare_basic_tokenizer(
-        lower_case, keep_whitespace, normalization_form, preserve_unused_token, with_offsets, original_rules
-    )(text)
-
-
-def prepare_basic_tokenizer(
-    lower_case: bool,
-    keep_whitespace: bool,
-    normalization_form: NormalizeForm,
-    preserve_unused_token: bool,
-    with_offsets: bool,
-    original_rules: bool,
-) -> Stage:
     finder = WordFinder(
         lower_case, keep_whitespace, normalization_form, preserve_unused_token, original_rules
     )
 
-    return _tokenizing(finder, lambda text: Spans.cut(text, *finder.words(text)), with_offsets)
+    return _tokenizing(finder, lambda text: Spans.cut(text, *finder.words(text)), with_offsets)(text)
 
 
 def _tokenizing(finder: WordFinder, cut: Callable[[str], Spans], with_offsets: bool) -> Stage:
@@ -69,6 +60,7 @@ def _tokenizing(finder: WordFinder, cut: Callable[[str], Spans], with_offsets: b
     return tokenizing(locate, with_offsets, lambda text: cut(finder.normalized(text)).tokens)
 
 
+@transform
 def bert_tokenizer(
     text: Text,
     vocab: Vocab,
@@ -82,6 +74,7 @@ def bert_tokenizer(
     with_offsets: bool = False,
     *,
     original_rules: bool = False,
+    key: KeyLike = None,
 ) -> Tokens:
     """Split one string with `basic_tokenizer` and then `wordpiece_tokenizer`, whose arguments it takes.
 
@@ -96,32 +89,6 @@ def bert_tokenizer(
     >>> F.bert_tokenizer("Walking home!", vocab, lower_case=True).tolist()
     ['walk', '##ing', 'home', '!']
     """
-    return prepare_bert_tokenizer(
-        vocab,
-        suffix_indicator,
-        max_bytes_per_token,
-        unknown_token,
-        lower_case,
-        keep_whitespace,
-        normalization_form,
-        preserve_unused_token,
-        with_offsets,
-        original_rules,
-    )(text)
-
-
-def prepare_bert_tokenizer(
-    vocab: Vocab,
-    suffix_indicator: str,
-    max_bytes_per_token: int,
-    unknown_token: str,
-    lower_case: bool,
-    keep_whitespace: bool,
-    normalization_form: NormalizeForm,
-    preserve_unused_token: bool,
-    with_offsets: bool,
-    original_rules: bool,
-) -> Stage:
     finder = WordFinder(
         lower_case, keep_whitespace, normalization_form, preserve_unused_token, original_rules
     )
@@ -129,4 +96,4 @@ def prepare_bert_tokenizer(
         vocab, suffix_indicator, max_bytes_per_token, unknown_token, count_bytes=not original_rules
     )
     stage = _tokenizing(finder, lambda text: splitter.split(text, *finder.classes(text)), with_offsets)
-    return stage if with_offsets else Fusable(stage, finder, splitter)
+    return stage if with_offsets else Fusable(stage, finder, splitter)(text, key=key)

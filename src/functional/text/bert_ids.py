@@ -1,14 +1,13 @@
 """BERT's tokenizer fused with the step that looks up its tokens. Making the strings is most of the work."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Array
-from ..stages import Stage
+from ..stages import Sample, Stage
 from ..stages.base import Values
-from ..stages.samples import collate
+from ..stages.columns import collate
 from .ids import FromIds
 from .strings import OnSample, Text, one_string
 from .tokens import lengths_of
@@ -22,8 +21,8 @@ class Fusable(Stage):
     def __init__(self, tokenizer: Stage, finder: WordFinder, splitter: WordSplitter) -> None:
         self._tokenizer, self._finder, self._splitter = tokenizer, finder, splitter
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._tokenizer.one(inputs, key)
+    def run(self, sample: Sample, key: None) -> Sample:
+        return self._tokenizer.run(sample, key)
 
     def then(self, following: Stage) -> Stage | None:
         if not isinstance(following, FromIds) or not (tokens := self._splitter.all_tokens()):
@@ -41,14 +40,21 @@ class _ToIds(OnSample):
         super().__init__(self._encode)
         self._finder, self._splitter, self._ids, self._finish = finder, splitter, ids, following.finish
 
-    def each(self, inputs: Values, keys: Any) -> Values:
-        texts = inputs[0].tolist() if isinstance(inputs[0], np.ndarray) else inputs[0]
-        if len(inputs) > 1 or not isinstance(texts, list) or set(map(type, texts)) != {str}:
-            return super().each(inputs, keys)
+    def run(self, sample: Sample, key: None) -> Sample:
+        first, *others = sample.values
+        texts = first.tolist() if sample.batch_axes and isinstance(first, np.ndarray) else first
+        if (
+            others
+            or sample.names
+            or not sample.batch_axes
+            or type(texts) is not list
+            or set(map(type, texts)) != {str}
+        ):
+            return super().run(sample, key)
         results: list[Values] = []
-        for first in range(0, len(texts), _TEXTS_AT_ONCE):
-            results += self._encode_together(texts[first : first + _TEXTS_AT_ONCE])
-        return tuple(map(collate, zip(*results, strict=True)))
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            results += self._encode_together(texts[start : start + _TEXTS_AT_ONCE])
+        return Sample(tuple(map(collate, zip(*results, strict=True))), 1)
 
     def _encode(self, x: Text) -> Values:
         text = self._finder.normalized(one_string(x))

@@ -6,12 +6,16 @@ from functools import cache, partial
 from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import NormalizeForm
-from ..stages import Stage
+from ..._core.keys import KeyLike
+from ..stages import transform
 from .normal_forms import by_table, fold_apart, normalize
 from .patterns import UserPattern
 from .strings import Text, rewriting
 
+__all__ = ["case_fold", "normalize_utf8", "regex_replace"]
 
+
+@transform
 def case_fold(text: Text) -> Array:
     """Fold case for caseless matching, by Unicode's NFKC_Casefold.
 
@@ -20,11 +24,7 @@ def case_fold(text: Text) -> Array:
     >>> F.case_fold(["Straße", "ﬁ②"]).tolist()
     ['strasse', 'fi2']
     """
-    return prepare_case_fold()(text)
-
-
-def prepare_case_fold() -> Stage:
-    return rewriting(_folder())
+    return rewriting(_folder())(text)
 
 
 @cache
@@ -32,18 +32,15 @@ def _folder() -> Callable[[str], str]:
     return by_table(lambda text: text.lower() if text.isascii() else normalize("NFC", fold_apart(text)))
 
 
+@transform
 def normalize_utf8(text: Text, normalize_form: NormalizeForm = NormalizeForm.NFKC) -> Array:
     """Bring each string into a Unicode normalisation form.
 
     >>> F.normalize_utf8("x²").item()
     'x2'
     """
-    return prepare_normalize_utf8(normalize_form)(text)
-
-
-def prepare_normalize_utf8(normalize_form: NormalizeForm) -> Stage:
     form = checks.member("normalize_form", normalize_form, NormalizeForm).name
-    return rewriting(str if form == "NONE" else _normalizer(form))
+    return rewriting(str if form == "NONE" else _normalizer(form))(text)
 
 
 @cache
@@ -51,8 +48,15 @@ def _normalizer(form: str) -> Callable[[str], str]:
     return by_table(partial(normalize, form))
 
 
+@transform
 def regex_replace(
-    text: Text, pattern: str, replace: str, replace_all: bool = True, *, timeout: float = 5.0
+    text: Text,
+    pattern: str,
+    replace: str,
+    replace_all: bool = True,
+    *,
+    timeout: float = 5.0,
+    key: KeyLike = None,
 ) -> Array:
     r"""Replace the matches of a regular expression, in ICU's syntax, in each string.
 
@@ -66,11 +70,7 @@ def regex_replace(
     >>> F.regex_replace("12.5 km", r"(\d+)\.(\d+)", "$1,$2").item()
     '12,5 km'
     """
-    return prepare_regex_replace(pattern, replace, replace_all, timeout)(text)
-
-
-def prepare_regex_replace(pattern: str, replace: str, replace_all: bool, timeout: float) -> Stage:
     finder = UserPattern("pattern", pattern, timeout)
     template = finder.template("replace", replace)
     count = 0 if checks.flag("replace_all", replace_all) else 1
-    return rewriting(lambda text: finder.replace(text, template, count))
+    return rewriting(lambda text: finder.replace(text, template, count))(text, key=key)

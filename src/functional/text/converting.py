@@ -9,13 +9,16 @@ from ..._core import limits
 from ..._core.arrays import Array, Shape
 from ..._core.dtypes import INTEGERS, DTypeLike, parse_dtype
 from ..._core.lines import check_encoding
-from ..stages import Stage
+from ..stages import transform
 from .ids import HOST_NUMBERS
 from .strings import OnElements, Text, flat_items, flat_strings, string_array
+
+__all__ = ["to_bytes", "to_number", "to_str"]
 
 _DECIMAL = re.compile(r"\s*([+-]?)(?=\.?[0-9])([0-9]*+)(?:\.[0-9]*+)?\s*")
 
 
+@transform
 def to_number(text: Text, data_type: DTypeLike) -> Array:
     """Read each string as a decimal number. One that is no number, or is out of range, is an error.
 
@@ -24,10 +27,6 @@ def to_number(text: Text, data_type: DTypeLike) -> Array:
     >>> F.to_number(["-3", " 4.7"], "int8")
     array([-3,  4], dtype=int8)
     """
-    return prepare_to_number(data_type)(text)
-
-
-def prepare_to_number(data_type: DTypeLike) -> Stage:
     name = parse_dtype("data_type", data_type, HOST_NUMBERS)
     read = _integers if name in INTEGERS else _floats
 
@@ -44,7 +43,7 @@ def prepare_to_number(data_type: DTypeLike) -> Stage:
                     raise ValueError(f"{text!r:.80} cannot be read as a number of dtype {name}") from None
             raise
 
-    return OnElements(convert)
+    return OnElements(convert)(text)
 
 
 def _refuse_python_spellings(strings: list[str]) -> None:

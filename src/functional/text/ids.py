@@ -9,10 +9,13 @@ import numpy as np
 from ..._core import checks, limits
 from ..._core.arrays import Array
 from ..._core.dtypes import FLOATS, INTEGERS, DTypeLike, parse_dtype
-from ..stages import Stage
+from ..._core.keys import KeyLike
+from ..stages import Sample, Stage, transform
 from ..stages.base import Values
 from .strings import OnElements, OnSample, Text, string_vector
 from .vocab import Vocab, check_vocab
+
+__all__ = ["lookup", "to_padded_ids"]
 
 HOST_NUMBERS = frozenset({*INTEGERS, *FLOATS}) - {"bfloat16"}
 
@@ -23,13 +26,11 @@ class FromIds(Stage):
     def __init__(self, whole: Stage, find: Callable[[list[str]], Array], finish: Callable[[Array], Values]):
         self._whole, self.find, self.finish = whole, find, finish
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._whole.one(inputs, key)
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        return self._whole.stacked(inputs, keys)
+    def run(self, sample: Sample, key: None) -> Sample:
+        return self._whole.run(sample, key)
 
 
+@transform
 def lookup(
     tokens: Text, vocab: Vocab, unknown_token: str | None = None, data_type: DTypeLike = "int32"
 ) -> Array:
@@ -42,10 +43,6 @@ def lookup(
     >>> F.lookup(["b", "z"], F.Vocab.from_list(["<unk>", "a", "b"]), "<unk>")
     array([2, 0], dtype=int32)
     """
-    return prepare_lookup(vocab, unknown_token, data_type)(tokens)
-
-
-def prepare_lookup(vocab: Vocab, unknown_token: str | None, data_type: DTypeLike) -> Stage:
     find = _id_finder(vocab, unknown_token)
     name = parse_dtype("data_type", data_type, HOST_NUMBERS | {"bool"})
     highest = 1 if name == "bool" else INTEGERS[name][1] if name in INTEGERS else 2 << np.finfo(name).nmant
@@ -60,9 +57,10 @@ def prepare_lookup(vocab: Vocab, unknown_token: str | None, data_type: DTypeLike
         return ids.astype(dtype, copy=False)
 
     whole = OnElements(lambda tokens, shape: ids_of(tokens).reshape(shape))
-    return FromIds(whole, ids_of, lambda ids: (ids if len(ids) else ids_of([""]),))
+    return FromIds(whole, ids_of, lambda ids: (ids if len(ids) else ids_of([""]),))(tokens)
 
 
+@transform
 def to_padded_ids(
     tokens: Text,
     vocab: Vocab,
@@ -72,6 +70,7 @@ def to_padded_ids(
     end_token: str | None = "[SEP]",
     pad_token: str = "[PAD]",
     unknown_token: str | None = "[UNK]",
+    key: KeyLike = None,
 ) -> tuple[Array, Array]:
     """A vector of tokens as `length` ids and their attention mask, which is 0 for padding. Both are int32.
 
@@ -87,18 +86,6 @@ def to_padded_ids(
     >>> F.to_padded_ids(["home"], vocab, 4)
     (array([2, 4, 3, 0], dtype=int32), array([1, 1, 1, 0], dtype=int32))
     """
-    ids, mask = prepare_to_padded_ids(vocab, length, start_token, end_token, pad_token, unknown_token)(tokens)
-    return ids, mask
-
-
-def prepare_to_padded_ids(
-    vocab: Vocab,
-    length: int,
-    start_token: str | None,
-    end_token: str | None,
-    pad_token: str,
-    unknown_token: str | None,
-) -> Stage:
     find = _id_finder(vocab, unknown_token)
     padding = _id_of("pad_token", pad_token, vocab)
     before = [] if start_token is None else [_id_of("start_token", start_token, vocab)]
@@ -117,7 +104,8 @@ def prepare_to_padded_ids(
         tokens = string_vector(x)
         return pad(find([] if tokens == [""] else tokens[:room]))
 
-    return FromIds(OnSample(look_up_and_pad), find, pad)
+    result: tuple[Array, Array] = FromIds(OnSample(look_up_and_pad), find, pad)(tokens, key=key)
+    return result
 
 
 def _id_finder(vocab: Vocab, unknown_token: str | None) -> Callable[[list[str]], Array]:

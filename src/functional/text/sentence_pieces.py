@@ -13,11 +13,13 @@ from ..._core.enums import SentencePieceModel, SPieceTokenizerOutType
 from ..._core.extras import require
 from ..._core.files import PathLike, as_path, replacing
 from ..._core.lines import read_lines
-from ..stages import Stage
+from ..stages import Stage, transform
 from .file_cache import read_once
 from .saved import saved_fields
 from .strings import OnSample, Text, code_points, one_string, string_array
 from .vocab import strings_in
+
+__all__ = ["SentencePieceVocab", "sentence_piece_tokenizer"]
 
 _SET_BY_ARGUMENTS = {"input", "model_prefix", "vocab_size", "character_coverage", "model_type"}
 _LONGEST_SENTENCE = 4192  # In bytes: the trainer's default.
@@ -175,6 +177,7 @@ def _train(
     return model.getvalue()
 
 
+@transform
 def sentence_piece_tokenizer(
     text: Text, mode: SentencePieceVocab | PathLike, out_type: SPieceTokenizerOutType
 ) -> Array:
@@ -188,7 +191,7 @@ def sentence_piece_tokenizer(
     >>> F.sentence_piece_tokenizer("new low", model, ap.SPieceTokenizerOutType.STRING).tolist()
     ['▁new', '▁low']
     """
-    return prepare_sentence_piece_tokenizer(as_model(mode), out_type)(text)
+    return _encoding(as_model(mode), out_type)(text)
 
 
 def as_model(mode: Any) -> SentencePieceVocab:
@@ -197,7 +200,7 @@ def as_model(mode: Any) -> SentencePieceVocab:
     return read_once(SentencePieceVocab.load_model, as_path("mode", mode))
 
 
-def prepare_sentence_piece_tokenizer(model: SentencePieceVocab, out_type: SPieceTokenizerOutType) -> Stage:
+def _encoding(model: SentencePieceVocab, out_type: SPieceTokenizerOutType) -> Stage:
     _check_filled("mode", model)
 
     def encode(x: Text, kind: type) -> Any:

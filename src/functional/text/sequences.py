@@ -8,20 +8,23 @@ import numpy as np
 from ..._core import checks, limits
 from ..._core.arrays import Array, as_array, fresh_copy, namespace, take
 from ..._core.dtypes import INTEGERS, dtype_name, filled, item_size, name_of
-from ..stages import PerSample, Stage
+from ..._core.keys import KeyLike
+from ..stages import PerSample, transform
 from ..stages.base import Values
 from .strings import STRING, OnSample, Text, flat_items, flat_strings, string_array, string_vector
+
+__all__ = ["add_token", "ngram", "sliding_window", "truncate", "truncate_sequence_pair"]
 
 
 class _OnSequences(PerSample):
     """Takes arrays of rank 1 or more. Python strings reach it without passing through a fixed width."""
 
-    def _run(self, batch_axes: int, inputs: Values) -> Values:
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         arrays = tuple(map(_as_sequence, inputs))
         for x in arrays:
             if x.ndim == batch_axes:
                 raise ValueError("expected a sequence, of rank 1 or more, got a scalar; tokenize text first")
-        return super()._run(batch_axes, arrays)
+        return super().apply(arrays, key, batch_axes)
 
 
 def _as_sequence(x: Any) -> Array:
@@ -46,31 +49,26 @@ def _first(count: int, x: Array) -> Array:
     return fresh_copy(x[..., : min(count, x.shape[-1])])
 
 
-def truncate(x: Array, max_seq_len: int) -> Array:
+@transform
+def truncate(x: Array, max_seq_len: int, *, key: KeyLike = None) -> Array:
     """Keep at most the first `max_seq_len` entries of the last axis.
 
     >>> F.truncate(np.array([4, 5, 6]), 2)
     array([4, 5])
     """
-    return prepare_truncate(max_seq_len)(x)
-
-
-def prepare_truncate(max_seq_len: int) -> Stage:
     count = checks.integer("max_seq_len", max_seq_len)
-    return _OnSequences(lambda batch_axes, x: _first(count, x))
+    return _OnSequences(lambda batch_axes, x: _first(count, x))(x, key=key)
 
 
-def truncate_sequence_pair(first: Array, second: Array, max_length: int) -> tuple[Array, Array]:
+@transform
+def truncate_sequence_pair(
+    first: Array, second: Array, max_length: int, *, key: KeyLike = None
+) -> tuple[Array, Array]:
     """Shorten two vectors to `max_length` in all, from the end of the longer one, or the second on a tie.
 
     >>> F.truncate_sequence_pair(np.array([1, 2, 3]), np.array([4, 5]), 3)
     (array([1, 2]), array([4]))
     """
-    first, second = prepare_truncate_sequence_pair(max_length)(first, second)
-    return first, second
-
-
-def prepare_truncate_sequence_pair(max_length: int) -> Stage:
     total = checks.integer("max_length", max_length)
 
     def shorten(batch_axes: int, first: Array, second: Array) -> tuple[Array, Array]:
@@ -78,10 +76,12 @@ def prepare_truncate_sequence_pair(max_length: int) -> Stage:
         of_second = min(lengths[1], max(total // 2, total - lengths[0]))
         return _first(total - of_second, first), _first(of_second, second)
 
-    return _OnSequences(shorten, arity=2)
+    result: tuple[Array, Array] = _OnSequences(shorten, arity=2)(first, second, key=key)
+    return result
 
 
-def add_token(x: Array, token: str | int, begin: bool = True) -> Array:
+@transform
+def add_token(x: Array, token: str | int, begin: bool = True, *, key: KeyLike = None) -> Array:
     """Put `token` at the start, or the end, of a vector or of each row of a matrix.
 
     Args:
@@ -90,10 +90,6 @@ def add_token(x: Array, token: str | int, begin: bool = True) -> Array:
     >>> F.add_token(["a", "b"], "[CLS]").tolist(), F.add_token(np.array([7]), 102, begin=False)
     (['[CLS]', 'a', 'b'], array([  7, 102]))
     """
-    return prepare_add_token(token, begin)(x)
-
-
-def prepare_add_token(token: str | int, begin: bool) -> Stage:
     if not (isinstance(token, str) or checks.is_integer(token)):
         raise TypeError(f"token must be a string or an int, got {token!r:.80}")
     first = checks.flag("begin", begin)
@@ -116,10 +112,11 @@ def prepare_add_token(token: str | int, begin: bool) -> Stage:
         column = filled((*x.shape[:-1], 1), value, x, name, "token")
         return namespace(x).concat([column, x] if first else [x, column], axis=-1)
 
-    return _OnSequences(add_string if isinstance(token, str) else add_id)
+    return _OnSequences(add_string if isinstance(token, str) else add_id)(x, key=key)
 
 
-def sliding_window(x: Array, width: int, axis: int = 0) -> Array:
+@transform
+def sliding_window(x: Array, width: int, axis: int = 0, *, key: KeyLike = None) -> Array:
     """Every run of `width` neighbours in a vector, one to a row. Too short a vector gives shape (0,).
 
     Args:
@@ -129,10 +126,6 @@ def sliding_window(x: Array, width: int, axis: int = 0) -> Array:
     array([[1, 2],
            [2, 3]])
     """
-    return prepare_sliding_window(width, axis)(x)
-
-
-def prepare_sliding_window(width: int, axis: int) -> Stage:
     checks.count("width", width)
     checks.integer("axis", axis, -1, 0)
 
@@ -145,15 +138,18 @@ def prepare_sliding_window(width: int, axis: int) -> Stage:
         positions = np.arange(count)[:, None] + np.arange(width)
         return namespace(x).reshape(take(x, positions.ravel(), batch_axes), shape)
 
-    return _OnSequences(slide)
+    return _OnSequences(slide)(x, key=key)
 
 
+@transform
 def ngram(
     tokens: Text,
     n: int | Sequence[int],
     left_pad: tuple[str, int] = ("", 0),
     right_pad: tuple[str, int] = ("", 0),
     separator: str = " ",
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Join every `n` neighbours in a vector of strings. An `n` for which it is too short gives one ''.
 
@@ -165,12 +161,6 @@ def ngram(
     >>> F.ngram(["a", "b", "c"], 2, left_pad=("_", 1)).tolist()
     ['_ a', 'a b', 'b c']
     """
-    return prepare_ngram(n, left_pad, right_pad, separator)(tokens)
-
-
-def prepare_ngram(
-    n: int | Sequence[int], left_pad: tuple[str, int], right_pad: tuple[str, int], separator: str
-) -> Stage:
     sizes = checks.one_or_more("n", n, checks.count)
     (left, before), (right, after) = _check_pad("left_pad", left_pad), _check_pad("right_pad", right_pad)
     join = checks.text("separator", separator).join
@@ -189,7 +179,7 @@ def prepare_ngram(
             grams += map(join, zip(*(padded[i : i + count] for i in range(size)), strict=True))
         return string_array(grams)
 
-    return OnSample(grams_of)
+    return OnSample(grams_of)(tokens, key=key)
 
 
 def _check_pad(name: str, value: Any) -> tuple[str, int]:

@@ -8,17 +8,27 @@ import numpy as np
 
 from ..._core import checks
 from ..._core.arrays import Array
-from ..stages import Stage
+from ..._core.keys import KeyLike
+from ..stages import transform
 from .patterns import UserPattern
 from .scripts import WHITESPACE, scripts_of
 from .strings import OnSample, Text, flat_items, flat_strings, string_array
 from .tokens import CharClasses, Spans, Tokens, lengths_of, runs, tokenizing
+
+__all__ = [
+    "python_tokenizer",
+    "regex_tokenizer",
+    "unicode_char_tokenizer",
+    "unicode_script_tokenizer",
+    "whitespace_tokenizer",
+]
 
 # `str.split` cuts at these too, although Unicode does not call them whitespace.
 _SEPARATOR_CONTROLS = "\x1c\x1d\x1e\x1f"
 _spaces = CharClasses(lambda char: WHITESPACE if char.isspace() and char not in _SEPARATOR_CONTROLS else 2)
 
 
+@transform
 def whitespace_tokenizer(text: Text, with_offsets: bool = False) -> Tokens:
     """Split one string at Unicode whitespace. As with most tokenizers, no tokens at all gives `['']`.
 
@@ -28,19 +38,17 @@ def whitespace_tokenizer(text: Text, with_offsets: bool = False) -> Tokens:
     >>> F.whitespace_tokenizer("Welcome  to Beijing!").tolist()
     ['Welcome', 'to', 'Beijing!']
     """
-    return prepare_whitespace_tokenizer(with_offsets)(text)
 
-
-def prepare_whitespace_tokenizer(with_offsets: bool) -> Stage:
     def locate(text: str) -> Spans:
         return Spans.cut(text, *runs(_spaces(text), drop=WHITESPACE))
 
     def split(text: str) -> list[str]:
         return locate(text).tokens if any(map(text.__contains__, _SEPARATOR_CONTROLS)) else text.split()
 
-    return tokenizing(locate, with_offsets, split)
+    return tokenizing(locate, with_offsets, split)(text)
 
 
+@transform
 def unicode_char_tokenizer(text: Text, with_offsets: bool = False) -> Tokens:
     """Split one string into its code points.
 
@@ -50,17 +58,15 @@ def unicode_char_tokenizer(text: Text, with_offsets: bool = False) -> Tokens:
     >>> [part.tolist() for part in F.unicode_char_tokenizer("a月", with_offsets=True)]
     [['a', '月'], [0, 1], [1, 4]]
     """
-    return prepare_unicode_char_tokenizer(with_offsets)(text)
 
-
-def prepare_unicode_char_tokenizer(with_offsets: bool) -> Stage:
     def locate(text: str) -> Spans:
         edges = np.arange(len(text) + 1)
         return Spans(list(text), edges[:-1], edges[1:])
 
-    return tokenizing(locate, with_offsets, list)
+    return tokenizing(locate, with_offsets, list)(text)
 
 
+@transform
 def unicode_script_tokenizer(text: Text, keep_whitespace: bool = False, with_offsets: bool = False) -> Tokens:
     """Split one string where the Unicode script changes, and at whitespace.
 
@@ -73,14 +79,11 @@ def unicode_script_tokenizer(text: Text, keep_whitespace: bool = False, with_off
     >>> F.unicode_script_tokenizer("iPhone15在北京").tolist()
     ['iPhone', '15', '在北京']
     """
-    return prepare_unicode_script_tokenizer(keep_whitespace, with_offsets)(text)
-
-
-def prepare_unicode_script_tokenizer(keep_whitespace: bool, with_offsets: bool) -> Stage:
     drop = None if checks.flag("keep_whitespace", keep_whitespace) else WHITESPACE
-    return tokenizing(lambda text: Spans.cut(text, *runs(scripts_of(text), drop=drop)), with_offsets)
+    return tokenizing(lambda text: Spans.cut(text, *runs(scripts_of(text), drop=drop)), with_offsets)(text)
 
 
+@transform
 def regex_tokenizer(
     text: Text,
     delim_pattern: str,
@@ -88,6 +91,7 @@ def regex_tokenizer(
     with_offsets: bool = False,
     *,
     timeout: float = 5.0,
+    key: KeyLike = None,
 ) -> Tokens:
     r"""Split one string at the matches of a regular expression, in ICU's syntax. Empty pieces are dropped.
 
@@ -99,12 +103,6 @@ def regex_tokenizer(
     >>> F.regex_tokenizer("one, two", r"\s|\p{P}", r"\p{P}").tolist()
     ['one', ',', 'two']
     """
-    return prepare_regex_tokenizer(delim_pattern, keep_delim_pattern, with_offsets, timeout)(text)
-
-
-def prepare_regex_tokenizer(
-    delim_pattern: str, keep_delim_pattern: str, with_offsets: bool, timeout: float
-) -> Stage:
     delimiter = UserPattern("delim_pattern", delim_pattern, timeout)
     keeper = UserPattern("keep_delim_pattern", keep_delim_pattern, timeout)
 
@@ -118,9 +116,10 @@ def prepare_regex_tokenizer(
     def split(text: str) -> list[str]:
         return locate(text).tokens if keep_delim_pattern else list(filter(None, delimiter.split(text)[::2]))
 
-    return tokenizing(locate, with_offsets, split)
+    return tokenizing(locate, with_offsets, split)(text, key=key)
 
 
+@transform
 def python_tokenizer(text: Text, tokenizer: Callable[[str], Iterable[str]]) -> Array:
     """Split with a function from one `str` to its tokens. Bytes are first decoded as UTF-8.
 
@@ -129,10 +128,6 @@ def python_tokenizer(text: Text, tokenizer: Callable[[str], Iterable[str]]) -> A
     >>> F.python_tokenizer("a|b", lambda line: line.split("|")).tolist()
     ['a', 'b']
     """
-    return prepare_python_tokenizer(tokenizer)(text)
-
-
-def prepare_python_tokenizer(tokenizer: Callable[[str], Iterable[str]]) -> Stage:
     if not callable(tokenizer):
         raise TypeError(f"tokenizer must be a function from a string to its tokens, got {tokenizer!r:.80}")
 
@@ -155,4 +150,4 @@ def prepare_python_tokenizer(tokenizer: Callable[[str], Iterable[str]]) -> Stage
             )
         return string_array(rows[0] if len(rows) == 1 else list(itertools.chain(*rows)), (*shape, *widths))
 
-    return OnSample(tokenize)
+    return OnSample(tokenize)(text)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, Shape, namespace
 from ..._core.dtypes import name_of
-from ..stages import Stage
+from ..stages import ArrayStage, Stage
 from ..stages.base import Values, wrap
 
 # A string, a list of them at any depth, or a NumPy array of them.
@@ -79,29 +79,26 @@ def _lone_surrogate(error: UnicodeEncodeError) -> ValueError:
     return ValueError(f"{around!r} holds a lone surrogate, so its source was decoded with the wrong encoding")
 
 
-class OnSample(Stage):
+class OnSample(ArrayStage):
     """A function of one sample, which it gets as the user gave it."""
+
+    arity, vectorised = 1, False
 
     def __init__(self, function: Callable[[Text], Any]) -> None:
         self._function = function
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        if len(inputs) != 1:
-            raise TypeError(f"this transform takes 1 input, got {len(inputs)}")
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return wrap(self._function(inputs[0]))
 
 
-class OnElements(Stage):
+class OnElements(ArrayStage):
     """A function of the strings of an array of any shape: `function(strings, shape)`."""
 
     def __init__(self, function: Callable[[list[str], Shape], Array]) -> None:
         self._function = function
 
-    def one(self, inputs: Values, key: Any) -> Values:
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return tuple([self._function(*flat_strings(x)) for x in inputs])
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        return self.one(inputs, None)
 
 
 def rewriting(rewrite: Callable[[str], str]) -> Stage:

@@ -11,6 +11,8 @@ from ..._core.arrays import Array
 from ..stages import Stage
 from .strings import OnSample, Text, code_points, one_string, string_array
 
+__all__ = ["char_offsets"]
+
 # The tokens, or with offsets (tokens, starts, ends).
 Tokens: TypeAlias = Any
 Positions: TypeAlias = NDArray[np.intp]

@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from ..._core import checks, limits
 from ..._core.arrays import Array, Shape
 from ..._core.files import PathLike, as_path
-from ..stages import Stage
+from ..._core.keys import KeyLike
+from ..stages import transform
 from .saved import saved_fields
 from .strings import OnElements, Text
 from .vector_files import read_vectors
 from .vocab import Vocab
+
+__all__ = ["CharNGram", "FastText", "GloVe", "Vectors", "to_vectors"]
 
 
 class Vectors:
@@ -127,8 +130,14 @@ def _gram_names(token: str) -> list[str]:
     return [f"{n}gram-{''.join(symbols[i : i + n])}" for n in (2, 3, 4) for i in range(len(symbols) - n + 1)]
 
 
+@transform
 def to_vectors(
-    tokens: Text, vectors: Vectors, unk_init: Sequence[float] | None = None, lower_case_backup: bool = False
+    tokens: Text,
+    vectors: Vectors,
+    unk_init: Sequence[float] | None = None,
+    lower_case_backup: bool = False,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """The vector of each token, as float32 in the shape of `tokens` plus one axis.
 
@@ -141,10 +150,6 @@ def to_vectors(
     array([[3., 4.],
            [0., 0.]], dtype=float32)
     """
-    return prepare_to_vectors(vectors, unk_init, lower_case_backup)(tokens)
-
-
-def prepare_to_vectors(vectors: Vectors, unk_init: Sequence[float] | None, lower_case_backup: bool) -> Stage:
     if not isinstance(vectors, Vectors):
         raise TypeError(f"vectors must be Vectors, such as GloVe.from_file(path) gives, got {vectors!r:.80}")
     if not vectors:
@@ -167,4 +172,4 @@ def prepare_to_vectors(vectors: Vectors, unk_init: Sequence[float] | None, lower
         found[absent] = unknown
         return found.reshape(*shape, dim)
 
-    return OnElements(embed)
+    return OnElements(embed)(tokens, key=key)

@@ -16,6 +16,8 @@ from .strings import Text, flat_items, flat_strings
 from .tries import build_trie
 from .vocab_files import read_tokens
 
+__all__ = ["Vocab"]
+
 
 class Vocab:
     """An immutable table from tokens to ids, built by one of the `from_*` methods.

@@ -3,9 +3,11 @@
 import string
 
 from ..._core.arrays import Array
-from ..stages import Stage
+from ..stages import transform
 from .patterns import unicode_pattern
 from .strings import Text, rewriting
+
+__all__ = ["filter_wikipedia_xml"]
 
 # Each rule is a string that the text must hold for it to apply, a pattern and a replacement.
 # (*SKIP) resumes after markup that is never closed. Trying again inside it would take quadratic time.
@@ -31,6 +33,7 @@ _KEPT = (string.ascii_letters + string.digits).encode()
 _LOWER_OR_SPACE = bytes(byte if byte in _KEPT else ord(" ") for byte in range(256)).lower()
 
 
+@transform
 def filter_wikipedia_xml(text: Text) -> Array:
     """Reduce each page of a Wikipedia XML dump to its visible words, in the letters a to z.
 
@@ -39,11 +42,7 @@ def filter_wikipedia_xml(text: Text) -> Array:
     >>> F.filter_wikipedia_xml("A [[tower|Lighthouse]] of 42 m.{{fact}}").item()
     'a lighthouse of four two m'
     """
-    return prepare_filter_wikipedia_xml()(text)
-
-
-def prepare_filter_wikipedia_xml() -> Stage:
-    return rewriting(_visible_words)
+    return rewriting(_visible_words)(text)
 
 
 def _visible_words(page: str) -> str:

@@ -4,12 +4,15 @@ import numpy as np
 
 from ..._core import checks
 from ..._core.arrays import Array
+from ..._core.keys import KeyLike
 from ..primitives.text.pieces import word_pieces
 from ..primitives.text.trie import child
-from ..stages import Stage
+from ..stages import transform
 from .strings import OnSample, Text, code_points, flat_strings
 from .tokens import Spans, Tokens, as_tokens, as_tokens_with_offsets, in_bytes, lengths_of
 from .vocab import Vocab, check_vocab
+
+__all__ = ["wordpiece_tokenizer"]
 
 
 class WordSplitter:
@@ -43,6 +46,7 @@ class WordSplitter:
         return Spans(tokens, starts, ends)
 
 
+@transform
 def wordpiece_tokenizer(
     words: Text,
     vocab: Vocab,
@@ -50,6 +54,8 @@ def wordpiece_tokenizer(
     max_bytes_per_token: int = 100,
     unknown_token: str = "[UNK]",
     with_offsets: bool = False,
+    *,
+    key: KeyLike = None,
 ) -> Tokens:
     """Split a word, or a vector of words, into pieces from `vocab`, always taking the longest first.
 
@@ -63,14 +69,6 @@ def wordpiece_tokenizer(
     >>> F.wordpiece_tokenizer(["walking", "far"], vocab).tolist()
     ['walk', '##ing', '[UNK]']
     """
-    return prepare_wordpiece_tokenizer(
-        vocab, suffix_indicator, max_bytes_per_token, unknown_token, with_offsets
-    )(words)
-
-
-def prepare_wordpiece_tokenizer(
-    vocab: Vocab, suffix_indicator: str, max_bytes_per_token: int, unknown_token: str, with_offsets: bool
-) -> Stage:
     splitter = WordSplitter(vocab, suffix_indicator, max_bytes_per_token, unknown_token)
     checks.flag("with_offsets", with_offsets)
 
@@ -88,4 +86,4 @@ def prepare_wordpiece_tokenizer(
         origins, starts, ends = in_bytes(text, word_starts[word_ends.searchsorted(ends)], starts, ends)
         return as_tokens_with_offsets(tokens, starts - origins, ends - origins)
 
-    return OnSample(tokenize)
+    return OnSample(tokenize)(words, key=key)

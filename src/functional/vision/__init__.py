@@ -1,160 +1,23 @@
 """Image transforms."""
 
-from .boxes import boxes_to_original, convert_boxes, drop_invalid_boxes, points_to_original
-from .color import (
-    adjust_brightness,
-    adjust_contrast,
-    adjust_gamma,
-    adjust_hue,
-    adjust_saturation,
-    adjust_sharpness,
-    auto_contrast,
-    convert_color,
-    equalize,
-    gaussian_blur,
-    grayscale,
-    hsv_to_rgb,
-    invert,
-    linear_transformation,
-    normalize_pad,
-    posterize,
-    random_adjust_sharpness,
-    random_auto_contrast,
-    random_color,
-    random_color_adjust,
-    random_equalize,
-    random_grayscale,
-    random_invert,
-    random_lighting,
-    random_posterize,
-    random_sharpness,
-    random_solarize,
-    rgb_to_hsv,
-    solarize,
-)
-from .converting import to_pil
-from .cropping import center_crop, crop, random_crop
-from .decoding import decode, random_crop_decode_resize
-from .files import (
-    encode_jpeg,
-    encode_png,
-    get_image_num_channels,
-    get_image_size,
-    read_file,
-    read_image,
-    to_numpy,
-    write_file,
-    write_jpeg,
-    write_png,
-)
-from .flipping import horizontal_flip, random_horizontal_flip, random_vertical_flip, vertical_flip
-from .normalizing import hwc2chw, normalize, rescale, to_tensor
-from .occlusion import cut_mix_batch, cut_out, erase, mix_up, mix_up_batch, random_erasing
-from .padding import pad, pad_to_size
-from .patches import five_crop, slice_patches, ten_crop
-from .perspectives import perspective, random_perspective
-from .policies import auto_augment, rand_augment, trivial_augment_wide
-from .regions import bounding_box_augment
-from .resizing import random_resize, random_resized_crop, resize, resized_crop
-from .rotating import random_rotation, rotate
-from .shearing import affine, random_affine
-from .with_bbox import (
-    random_crop_with_bbox,
-    random_horizontal_flip_with_bbox,
-    random_resize_with_bbox,
-    random_resized_crop_with_bbox,
-    random_vertical_flip_with_bbox,
-    resize_with_bbox,
-)
+from ..._core.exports import export_imports
+from .affine_maps import *
+from .boxes import *
+from .color import *
+from .converting import *
+from .cropping import *
+from .decoding import *
+from .files import *
+from .flipping import *
+from .normalizing import *
+from .occlusion import *
+from .padding import *
+from .patches import *
+from .perspectives import *
+from .policies import *
+from .regions import *
+from .resizing import *
+from .rotating import *
+from .with_bbox import *
 
-# Spelled out, since mypy follows `import *` only through names that it can read here.
-__all__ = [
-    "adjust_brightness",
-    "adjust_contrast",
-    "adjust_gamma",
-    "adjust_hue",
-    "adjust_saturation",
-    "adjust_sharpness",
-    "affine",
-    "auto_augment",
-    "auto_contrast",
-    "bounding_box_augment",
-    "boxes_to_original",
-    "center_crop",
-    "convert_boxes",
-    "convert_color",
-    "crop",
-    "cut_mix_batch",
-    "cut_out",
-    "decode",
-    "drop_invalid_boxes",
-    "encode_jpeg",
-    "encode_png",
-    "equalize",
-    "erase",
-    "five_crop",
-    "gaussian_blur",
-    "get_image_num_channels",
-    "get_image_size",
-    "grayscale",
-    "horizontal_flip",
-    "hsv_to_rgb",
-    "hwc2chw",
-    "invert",
-    "linear_transformation",
-    "mix_up",
-    "mix_up_batch",
-    "normalize",
-    "normalize_pad",
-    "pad",
-    "pad_to_size",
-    "perspective",
-    "points_to_original",
-    "posterize",
-    "rand_augment",
-    "random_adjust_sharpness",
-    "random_affine",
-    "random_auto_contrast",
-    "random_color",
-    "random_color_adjust",
-    "random_crop",
-    "random_crop_decode_resize",
-    "random_crop_with_bbox",
-    "random_equalize",
-    "random_erasing",
-    "random_grayscale",
-    "random_horizontal_flip",
-    "random_horizontal_flip_with_bbox",
-    "random_invert",
-    "random_lighting",
-    "random_perspective",
-    "random_posterize",
-    "random_resize",
-    "random_resize_with_bbox",
-    "random_resized_crop",
-    "random_resized_crop_with_bbox",
-    "random_rotation",
-    "random_sharpness",
-    "random_solarize",
-    "random_vertical_flip",
-    "random_vertical_flip_with_bbox",
-    "read_file",
-    "read_image",
-    "rescale",
-    "resize",
-    "resize_with_bbox",
-    "resized_crop",
-    "rgb_to_hsv",
-    "rotate",
-    "slice_patches",
-    "solarize",
-    "ten_crop",
-    "to_numpy",
-    "to_pil",
-    "to_tensor",
-    "trivial_augment_wide",
-    "vertical_flip",
-    "write_file",
-    "write_jpeg",
-    "write_png",
-]
+export_imports(__name__)

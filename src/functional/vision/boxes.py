@@ -10,9 +10,12 @@ from ..._core.arrays import Array, as_array, beside, is_traced, namespace, take,
 from ..._core.checks import Size
 from ..._core.coordinates import move_boxes, move_points
 from ..._core.homography import Homography
-from ..stages import Stage
-from ..stages.base import Values, quietly
-from ..stages.targets import Targets, as_coordinates
+from ..._core.keys import KeyLike
+from ..stages import Sample, Stage, transform
+from ..stages.base import one_by_one, quietly
+from ..stages.targets import KINDS, Targets, as_coordinates, flags_of
+
+__all__ = ["boxes_to_original", "convert_boxes", "drop_invalid_boxes", "points_to_original"]
 
 _FORMATS = ("xyxy", "xywh", "cxcywh", "yolo")
 
@@ -89,7 +92,10 @@ def _inverse(matrix: Array, coordinates: Array) -> Array:
     return xp.reshape(xp.stack(list(entries), axis=-1), matrix.shape)
 
 
-def drop_invalid_boxes(targets: Targets | Array, min_size: float = 0.0, keep: Sequence[str] = ()) -> Any:
+@transform
+def drop_invalid_boxes(
+    targets: Targets | Array, min_size: float = 0.0, keep: Sequence[str] = (), *, key: KeyLike = None
+) -> Any:
     """Drop the boxes that are not `valid` or are too small, and their rows of every other per-box entry.
 
     `masks`, `keypoints` of shape (N, K, 2), and every list, tuple or array under a name of your own, such
@@ -105,47 +111,60 @@ def drop_invalid_boxes(targets: Targets | Array, min_size: float = 0.0, keep: Se
     >>> kept["boxes"].tolist(), kept["labels"].tolist()
     ([[1.0, 1.0, 4.0, 3.0]], [8])
     """
-    return prepare_drop_invalid_boxes(min_size, keep)(targets)
-
-
-def prepare_drop_invalid_boxes(min_size: float, keep: Sequence[str]) -> Stage:
     nothing = checks.is_sequence(keep) and len(keep) == 0
     names = () if nothing else checks.sequence("keep", keep, checks.text)
-    return _DropInvalid(checks.number("min_size", min_size, low=0), {"image", "mask", "matrix", *names})
+    return _DropInvalid(checks.number("min_size", min_size, low=0), set(names))(targets, key=key)
 
 
 class _DropInvalid(Stage):
+    """Other targets follow `boxes`, or else the first name that is declared as boxes."""
+
     def __init__(self, min_size: float, whole: set[str]) -> None:
         self._min_size = min_size
         self._whole = whole
 
-    def one(self, inputs: Values, key: None) -> Values:
-        if len(inputs) != 1:
-            raise TypeError("DropInvalidBoxes takes named targets, such as boxes=... and labels=...")
-        [given] = inputs
-        return (
-            self.named(given, None, 0)
-            if isinstance(given, dict)
-            else self.named({"boxes": given}, None, 0)["boxes"],
-        )
-
     @quietly
-    def on_targets(self, targets: Targets, key: None, batch_axes: int) -> Targets:
-        if "boxes" not in targets:
+    def run(self, sample: Sample, key: None) -> Sample:
+        if sample.batch_axes:
+            return one_by_one(self, sample, key)
+        if sample.names:
+            return sample.with_targets(self._drop(sample.checked()))
+        if len(sample.values) != 1:
+            raise TypeError("DropInvalidBoxes takes named targets, such as boxes=... and labels=...")
+        [given] = sample.values
+        kept = self._drop(
+            Sample((), 0).with_targets(given if isinstance(given, dict) else {"boxes": given}).checked()
+        )
+        return Sample((kept if isinstance(given, dict) else kept["boxes"],))
+
+    def _drop(self, sample: Sample) -> Targets:
+        targets = sample.targets
+        names = sorted(
+            (name for name in targets if flags_of(name) in sample.flag_names()), key="boxes".__ne__
+        )
+        if not names:
             raise TypeError(
                 f"DropInvalidBoxes needs the target 'boxes', got only {', '.join(map(repr, targets))}"
             )
-        if batch_axes:
-            return self.each_named(targets, key)
-        boxes = targets["boxes"]
-        large = namespace(boxes).all(boxes[:, 2:] - boxes[:, :2] > self._min_size, axis=-1)
-        rows = rows_where(large & beside(targets["valid"], large))
-        per_box = [name for name, value in targets.items() if self._is_per_box(name, value)]
-        return targets | {name: _rows_of(name, targets[name], rows, boxes.shape[0]) for name in per_box}
+        owners = {name: names[0] for name in targets if self._is_per_box(sample, name, targets[name])}
+        owners |= {own: name for name in names[1:] for own in (name, flags_of(name))}
+        rows = {name: self._rows_kept(targets[name], targets[flags_of(name)]) for name in names}
+        return targets | {
+            name: _rows_of(name, targets[name], rows[owner], targets[owner].shape[0])
+            for name, owner in owners.items()
+        }
 
-    def _is_per_box(self, name: str, value: Any) -> bool:
+    def _rows_kept(self, boxes: Array, valid: Array) -> Array:
+        sides = boxes[:, 2:] - boxes[:, :2] if boxes.shape[1] == 4 else boxes[:, 2:4]
+        large = namespace(boxes).all(sides > self._min_size, axis=-1)
+        return rows_where(large & beside(valid, large))
+
+    def _is_per_box(self, sample: Sample, name: str, value: Any) -> bool:
+        kind = sample.kinds.get(name)
+        if name in self._whole or kind in (KINDS["image"], KINDS["mask"], KINDS["matrix"]):
+            return False
         rank = 1 if _is_listing(value) else value.ndim if namespace(value) else 0
-        return name not in self._whole and rank >= (3 if name == "keypoints" else 1)
+        return rank >= (3 if kind is KINDS["keypoints"] else 1)
 
 
 def rows_where(flags: Array) -> Array:

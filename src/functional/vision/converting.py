@@ -7,9 +7,12 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, as_array, is_traced, to_host
 from ..._core.dtypes import dtype_name
-from ..stages import Stage
+from ..stages import ArrayStage, Sample, transform
 from ..stages.base import Values
+from ..stages.columns import holds_objects
 from ..stages.pil import is_pil
+
+__all__ = ["to_numpy", "to_pil"]
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -17,22 +20,21 @@ if TYPE_CHECKING:
 _GREY_DTYPES = ("bool", "uint8", "uint16", "int16", "int32", "float32", "float64")
 
 
+@transform
 def to_pil(image: Array) -> "Image":
     """A NumPy image as a PIL image. Two to four channels must be uint8; one may also be wider, or bool.
 
     >>> F.to_pil(np.zeros((4, 6, 3), np.uint8))
     <PIL.Image.Image image mode=RGB size=6x4 at ...>
     """
-    converted: Image = prepare_to_pil()(image)
-    return converted
+    result: Image = _ToPil()(image)
+    return result
 
 
-def prepare_to_pil() -> Stage:
-    return _ToPil()
+class _ToPil(ArrayStage):
+    vectorised = False
 
-
-class _ToPil(Stage):
-    def one(self, inputs: Values, key: None) -> Values:
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return tuple(x if is_pil(x) else _from_array(as_array(x)) for x in inputs)
 
 
@@ -55,6 +57,7 @@ def _from_array(x: Array) -> "Image":
     return image
 
 
+@transform
 def to_numpy(image: Array) -> NDArray[Any]:
     """A PIL image, or an array of any library on any device, as a new NumPy array. One of NumPy's is kept.
 
@@ -63,21 +66,16 @@ def to_numpy(image: Array) -> NDArray[Any]:
     >>> F.to_numpy(F.to_pil(np.zeros((4, 6, 3), np.uint8))).shape
     (4, 6, 3)
     """
-    converted: NDArray[Any] = prepare_to_numpy()(image)
-    return converted
+    result: NDArray[Any] = _ToNumpy()(image)
+    return result
 
 
-def prepare_to_numpy() -> Stage:
-    return _ToNumpy()
+class _ToNumpy(ArrayStage):
+    def takes_stack(self, batch: Sample) -> bool:
+        return not any(map(holds_objects, batch.values))
 
-
-class _ToNumpy(Stage):
-    def one(self, inputs: Values, key: None) -> Values:
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return tuple(np.array(x) if is_pil(x) else _on_host(as_array(x)) for x in inputs)
-
-    def stacked(self, inputs: Values, keys: None) -> Values:
-        holds_objects = any(isinstance(x, np.ndarray) and x.dtype == object for x in inputs)
-        return self.each(inputs, keys) if holds_objects else self.one(inputs, keys)
 
 
 def _on_host(x: Array) -> NDArray[Any]:

@@ -9,14 +9,15 @@ from ..._core.draws import Drawn
 from ..._core.enums import Border
 from ..._core.geometry import Padding, Window, image_size
 from ..._core.keys import Key, KeyLike
-from ..._core.layout import doubt_layout
-from ..._core.notes import note
-from ..stages import Image, ImageStage, Part, Stage, Step
+from ..stages import Image, Step, image_stage, transform
 from .fills import FillValue
-from .padding import check_sides, prepare_border
+from .padding import Sides, check_border, check_sides
+
+__all__ = ["center_crop", "crop", "random_crop"]
 
 
-def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
+@transform
+def crop(image: Array, coordinates: Sequence[int], size: Size, *, key: KeyLike = None) -> Array:
     """Cut out a box, which must lie inside the image.
 
     Args:
@@ -27,13 +28,9 @@ def crop(image: Array, coordinates: Sequence[int], size: Size) -> Array:
     array([[ 6,  7],
            [10, 11]])
     """
-    return prepare_crop(coordinates, size)(image)
-
-
-def prepare_crop(coordinates: Sequence[int], size: Size) -> Stage:
     top, left = checks.sequence("coordinates", coordinates, checks.integer, (2,))
     box = checks.size("size", size)
-    return ImageStage.of(lambda image, key: [crop_inside(image, top, left, box)], geometric=True)
+    return image_stage(lambda image: [crop_inside(image, top, left, box)], geometric=True)(image, key=key)
 
 
 def crop_inside(image: Image, top: int, left: int, box: tuple[int, int]) -> Window:
@@ -45,7 +42,8 @@ def crop_inside(image: Image, top: int, left: int, box: tuple[int, int]) -> Wind
     return Window.crop(top, left, box)
 
 
-def center_crop(image: Array, size: Size) -> Array:
+@transform
+def center_crop(image: Array, size: Size, *, key: KeyLike = None) -> Array:
     """Cut out the middle of an image, padding it with zeros where it is too small.
 
     Args:
@@ -55,13 +53,9 @@ def center_crop(image: Array, size: Size) -> Array:
     array([[0, 0],
            [2, 3]])
     """
-    return prepare_center_crop(size)(image)
-
-
-def prepare_center_crop(size: Size) -> Stage:
     box = checks.size("size", size)
 
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         inner = min(height, box[0]), min(width, box[1])
         window = Window.crop((height - inner[0]) // 2, (width - inner[1]) // 2, inner)
@@ -70,9 +64,10 @@ def prepare_center_crop(size: Size) -> Stage:
         rows, columns = box[0] - inner[0], box[1] - inner[1]
         return [window, Padding(inner, (columns + 1) // 2, (rows + 1) // 2, columns // 2, rows // 2)]
 
-    return ImageStage.of(lower, geometric=True, keeps_pil=True)
+    return image_stage(lower, geometric=True, keeps_pil=True)(image, key=key)
 
 
+@transform
 def random_crop(
     image: Array,
     size: Size,
@@ -98,55 +93,28 @@ def random_crop(
     >>> F.random_crop(np.zeros((32, 32, 3), np.uint8), 32, padding=4, key=0).shape
     (32, 32, 3)
     """
-    return prepare_random_crop(size, padding, pad_if_needed, fill_value, padding_mode, mask_fill)(
-        image, key=key
-    )
-
-
-def prepare_random_crop(
-    size: Size,
-    padding: int | Sequence[int] | None,
-    pad_if_needed: bool,
-    fill_value: FillValue,
-    padding_mode: Border,
-    mask_fill: float = 0,
-) -> Stage:
     box = checks.size("size", size)
     sides = check_sides(0 if padding is None else padding)
     checks.flag("pad_if_needed", pad_if_needed)
-    border = prepare_border(fill_value, padding_mode, mask_fill)
-    is_padded = any(sides)
+    border = check_border(fill_value, padding_mode, mask_fill)
 
-    def lower(image: Image, key: Key) -> Iterator[Step]:
-        if is_padded:
-            yield from border(image, sides)
-        area = image_size(image.shape)
-        if box[0] > area[0] or box[1] > area[1]:
-            if not pad_if_needed:
-                raise ValueError(
-                    f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
-                )
-            rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
-            yield from border(image, (columns, rows, columns, rows))
-            area = image_size(image.shape)
-        yield Window.crop(*draw(key, area), box)
+    def draw(image: Image, key: Key) -> dict[str, Drawn]:
+        height, width = image_size(image.shape)
+        area = height + sides[1] + sides[3], width + sides[0] + sides[2]
+        rows, columns = max(box[0] - area[0], 0), max(box[1] - area[1], 0)
+        if (rows or columns) and not pad_if_needed:
+            raise ValueError(
+                f"the crop size {box} exceeds the image's, {area}; pass pad_if_needed=True to pad"
+            )
+        top, left = draw_corner(key, (area[0] + 2 * rows, area[1] + 2 * columns), box)
+        return {"top": top, "left": left, "_needed": (columns, rows, columns, rows)}
 
-    def draw(key: Key, area: tuple[int, int]) -> tuple[Drawn, Drawn]:
-        top, left = draw_corner(key, area, box)
-        note("RandomCrop", top=top, left=left)
-        return top, left
+    def lower(image: Image, top: Drawn, left: Drawn, _needed: Sides) -> Iterator[Step]:
+        yield from border(image, sides)
+        yield from border(image, _needed)
+        yield Window.crop(top, left, box)
 
-    def shortcut(image: Array, key: Key) -> Array | None:
-        height, width, _ = shape = image.shape
-        if is_padded or box[0] > height or box[1] > width:
-            return None
-        doubt_layout(shape)
-        top, left = draw(key, (height, width))
-        return image[top : top + box[0], left : left + box[1]].copy()
-
-    return ImageStage(
-        Part(lower, random=True, geometric=True, keeps_pil=True, one_size=True), shortcut=shortcut
-    )
+    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True)(image, key=key)
 
 
 def draw_corner(key: Key, area: tuple[int, int], box: tuple[Drawn, Drawn]) -> tuple[Drawn, Drawn]:

@@ -16,13 +16,16 @@ from ..._core.geometry import image_channels
 from ..._core.keys import KeyLike
 from ..primitives.codecs import decode_image, orientation_of, turned_upright
 from ..primitives.jpeg_header import read_jpeg_header
-from ..stages import ImageStage, Stage
+from ..stages import ImageStage, image_stage, stage_of, transform
 from ..stages.lazy_jpeg import Jpeg
 from ..stages.pil import plain_format
 from ..stages.plan import Plan
-from .resizing import DEFAULT_RATIO, DEFAULT_SCALE, prepare_random_resized_crop
+from .resizing import DEFAULT_RATIO, DEFAULT_SCALE, random_resized_crop
+
+__all__ = ["decode", "random_crop_decode_resize"]
 
 
+@transform
 def decode(
     data: bytes | Array,
     to_pil: bool = False,
@@ -46,19 +49,16 @@ def decode(
     >>> F.decode(b"P5 2 1 255 " + bytes([0, 200])).tolist()
     [[[0, 0, 0], [200, 200, 200]]]
     """
-    return prepare_decode(to_pil, exif_transpose, mode)(data)
-
-
-def prepare_decode(to_pil: bool, exif_transpose: bool, mode: ImageReadMode = ImageReadMode.COLOR) -> Stage:
     opener = partial(
         _open,
         checks.flag("to_pil", to_pil),
         checks.flag("exif_transpose", exif_transpose),
         checks.member("mode", mode, ImageReadMode),
     )
-    return ImageStage.of(lambda image, key: [], decode=opener, keeps_pil=True)
+    return image_stage(lambda image: [], decode=opener, keeps_pil=True)(data)
 
 
+@transform
 def random_crop_decode_resize(
     data: bytes | Array,
     size: Size,
@@ -77,21 +77,16 @@ def random_crop_decode_resize(
     >>> F.random_crop_decode_resize(b"P5 8 8 255 " + bytes(64), 4, key=0).shape
     (4, 4, 3)
     """
-    return prepare_random_crop_decode_resize(size, scale, ratio, interpolation, max_attempts, antialias)(
-        data, key=key
-    )
-
-
-def prepare_random_crop_decode_resize(
-    size: Size,
-    scale: Sequence[float],
-    ratio: Sequence[float],
-    interpolation: Inter,
-    max_attempts: int,
-    antialias: bool,
-) -> Stage:
-    [crop] = prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts, antialias).parts
-    return ImageStage(crop._replace(decode=partial(_open, False, False, ImageReadMode.COLOR)))
+    [crop] = stage_of(
+        random_resized_crop,
+        size=size,
+        scale=scale,
+        ratio=ratio,
+        interpolation=interpolation,
+        max_attempts=max_attempts,
+        antialias=antialias,
+    ).parts
+    return ImageStage(crop._replace(decode=partial(_open, False, False, ImageReadMode.COLOR)))(data, key=key)
 
 
 def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Plan:

@@ -2,18 +2,19 @@
 
 from functools import lru_cache
 
-from ..._core import checks, draws
+from ..._core import draws, varying
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
-from ..._core.finish import NO_FINISH
 from ..._core.geometry import Span, Window, image_size
-from ..._core.keys import Key, KeyLike
-from ..._core.layout import doubt_layout
-from ..._core.notes import note
-from ..primitives.resample import resample
-from ..stages import Image, ImageStage, Part, Stage, Step
+from ..._core.keys import KeyLike
+from ..._core.varying import Varying
+from ..stages import Image, Stage, Step, image_stage, transform
+from ..stages.action import toss
+
+__all__ = ["horizontal_flip", "random_horizontal_flip", "random_vertical_flip", "vertical_flip"]
 
 
+@transform
 def horizontal_flip(image: Array) -> Array:
     """Mirror an image from left to right.
 
@@ -21,9 +22,10 @@ def horizontal_flip(image: Array) -> Array:
     array([[2, 1],
            [4, 3]])
     """
-    return prepare_flip(vertical=False)(image)
+    return _flip(vertical=False)(image)
 
 
+@transform
 def vertical_flip(image: Array) -> Array:
     """Mirror an image from top to bottom.
 
@@ -31,52 +33,38 @@ def vertical_flip(image: Array) -> Array:
     array([[3, 4],
            [1, 2]])
     """
-    return prepare_flip(vertical=True)(image)
+    return _flip(vertical=True)(image)
 
 
-def random_horizontal_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> Array:
+@transform
+def random_horizontal_flip(image: Array, prob: Varying = 0.5, *, key: KeyLike) -> Array:
     """Mirror an image from left to right with probability `prob`.
 
     >>> [F.random_horizontal_flip([[1, 2]], key=k).tolist() for k in range(3)]
     [[[2, 1]], [[2, 1]], [[1, 2]]]
     """
-    return prepare_random_flip(prob, vertical=False)(image, key=key)
+    return _random_flip(prob, vertical=False)(image, key=key)
 
 
-def random_vertical_flip(image: Array, prob: float = 0.5, *, key: KeyLike) -> Array:
+@transform
+def random_vertical_flip(image: Array, prob: Varying = 0.5, *, key: KeyLike) -> Array:
     """Mirror an image from top to bottom with probability `prob`.
 
     >>> F.random_vertical_flip([[1], [2]], 1.0, key=0).tolist()
     [[2], [1]]
     """
-    return prepare_random_flip(prob, vertical=True)(image, key=key)
+    return _random_flip(prob, vertical=True)(image, key=key)
 
 
-def prepare_flip(*, vertical: bool) -> Stage:
-    return ImageStage.of(lambda image, key: flip_steps(image, 1, vertical), geometric=True)
+def _flip(*, vertical: bool) -> Stage:
+    return image_stage(lambda image: flip_steps(image, 1, vertical), geometric=True)
 
 
-def prepare_random_flip(prob: float, *, vertical: bool) -> Stage:
-    prob = checks.probability("prob", prob)
-    name = "RandomVerticalFlip" if vertical else "RandomHorizontalFlip"
+def _random_flip(prob: Varying, *, vertical: bool) -> Stage:
+    def lower(image: Image, applied: Drawn) -> list[Step]:
+        return flip_steps(image, draws.to_int(applied), vertical)
 
-    def draw(key: Key) -> Drawn:
-        flipped = draws.coin(key, prob)
-        note(name, applied=flipped == 1)
-        return flipped
-
-    def lower(image: Image, key: Key) -> list[Step]:
-        return flip_steps(image, draw(key), vertical)
-
-    def shortcut(image: Array, key: Key) -> Array:
-        doubt_layout(image.shape)
-        if not draw(key):
-            return image.copy()
-        if vertical:
-            return image[::-1].copy()
-        return resample(image, _mirror(*image.shape[:2], 1, False), NO_FINISH)
-
-    return ImageStage(Part(lower, random=True, geometric=True, keeps_pil=True), shortcut=shortcut)
+    return image_stage(lower, toss, geometric=True, keeps_pil=True, prob=varying.probability("prob", prob))
 
 
 def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:

@@ -1,17 +1,37 @@
 """Bring an image's values and axes into the form that a network takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import TypeAlias
 
-from ..._core import checks
-from ..._core.arrays import Array
-from ..._core.dtypes import FLOATS, DTypeLike, parse_dtype
+from ..._core import checks, draws, varying
+from ..._core.arrays import Array, beside, contiguous, namespace
+from ..._core.draws import Drawn
+from ..._core.dtypes import FLOATS, DTypeLike, cast, parse_dtype
 from ..._core.finish import Finish, Scaling
 from ..._core.geometry import image_channels
-from ..stages import Image, ImageStage, Stage, Step
+from ..._core.keys import KeyLike
+from ..._core.varying import Varying, is_fixed, is_live
+from ..primitives.color import as_float
+from ..stages import Image, Replace, Stage, Step, image_stage, transform
 from ..stages.steps import ChannelsLast, GreyAsChannel
+from ..standardizing import check_axis, normalizing_along
+
+__all__ = ["hwc2chw", "normalize", "rescale", "to_tensor"]
+
+Spare: TypeAlias = Callable[[Array, bool], Array]
 
 
-def normalize(image: Array, mean: Sequence[float], std: Sequence[float], is_hwc: bool = True) -> Array:
+@transform
+def normalize(
+    image: Array,
+    mean: Sequence[Varying],
+    std: Sequence[Varying],
+    is_hwc: bool = True,
+    *,
+    axis: int | None = None,
+    key: KeyLike = None,
+) -> Array:
     """`(image - mean) / std` for each channel, as float32.
 
     Args:
@@ -22,61 +42,40 @@ def normalize(image: Array, mean: Sequence[float], std: Sequence[float], is_hwc:
     >>> F.normalize(np.array([[[0, 128, 255]]], np.uint8), [128], [64])
     array([[[-2.      ,  0.      ,  1.984375]]], dtype=float32)
     """
-    return prepare_normalize(mean, std, is_hwc)(image)
+    if axis is None:
+        return normalizing(mean, std, is_hwc, "float32")(image, key=key)
+    if not checks.flag("is_hwc", is_hwc):
+        raise ValueError("pass either axis or is_hwc=False, as both say where the statistics lie")
+    return normalizing_along(check_axis("axis", axis), *_check_statistics(mean, std))(image, key=key)
 
 
-def prepare_normalize(mean: Sequence[float], std: Sequence[float], is_hwc: bool) -> Stage:
-    means = checks.sequence("mean", mean, checks.number)
-    spreads = checks.sequence("std", std, checks.positive)
-    checks.flag("is_hwc", is_hwc)
-    if len(means) != len(spreads):
-        raise ValueError(f"mean and std must be equally long, got {len(means)} and {len(spreads)} values")
-    scaling = Scaling(means, tuple(1 / spread for spread in spreads), (0.0,) * len(means))
-    in_place: list[Step] = [Finish(scaling, "float32")]
-    transposing: list[Step] = [ChannelsLast(), Finish(scaling, "float32", channels_first=True)]
-
-    def lower(image: Image, key: None) -> list[Step]:
-        planar = not is_hwc and len(image.shape) > 2
-        channels = image.shape[-3] if planar else image_channels(image.shape)
-        if len(means) not in (1, channels):
-            raise ValueError(
-                f"mean and std hold {len(means)} values, but with is_hwc={is_hwc} an image of shape "
-                f"{image.shape} has {channels} channel(s)"
-            )
-        return transposing if planar else in_place
-
-    return ImageStage.of(lower)
-
-
-def rescale(image: Array, rescale: float, shift: float) -> Array:
+@transform
+def rescale(image: Array, rescale: Varying, shift: Varying, *, key: KeyLike = None) -> Array:
     """`image * rescale + shift`, as float32. The factor must not be negative.
 
     >>> F.rescale(np.array([[0, 4]], np.uint8), 0.5, -1)
     array([[-1.,  1.]], dtype=float32)
     """
-    return prepare_rescale(rescale, shift)(image)
+
+    def lower(image: Image, rescale: Drawn, shift: Drawn) -> list[Step]:
+        return _scaling_steps(image, ((0.0,), (rescale,), (shift,)), "float32", False)
+
+    factor = varying.number("rescale", rescale, low=0)
+    return image_stage(lower, rescale=factor, shift=varying.number("shift", shift))(image, key=key)
 
 
-def prepare_rescale(rescale: float, shift: float) -> Stage:
-    scaling = Scaling((0.0,), (checks.number("rescale", rescale, low=0),), (checks.number("shift", shift),))
-    steps = [Finish(scaling, "float32")]
-    return ImageStage.of(lambda image, key: steps)
-
-
+@transform
 def hwc2chw(image: Array) -> Array:
     """Move the channels in front of the rows, in memory too. An (H, W) image stays as it is.
 
     >>> F.hwc2chw(np.zeros((4, 6, 3))).shape
     (3, 4, 6)
     """
-    return prepare_hwc2chw()(image)
-
-
-def prepare_hwc2chw() -> Stage:
     steps = [Finish(channels_first=True)]
-    return ImageStage.of(lambda image, key: steps if len(image.shape) > 2 else [])
+    return image_stage(lambda image: steps if len(image.shape) > 2 else [])(image)
 
 
+@transform
 def to_tensor(image: Array, output_type: DTypeLike = "float32") -> Array:
     """Divide by 255, whatever the dtype, and move the channels first. (H, W) becomes (1, H, W).
 
@@ -86,13 +85,70 @@ def to_tensor(image: Array, output_type: DTypeLike = "float32") -> Array:
     >>> F.to_tensor(np.array([[0, 255]], np.uint8))
     array([[[0., 1.]]], dtype=float32)
     """
-    return prepare_to_tensor(output_type)(image)
-
-
-def prepare_to_tensor(output_type: DTypeLike) -> Stage:
     dtype = parse_dtype("output_type", output_type, FLOATS)
     steps: list[Step] = [
         GreyAsChannel(),
         Finish(Scaling((0.0,), (1 / 255,), (0.0,)), dtype, channels_first=True),
     ]
-    return ImageStage.of(lambda image, key: steps)
+    return image_stage(lambda image: steps)(image)
+
+
+def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Spare | None = None) -> Stage:
+    """`spare` adds a channel to the pixels, which comes out as zeros."""
+    means, spreads = map(tuple, _check_statistics(mean, std))
+    count = max(len(means), len(spreads))
+    checks.flag("is_hwc", is_hwc)
+
+    def lower(image: Image, mean: tuple[Drawn, ...], std: tuple[Drawn, ...]) -> Iterator[Step]:
+        planar = not is_hwc and len(image.shape) > 2
+        channels = image.shape[-3] if planar else image_channels(image.shape)
+        if count not in (1, channels):
+            raise ValueError(
+                f"mean and std hold {count} values, but with is_hwc={is_hwc} an image of shape "
+                f"{image.shape} has {channels} channel(s)"
+            )
+        scaling = [values * (count // len(values)) for values in (mean, tuple([1 / x for x in std]), (0.0,))]
+        if (
+            spare
+        ):  # The channel is added while the pixels are small. Whatever it holds, a scale of 0 makes it 0.
+            scaling = [(*values * (channels // count), 0.0) for values in scaling]
+            yield Replace(spare(image.pixels(), planar), flat=False)
+        if planar:
+            yield ChannelsLast()
+        yield from _scaling_steps(image, scaling, dtype, not is_hwc if spare else planar)
+
+    return image_stage(lower, mean=means, std=spreads)
+
+
+def _check_statistics(mean: Varying, std: Varying) -> tuple[Varying, Varying]:
+    """Each as a tuple or a traced vector. One value that is drawn or traced serves every channel."""
+
+    def checked(name: str, value: Varying, check: Callable[[str, Varying], Varying]) -> Varying:
+        if not (checks.is_sequence(value) or is_fixed(value)):
+            return (check(name, value),)
+        return value if is_live(value) else checks.sequence(name, value, check)
+
+    means, spreads = (
+        checked("mean", mean, varying.number),
+        checked("std", std, varying.varying(checks.positive)),
+    )
+    if len(means) != len(spreads) and checks.is_sequence(mean) and checks.is_sequence(std):
+        raise ValueError(f"mean and std must be equally long, got {len(means)} and {len(spreads)} values")
+    return means, spreads
+
+
+def _scaling_steps(
+    image: Image, scaling: Sequence[tuple[Drawn, ...]], dtype: str, channels_first: bool
+) -> list[Step]:
+    """The offset, scale and shift of a `Scaling`, any of which may differ by sample or be traced."""
+    if draws.anchor(*chain(*scaling)) is None:
+        return [Finish(Scaling(*scaling), dtype, channels_first)]
+    x = as_float(image.pixels())
+    rows = [beside(draws.stack(values), x, x.dtype) for values in scaling]
+    offset, scale, shift = (
+        namespace(x).reshape(r, (*r.shape[:-1], *[1] * (x.ndim - r.ndim), r.shape[-1])) for r in rows
+    )
+    return [
+        Replace(contiguous(cast((x - offset) * scale + shift, dtype))),
+        Finish(channels_first=channels_first),
+    ]

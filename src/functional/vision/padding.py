@@ -8,12 +8,16 @@ from ..._core.arrays import Array
 from ..._core.checks import Size
 from ..._core.enums import Border
 from ..._core.geometry import Padding, image_size
-from ..stages import Image, ImageStage, Stage, Step
+from ..._core.keys import KeyLike
+from ..stages import Image, Step, image_stage, transform
 from .fills import FillValue, check_fill, fill_for
+
+__all__ = ["pad", "pad_to_size"]
 
 Sides: TypeAlias = tuple[int, int, int, int]  # Left, top, right, bottom.
 
 
+@transform
 def pad(
     image: Array,
     padding: int | Sequence[int],
@@ -21,6 +25,7 @@ def pad(
     padding_mode: Border = Border.CONSTANT,
     *,
     mask_fill: float = 0,
+    key: KeyLike = None,
 ) -> Array:
     """Put a border around an image.
 
@@ -34,16 +39,11 @@ def pad(
     array([[9, 1, 2],
            [9, 9, 9]])
     """
-    return prepare_pad(padding, fill_value, padding_mode, mask_fill)(image)
+    sides, border = check_sides(padding), check_border(fill_value, padding_mode, mask_fill)
+    return image_stage(lambda image: border(image, sides), geometric=True, keeps_pil=True)(image, key=key)
 
 
-def prepare_pad(
-    padding: int | Sequence[int], fill_value: FillValue, padding_mode: Border, mask_fill: float
-) -> Stage:
-    sides, border = check_sides(padding), prepare_border(fill_value, padding_mode, mask_fill)
-    return ImageStage.of(lambda image, key: border(image, sides), geometric=True, keeps_pil=True)
-
-
+@transform
 def pad_to_size(
     image: Array,
     size: Size,
@@ -52,6 +52,7 @@ def pad_to_size(
     padding_mode: Border = Border.CONSTANT,
     *,
     mask_fill: float = 0,
+    key: KeyLike = None,
 ) -> Array:
     """Pad an image, as `pad` does, until it has a given size.
 
@@ -64,22 +65,12 @@ def pad_to_size(
     array([[0, 7, 0],
            [0, 0, 0]])
     """
-    return prepare_pad_to_size(size, offset, fill_value, padding_mode, mask_fill)(image)
-
-
-def prepare_pad_to_size(
-    size: Size,
-    offset: int | Sequence[int] | None,
-    fill_value: FillValue,
-    padding_mode: Border,
-    mask_fill: float,
-) -> Stage:
     target = checks.size("size", size)
     centred = offset is None or (checks.is_sequence(offset) and len(offset) == 0)  # type: ignore[arg-type]
     corner = () if centred else checks.one_or_more("offset", offset, checks.integer, (2,))
-    border = prepare_border(fill_value, padding_mode, mask_fill)
+    border = check_border(fill_value, padding_mode, mask_fill)
 
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         rows, columns = target[0] - height, target[1] - width
         top, left = (rows // 2, columns // 2) if centred else (corner[0], corner[-1])
@@ -88,7 +79,7 @@ def prepare_pad_to_size(
             raise ValueError(f"an image of size {(height, width)}{place} does not fit in size {target}")
         return border(image, (left, top, columns - left, rows - top))
 
-    return ImageStage.of(lower, geometric=True)
+    return image_stage(lower, geometric=True)(image, key=key)
 
 
 def check_sides(padding: Any) -> Sides:
@@ -99,7 +90,7 @@ def check_sides(padding: Any) -> Sides:
     return left, top, right, bottom
 
 
-def prepare_border(
+def check_border(
     fill_value: FillValue, padding_mode: Border, mask_fill: float
 ) -> Callable[[Image, Sides], list[Step]]:
     fill, mask_fill = check_fill("fill_value", fill_value), checks.number("mask_fill", mask_fill)

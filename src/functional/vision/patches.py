@@ -1,6 +1,6 @@
 """Cut an image into several."""
 
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 from ..._core import checks
@@ -8,18 +8,23 @@ from ..._core.arrays import Array
 from ..._core.checks import Size
 from ..._core.enums import Border, SliceMode
 from ..._core.geometry import Window, image_size
-from ..stages import Image, ImageStage, Stage, Step
-from ..stages.fan import Fan
+from ..._core.keys import KeyLike
+from ..stages import Image, Stage, Step, image_stage, transform
+from ..stages.chain import Chain, Link
+from ..stages.views import Views
 from .cropping import crop_inside
 from .fills import FillValue
 from .flipping import flip_steps
-from .padding import prepare_border
+from .padding import check_border
+
+__all__ = ["five_crop", "slice_patches", "ten_crop"]
 
 # How far down and across each crop lies, in halves of the room that it leaves.
 _FIVE_PLACES = ((0, 0), (0, 2), (2, 0), (2, 2), (1, 1))
 
 
-def five_crop(image: Array, size: Size) -> tuple[Array, ...]:
+@transform
+def five_crop(image: Array, size: Size, *, key: KeyLike = None) -> tuple[Array, ...]:
     """Five crops: the top left, top right, bottom left and bottom right corners, and the middle.
 
     Args:
@@ -28,15 +33,15 @@ def five_crop(image: Array, size: Size) -> tuple[Array, ...]:
     >>> [int(crop[0, 0]) for crop in F.five_crop(np.arange(9).reshape(3, 3), 1)]
     [0, 2, 6, 8, 4]
     """
-    return tuple(prepare_five_crop(size)(image))
-
-
-def prepare_five_crop(size: Size) -> Stage:
     crops = _five(size, None)
-    return Fan(None, lambda: crops)
+    result: tuple[Array, ...] = Views(lambda: crops)(image, key=key)
+    return result
 
 
-def ten_crop(image: Array, size: Size, use_vertical_flip: bool = False) -> tuple[Array, ...]:
+@transform
+def ten_crop(
+    image: Array, size: Size, use_vertical_flip: bool = False, *, key: KeyLike = None
+) -> tuple[Array, ...]:
     """`five_crop` of the image, and then of its mirror image.
 
     Args:
@@ -45,26 +50,27 @@ def ten_crop(image: Array, size: Size, use_vertical_flip: bool = False) -> tuple
     >>> [int(crop[0, 0]) for crop in F.ten_crop(np.arange(9).reshape(3, 3), 1)]
     [0, 2, 6, 8, 4, 2, 0, 8, 6, 4]
     """
-    return tuple(prepare_ten_crop(size, use_vertical_flip)(image))
-
-
-def prepare_ten_crop(size: Size, use_vertical_flip: bool) -> Stage:
     crops = _five(size, None) + _five(size, checks.flag("use_vertical_flip", use_vertical_flip))
-    return Fan(None, lambda: crops)
+    result: tuple[Array, ...] = Views(lambda: crops)(image, key=key)
+    return result
 
 
 def _five(size: Size, vertical_flip: bool | None) -> list[Stage]:
     box = checks.size("size", size)
 
-    def lower(down: int, across: int, image: Image, key: None) -> list[Step]:
+    def lower(image: Image, down: int, across: int) -> list[Step]:
         height, width = image_size(image.shape)
         top, left = max(height - box[0], 0) * down // 2, max(width - box[1], 0) * across // 2
         flip = [] if vertical_flip is None else flip_steps(image, 1, vertical_flip)
         return [*flip, crop_inside(image, top, left, box)]
 
-    return [ImageStage.of(partial(lower, *place), geometric=True, keeps_pil=True) for place in _FIVE_PLACES]
+    return [
+        image_stage(lower, down=down, across=across, geometric=True, keeps_pil=True)
+        for down, across in _FIVE_PLACES
+    ]
 
 
+@transform
 def slice_patches(
     image: Array,
     num_height: int = 1,
@@ -73,6 +79,7 @@ def slice_patches(
     fill_value: FillValue = 0,
     *,
     mask_fill: float = 0,
+    key: KeyLike = None,
 ) -> tuple[Array, ...] | Array:
     """Cut an image into a grid of equal patches, and give them row by row. A single patch is not in a tuple.
 
@@ -86,17 +93,11 @@ def slice_patches(
     >>> F.slice_patches(np.array([[1, 2, 3]]), 1, 2)
     (array([[1, 2]]), array([[3, 0]]))
     """
-    return prepare_slice_patches(num_height, num_width, slice_mode, fill_value, mask_fill)(image)
-
-
-def prepare_slice_patches(
-    num_height: int, num_width: int, slice_mode: SliceMode, fill_value: FillValue, mask_fill: float
-) -> Stage:
     rows, columns = checks.count("num_height", num_height), checks.count("num_width", num_width)
     pads = checks.member("slice_mode", slice_mode, SliceMode) is SliceMode.PAD
-    border = prepare_border(fill_value, Border.CONSTANT, mask_fill)
+    border = check_border(fill_value, Border.CONSTANT, mask_fill)
 
-    def make_even(image: Image, key: None) -> list[Step]:
+    def make_even(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         if rows > height or columns > width:
             raise ValueError(
@@ -104,7 +105,7 @@ def prepare_slice_patches(
             )
         return border(image, (0, 0, -width % columns, -height % rows)) if pads else []
 
-    def cut(row: int, column: int, image: Image, key: None) -> list[Step]:
+    def cut(image: Image, row: int, column: int) -> list[Step]:
         height, width = image_size(image.shape)
         box = height // rows, width // columns
         return [Window.crop(row * box[0], column * box[1], box)]
@@ -112,8 +113,8 @@ def prepare_slice_patches(
     @cache  # Built once an image has shown that the grid is not absurd.
     def patches() -> list[Stage]:
         return [
-            ImageStage.of(partial(cut, *place), geometric=True)
-            for place in product(range(rows), range(columns))
+            image_stage(cut, geometric=True, row=row, column=column)
+            for row, column in product(range(rows), range(columns))
         ]
 
-    return Fan(ImageStage.of(make_even, geometric=True), patches)
+    return Chain([Link(image_stage(make_even, geometric=True)), Link(Views(patches))])(image, key=key)

@@ -3,23 +3,27 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ..._core import checks, draws
+from ..._core import checks, draws, varying
 from ..._core.arrays import Array
+from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import image_size
 from ..._core.homography import Homography, Point, turns_at_corners
 from ..._core.keys import Key, KeyLike
-from ..._core.notes import note
-from ..containers import prepare_sometimes
-from ..stages import Image, ImageStage, Stage, Step
+from ..._core.varying import Varying
+from ..containers import sometimes
+from ..stages import Image, Step, image_stage, transform
 from .fills import FillValue
-from .warps import Brush
+from .warps import WarpOptions
+
+__all__ = ["perspective", "random_perspective"]
 
 Corners: TypeAlias = Sequence[Sequence[float]]
 
 _INWARDS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
+@transform
 def perspective(
     image: Array,
     start_points: Corners,
@@ -28,6 +32,7 @@ def perspective(
     *,
     fill_value: FillValue = 0,
     mask_fill: float = 0,
+    key: KeyLike = None,
 ) -> Array:
     """Apply the perspective that carries four points to four others.
 
@@ -43,21 +48,20 @@ def perspective(
     array([[3, 1],
            [4, 2]])
     """
-    return prepare_perspective(start_points, end_points, interpolation, fill_value, mask_fill)(image)
+    forward = Homography.between(
+        _check_corners("start_points", start_points), _check_corners("end_points", end_points)
+    )
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    return image_stage(lambda image: [options.warp(image, forward)], geometric=True, keeps_pil=True)(
+        image, key=key
+    )
 
 
-def prepare_perspective(
-    start_points: Corners, end_points: Corners, interpolation: Inter, fill_value: FillValue, mask_fill: float
-) -> Stage:
-    forward = Homography.between(_corners("start_points", start_points), _corners("end_points", end_points))
-    brush = Brush.checked("interpolation", interpolation, fill_value, mask_fill)
-    return ImageStage.of(lambda image, key: [brush.warp(image, forward)], geometric=True, keeps_pil=True)
-
-
+@transform
 def random_perspective(
     image: Array,
-    distortion_scale: float = 0.5,
-    prob: float = 0.5,
+    distortion_scale: Varying = 0.5,
+    prob: Varying = 0.5,
     interpolation: Inter = Inter.BICUBIC,
     *,
     fill_value: FillValue = 0,
@@ -74,50 +78,38 @@ def random_perspective(
     >>> F.random_perspective(np.zeros((32, 32, 3), np.uint8), key=0).shape
     (32, 32, 3)
     """
-    stage = prepare_random_perspective(distortion_scale, prob, interpolation, fill_value, mask_fill)
-    return stage(image, key=key)
+    scale = varying.probability("distortion_scale", distortion_scale)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+
+    def lower(image: Image, _corners: tuple[Sequence[Point], Sequence[Point]] | None) -> list[Step]:
+        return [options.warp(image, Homography.between(*_corners))] if _corners else []
+
+    traits: dict[str, Any] = {"geometric": True, "keeps_pil": True, "one_size": True}
+    warping = image_stage(lower, _draw_corners, distortion_scale=scale, **traits)
+    copying = image_stage(lambda image: [], **traits)
+    return sometimes(varying.probability("prob", prob), warping, copying)(image, key=key)
 
 
-def prepare_random_perspective(
-    distortion_scale: float, prob: float, interpolation: Inter, fill_value: FillValue, mask_fill: float
-) -> Stage:
-    reach = checks.probability("distortion_scale", distortion_scale) / 2
-    brush = Brush.checked("interpolation", interpolation, fill_value, mask_fill)
-
-    def lower(image: Image, key: Key) -> list[Step]:
-        height, width = image_size(image.shape)
-        if min(height, width) == 1:
-            return []
-        start = [(0, 0), (width - 1, 0), (width - 1, height - 1), (0, height - 1)]
-        drawn = []
-        for slot, ((x, y), (right, down)) in enumerate(zip(start, _INWARDS, strict=True), start=1):
-            for_x, for_y = draws.words(key, slot)
-            x_step, y_step = (
-                draws.below(for_x, int(reach * width) + 1),
-                draws.below(for_y, int(reach * height) + 1),
-            )
-            drawn.append((x + right * x_step, y + down * y_step))
-        first, second, third, fourth = (turn > 0 for turn in turns_at_corners(drawn))
-        convex = first & second & third & fourth
-        end = [
-            (
-                draws.widened(draws.where(convex, new[0], old[0])),
-                draws.widened(draws.where(convex, new[1], old[1])),
-            )
-            for old, new in zip(start, drawn, strict=True)
-        ]
-        note("RandomPerspective", start_points=start, end_points=end)
-        return [brush.warp(image, Homography.between(start, end))]
-
-    traits = {"geometric": True, "keeps_pil": True, "one_size": True}
-    warping, copying = (
-        ImageStage.of(lower, random=True, **traits),
-        ImageStage.of(lambda image, key: [], **traits),
-    )
-    return prepare_sometimes("RandomPerspective", checks.probability("prob", prob), warping, copying)
+def _draw_corners(image: Image, key: Key, distortion_scale: Drawn) -> dict[str, Drawn]:
+    height, width = image_size(image.shape)
+    if min(height, width) == 1:
+        return {"_corners": None}
+    start = [(0, 0), (width - 1, 0), (width - 1, height - 1), (0, height - 1)]
+    reach = [draws.to_int(distortion_scale / 2 * side) + 1 for side in (width, height)]
+    drawn = []
+    for slot, ((x, y), (right, down)) in enumerate(zip(start, _INWARDS, strict=True), start=1):
+        x_step, y_step = map(draws.below, draws.words(key, slot), reach)
+        drawn.append((x + right * x_step, y + down * y_step))
+    first, second, third, fourth = (turn > 0 for turn in turns_at_corners(drawn))
+    convex = first & second & third & fourth
+    end = [
+        tuple(draws.widened(draws.where(convex, *pair)) for pair in zip(new, old, strict=True))
+        for new, old in zip(drawn, start, strict=True)
+    ]
+    return {"start_points": start, "end_points": end, "_corners": (start, end)}
 
 
-def _corners(name: str, value: Any) -> Sequence[Point]:
+def _check_corners(name: str, value: Any) -> Sequence[Point]:
     rows = value.tolist() if hasattr(value, "tolist") else value
     pairs = checks.sequence(name, rows, lambda n, point: checks.sequence(n, point, checks.number, (2,)), (4,))
     corners = [(x, y) for x, y in pairs]

@@ -1,22 +1,25 @@
 """Augmentation policies: each sample gets its own few operations out of a fixed set."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core import checks, draws
+from ..._core import checks, draws, varying
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
 from ..._core.enums import AutoAugmentPolicy, Inter
 from ..._core.keys import Key, KeyLike
-from ..stages import ImageStage, Stage
+from ..._core.varying import Varying
+from ..stages import image_stage, transform
 from ..stages.chain import Chain, Link
 from .color.checking import check_max_value
 from .fills import FillValue
 from .learned_policies import SUB_POLICIES
-from .policy_rounds import OPERATIONS, Rounds, Strongest
-from .warps import Brush
+from .policy_rounds import OPERATIONS, Rounds, Strongest, round_drawn
+from .warps import WarpOptions
+
+__all__ = ["auto_augment", "rand_augment", "trivial_augment_wide"]
 
 _USUAL = Strongest(
     shear_radians=0.3, shift_share=150 / 331, shift_pixels=0, degrees=30, blend=0.9, bits_dropped=4
@@ -27,10 +30,11 @@ _MOST_BINS = 2**20  # A bin times 255 fits in int32.
 _MOST_ROUNDS = 1000
 
 
+@transform
 def rand_augment(
     image: Array,
     num_ops: int = 2,
-    magnitude: int = 9,
+    magnitude: Varying = 9,
     num_magnitude_bins: int = 31,
     interpolation: Inter = Inter.NEAREST,
     fill_value: FillValue = 0,
@@ -57,36 +61,21 @@ def rand_augment(
     >>> F.rand_augment(np.zeros((8, 8, 3), np.uint8), key=0).shape
     (8, 8, 3)
     """
-    stage = prepare_rand_augment(
-        num_ops, magnitude, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value
-    )
-    return stage(image, key=key)
-
-
-def prepare_rand_augment(
-    num_ops: int,
-    magnitude: int,
-    num_magnitude_bins: int,
-    interpolation: Inter,
-    fill_value: FillValue,
-    mask_fill: float,
-    max_value: float | None,
-) -> Stage:
     count = checks.integer("num_ops", num_ops, 0, _MOST_ROUNDS)
-    rounds = _rounds(
-        "RandAugment", _USUAL, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value
-    )
-    level = checks.integer("magnitude", magnitude, 0, rounds.bins - 1)
+    rounds = _rounds(_USUAL, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value)
+    varying.number("magnitude", magnitude, 0, rounds.bins - 1)
+    level = int(magnitude) if checks.is_integer(magnitude) else magnitude
 
-    def pick(key: Key) -> tuple[Drawn, Drawn, Drawn]:
+    def draw(_: object, key: Key, magnitude: Drawn) -> dict[str, Drawn]:
         for_operation, for_sign = draws.words(key)
-        return draws.below(for_operation, _WITHOUT_INVERT), level, _sign(for_sign)
+        return round_drawn(draws.below(for_operation, _WITHOUT_INVERT), magnitude, for_sign)
 
-    stage = rounds.stage(pick)
+    stage = rounds.stage(draw, magnitude=level)
     links = [Link(stage, stream=turn) for turn in range(count)]
-    return Chain(links or [Link(ImageStage.of(lambda image, key: []))], random=True)
+    return Chain(links or [Link(image_stage(lambda image: []))], random=True)(image, key=key)
 
 
+@transform
 def trivial_augment_wide(
     image: Array,
     num_magnitude_bins: int = 31,
@@ -103,28 +92,18 @@ def trivial_augment_wide(
     >>> F.trivial_augment_wide(np.zeros((8, 8, 3), np.uint8), key=0).shape
     (8, 8, 3)
     """
-    stage = prepare_trivial_augment_wide(num_magnitude_bins, interpolation, fill_value, mask_fill, max_value)
-    return stage(image, key=key)
+    rounds = _rounds(_WIDE, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value)
 
-
-def prepare_trivial_augment_wide(
-    num_magnitude_bins: int,
-    interpolation: Inter,
-    fill_value: FillValue,
-    mask_fill: float,
-    max_value: float | None,
-) -> Stage:
-    rounds = _rounds(
-        "TrivialAugmentWide", _WIDE, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value
-    )
-
-    def pick(key: Key) -> tuple[Drawn, Drawn, Drawn]:
+    def draw(_: object, key: Key) -> dict[str, Drawn]:
         for_operation, for_sign = draws.words(key)
-        return draws.below(for_operation, _WITHOUT_INVERT), draws.one_of(key, rounds.bins, 1), _sign(for_sign)
+        return round_drawn(
+            draws.below(for_operation, _WITHOUT_INVERT), draws.one_of(key, rounds.bins, 1), for_sign
+        )
 
-    return rounds.stage(pick)
+    return rounds.stage(draw)(image, key=key)
 
 
+@transform
 def auto_augment(
     image: Array,
     policy: AutoAugmentPolicy = AutoAugmentPolicy.IMAGENET,
@@ -141,26 +120,16 @@ def auto_augment(
     >>> F.auto_augment(np.zeros((8, 8, 3), np.uint8), ap.AutoAugmentPolicy.CIFAR10, key=0).shape
     (8, 8, 3)
     """
-    return prepare_auto_augment(policy, interpolation, fill_value, mask_fill, max_value)(image, key=key)
-
-
-def prepare_auto_augment(
-    policy: AutoAugmentPolicy,
-    interpolation: Inter,
-    fill_value: FillValue,
-    mask_fill: float,
-    max_value: float | None,
-) -> Stage:
     table = _as_table(checks.member("policy", policy, AutoAugmentPolicy))
-    rounds = _rounds("AutoAugment", _USUAL, 10, interpolation, fill_value, mask_fill, max_value)
+    rounds = _rounds(_USUAL, 10, interpolation, fill_value, mask_fill, max_value)
 
-    def pick(turn: int, key: Key) -> tuple[Drawn, Drawn, Drawn]:
+    def draw(_: object, key: Key, turn: int) -> dict[str, Drawn]:
         row = draws.one_of(key, len(table))
         operation, tenths, level = (draws.entry(column, row) for column in table[:, turn].T)
         for_coin, for_sign = draws.words(key, 1 + turn)
-        return operation * (draws.below(for_coin, 10) < tenths), level, _sign(for_sign)
+        return round_drawn(operation * (draws.below(for_coin, 10) < tenths), level, for_sign)
 
-    return Chain([Link(rounds.stage(partial(pick, turn))) for turn in range(2)])
+    return Chain([Link(rounds.stage(draw, turn=turn)) for turn in range(2)])(image, key=key)
 
 
 @cache
@@ -175,7 +144,6 @@ def _as_table(policy: AutoAugmentPolicy) -> NDArray[np.int32]:
 
 
 def _rounds(
-    name: str,
     strongest: Strongest,
     bins: int,
     interpolation: Inter,
@@ -184,9 +152,5 @@ def _rounds(
     max_value: float | None,
 ) -> Rounds:
     bins = checks.integer("num_magnitude_bins", bins, 2, _MOST_BINS)
-    brush = Brush.checked("interpolation", interpolation, fill_value, mask_fill)
-    return Rounds(name, strongest, bins, brush, check_max_value(max_value))
-
-
-def _sign(word: Drawn) -> Drawn:
-    return 1 - 2 * draws.below(word, 2)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    return Rounds(strongest, bins, options, check_max_value(max_value))

@@ -1,9 +1,8 @@
 """One round of an augmentation policy: an operation and a magnitude, drawn for each sample."""
 
 import math
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,18 +11,17 @@ from ..._core.arrays import Array, namespace
 from ..._core.draws import Drawn
 from ..._core.dtypes import FLOATS
 from ..._core.geometry import image_size
-from ..._core.keys import Key
-from ..._core.notes import note
-from ..stages import Image, ImageStage, Stage, Step
+from ..stages import Image, Stage, Step, image_stage
+from ..stages.action import Action, Drawing
 from ..stages.choice import Choice
 from .color.adjusting import brightness_steps, contrast_steps, saturation_steps
+from .color.blur_and_sharpen import sharpness_steps
 from .color.checking import check_channels, check_tones
 from .color.curves import posterize_steps, solarize_steps
-from .color.filtering import sharpness_steps
+from .color.histograms import auto_contrast_steps, equalize_steps
 from .color.lowering import TOP_LEVEL, curve_steps, white_of
-from .color.stretching import auto_contrast_steps, equalize_steps
 from .fills import fill_for
-from .warps import Brush, affine_map
+from .warps import WarpOptions, affine_map
 
 _WARPS = ("shear_x", "shear_y", "translate_x", "translate_y", "rotate")
 _BLENDS = {
@@ -39,8 +37,16 @@ OPERATIONS = ("identity", *_WARPS, *_BLENDS, "posterize", "solarize", "auto_cont
 _BRANCHES = ("warp", *(name for name in OPERATIONS if name not in _WARPS))
 _BRANCH_OF = np.array([_BRANCHES.index("warp" if name in _WARPS else name) for name in OPERATIONS], np.int32)
 
-# Gives an index into `OPERATIONS`, a magnitude bin, and a sign that is 1 or -1.
-Pick: TypeAlias = Callable[[Key], tuple[Drawn, Drawn, Drawn]]
+
+def round_drawn(index: Drawn, magnitude: Drawn, for_sign: Drawn) -> dict[str, Drawn]:
+    """The draw of a round, from an index into `OPERATIONS`, a magnitude bin and a random word."""
+    operation = OPERATIONS[index] if draws.is_number(index) else index
+    return {
+        "_index": index,
+        "operation": operation,
+        "magnitude": magnitude,
+        "sign": 1 - 2 * draws.below(for_sign, 2),
+    }
 
 
 class Strongest(NamedTuple):
@@ -55,36 +61,34 @@ class Strongest(NamedTuple):
 
 
 class Rounds(NamedTuple):
-    """The settings that all rounds of the policy `name` share."""
+    """The settings that all rounds of a policy share."""
 
-    name: str
     strongest: Strongest
     bins: int
-    brush: Brush
+    options: WarpOptions
     max_value: float | None
 
-    def stage(self, pick: Pick) -> Stage:
-        def branch(key: Key) -> Drawn:
-            operation, level, sign = pick(key)
-            if type(operation) is int:
-                note(self.name, operation=OPERATIONS[operation], magnitude=level, sign=sign)
-            return draws.entry(_BRANCH_OF, operation)
+    def stage(self, draw: Drawing, **arguments: Any) -> Stage:
+        """Each branch makes the draw again, for the samples that take it."""
+
+        def lower(image: Image, branch: str, _index: Drawn, magnitude: Drawn, sign: Drawn) -> Iterator[Step]:
+            white = white_of(image, self.max_value)
+            yield from self._steps(branch, image, white, _index, magnitude, sign)
+            if image.dtype in FLOATS or self.max_value:  # The next round expects values from black to white.
+                yield from curve_steps(image, _clamp, white)
 
         stages = [
-            ImageStage.of(partial(self._lower, name, pick), random=True, geometric=name == "warp")
+            image_stage(lower, draw, check=self._check, geometric=name == "warp", branch=name, **arguments)
             for name in _BRANCHES
         ]
-        return Choice(self.name, branch, stages)
+        return Choice(
+            Action(lambda _, _index: draws.entry(_BRANCH_OF, _index), draw, arguments), stages, recorded=False
+        )
 
-    def _lower(self, branch: str, pick: Pick, image: Image, key: Key) -> Iterator[Step]:
-        # Every branch checks everything, so that no error depends on the draw.
+    def _check(self, image: Image) -> None:
         check_tones(image)
         check_channels(image, 1, 3)
-        fill_for(image, self.brush.fill)
-        white = white_of(image, self.max_value)
-        yield from self._steps(branch, image, white, *pick(key))
-        if image.dtype in FLOATS or self.max_value:  # The next round expects values from black to white.
-            yield from curve_steps(image, _clamp, white)
+        fill_for(image, self.options.fill)
 
     def _steps(
         self, branch: str, image: Image, white: float, operation: Drawn, level: Drawn, sign: Drawn
@@ -116,7 +120,7 @@ class Rounds(NamedTuple):
             down * (most.shift_share * height + most.shift_pixels),
         )
         shear = shear_x * math.degrees(most.shear_radians), shear_y * math.degrees(most.shear_radians)
-        return self.brush.warp(image, affine_map(image, turn * most.degrees, shift, 1, shear))
+        return self.options.warp(image, affine_map(image, turn * most.degrees, shift, 1, shear))
 
 
 def _clamp(x: Array, white: float) -> Array:

@@ -9,16 +9,19 @@ from ..._core import checks, draws
 from ..._core.arrays import Array, as_array, is_traced, to_host
 from ..._core.geometry import image_size
 from ..._core.keys import Key, KeyLike
-from ..._core.notes import note
 from ..primitives.paste import paste
-from ..stages import Stage
+from ..stages import Sample, Stage, transform
+from ..stages.action import Action
 from ..stages.base import Values
 from ..stages.callables import as_stage
 from ..stages.plan import Plan
 from .resizing import resize
 from .with_bbox import Pair, PairStage
 
+__all__ = ["bounding_box_augment"]
 
+
+@transform
 def bounding_box_augment(
     image: Array, boxes: Array, transform: Callable[..., Any], ratio: float = 0.3, *, key: KeyLike
 ) -> Pair:
@@ -31,32 +34,32 @@ def bounding_box_augment(
     >>> F.bounding_box_augment(np.array([[1, 2, 3]]), [[1, 0, 2, 1]], ops.HorizontalFlip(), 1.0, key=0)[0]
     array([[1, 3, 2]])
     """
-    return prepare_bounding_box_augment(transform, ratio).pair(image, boxes, key)
+    stage = _InsideBoxes(as_stage("transform", transform), checks.probability("ratio", ratio))
+    return stage.pair(image, boxes, key)
 
 
-def prepare_bounding_box_augment(transform: Callable[..., Any], ratio: float) -> PairStage:
-    return _InsideBoxes(as_stage("transform", transform), checks.probability("ratio", ratio))
+def _draw_boxes(rows: Array, key: Key, ratio: float) -> dict[str, list[int]]:
+    tosses = draws.coin(key, ratio, np.arange(len(rows), dtype=np.uint32))
+    return {"boxes": np.flatnonzero(np.broadcast_to(tosses, len(rows))).tolist()}
 
 
 class _InsideBoxes(PairStage):
-    random = True
+    random, vectorised = True, False
 
     def __init__(self, stage: Stage, ratio: float) -> None:
         self._stage = stage
-        self._ratio = ratio
+        self._choose = Action(lambda rows, boxes: boxes, _draw_boxes, {"ratio": ratio})
 
-    def one(self, inputs: Values, key: Any) -> Values:
+    def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         image, boxes = self.unpack(inputs, 0)
-        if is_traced(boxes) or is_traced(key.high):
+        if is_traced(boxes) or key.is_traced:
             raise TypeError("the regions of BoundingBoxAugment vary in size, so it cannot run under jit")
         rows = to_host(boxes)[:, :4]
         if not np.isfinite(rows).all():
             raise ValueError("boxes must be finite")
-        chosen = np.flatnonzero(draws.coin(key, self._ratio, np.arange(len(rows), dtype=np.uint32))).tolist()
-        note("BoundingBoxAugment", boxes=chosen)
         image = Plan(image).result()  # A checked copy, which `paste` may write to.
         height, width = image_size(image.shape)
-        for i in chosen:
+        for i in self._choose(rows, key):
             x, y, across, down = map(int, rows[i].tolist())
             top, left = max(y, 0), max(x, 0)
             box = min(y + down, height) - top, min(x + across, width) - left
@@ -69,7 +72,7 @@ class _InsideBoxes(PairStage):
         return image, boxes
 
     def _repaint(self, region: Array, key: Key | None) -> Array:
-        results = self._stage.one((region,), key)
+        results = self._stage.run(Sample((region,)), key).values
         patch = as_array(results[0])
         if patch.shape != region.shape:
             patch = resize(patch, image_size(region.shape))

@@ -14,10 +14,12 @@ from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import Antialiased, Filter, Window, image_size
 from ..._core.keys import Key, KeyLike
-from ..._core.notes import note
-from ..stages import Image, ImageStage, Stage, Step
+from ..stages import Image, Stage, Step, image_stage, transform
+from ..stages.action import Action
 from ..stages.choice import Choice
 from .cropping import crop_inside, draw_corner
+
+__all__ = ["random_resize", "random_resized_crop", "resize", "resized_crop"]
 
 DEFAULT_SCALE = (0.08, 1.0)
 DEFAULT_RATIO = (3 / 4, 4 / 3)
@@ -27,8 +29,14 @@ _MOST_ATTEMPTS = 10_000
 _ANTIALIASED: dict[Inter, Filter] = {Inter.BILINEAR: Antialiased.BILINEAR, Inter.BICUBIC: Inter.PILCUBIC}
 
 
+@transform
 def resize(
-    image: Array, size: Size, interpolation: Inter = Inter.BILINEAR, *, antialias: bool = False
+    image: Array,
+    size: Size,
+    interpolation: Inter = Inter.BILINEAR,
+    *,
+    antialias: bool = False,
+    key: KeyLike = None,
 ) -> Array:
     """Resize an image. Integer results are rounded and clipped to the dtype.
 
@@ -40,39 +48,33 @@ def resize(
     >>> F.resize(np.zeros((375, 500, 3), np.uint8), 256).shape
     (256, 341, 3)
     """
-    return prepare_resize(size, interpolation, antialias)(image)
-
-
-def prepare_resize(size: Size, interpolation: Inter, antialias: bool = False) -> Stage:
     resizing = _resizing(size, interpolation, antialias)
-    return ImageStage.of(lambda image, key: resizing(image_size(image.shape)), geometric=True, keeps_pil=True)
+    return image_stage(lambda image: resizing(image_size(image.shape)), geometric=True, keeps_pil=True)(
+        image, key=key
+    )
 
 
+@transform
 def random_resize(image: Array, size: Size, *, key: KeyLike) -> Array:
     """`resize` with `NEAREST`, `BILINEAR`, `BICUBIC` or `AREA`, each as likely as any other.
 
     >>> F.random_resize(np.zeros((375, 500, 3), np.uint8), (224, 224), key=0).shape
     (224, 224, 3)
     """
-    return prepare_random_resize(size)(image, key=key)
-
-
-def prepare_random_resize(size: Size) -> Stage:
     filters = Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC, Inter.AREA
 
     def branch(interpolation: Inter) -> Stage:
         resizing = _resizing(size, interpolation, antialias=False)
-        return ImageStage.of(lambda image, key: resizing(image_size(image.shape)), geometric=True)
+        return image_stage(lambda image: resizing(image_size(image.shape)), geometric=True)
 
-    def pick(key: Key) -> Drawn:
+    def draw(_: None, key: Key) -> dict[str, Drawn]:
         index = draws.one_of(key, len(filters))
-        if type(index) is int:
-            note("RandomResize", interpolation=filters[index])
-        return index
+        return {"_index": index, "interpolation": filters[index] if draws.is_number(index) else index}
 
-    return Choice("RandomResize", pick, list(map(branch, filters)))
+    return Choice(Action(lambda _, _index: _index, draw, {}), list(map(branch, filters)))(image, key=key)
 
 
+@transform
 def resized_crop(
     image: Array,
     top: int,
@@ -83,22 +85,19 @@ def resized_crop(
     interpolation: Inter = Inter.BILINEAR,
     *,
     antialias: bool = False,
+    key: KeyLike = None,
 ) -> Array:
     """Cut out a box, which must lie inside the image, and resize it as `resize` does.
 
     >>> F.resized_crop(np.zeros((100, 100), np.uint8), 10, 20, 30, 60, size=15).shape
     (15, 30)
     """
-    return prepare_resized_crop(top, left, height, width, size, interpolation, antialias)(image)
-
-
-def prepare_resized_crop(
-    top: int, left: int, height: int, width: int, size: Size, interpolation: Inter, antialias: bool
-) -> Stage:
     corner = checks.integer("top", top), checks.integer("left", left)
     box = checks.count("height", height), checks.count("width", width)
     resizing = _resizing(size, interpolation, antialias)(box)
-    return ImageStage.of(lambda image, key: [crop_inside(image, *corner, box), *resizing], geometric=True)
+    return image_stage(lambda image: [crop_inside(image, *corner, box), *resizing], geometric=True)(
+        image, key=key
+    )
 
 
 def _filter(interpolation: Inter, antialias: bool) -> Filter:
@@ -121,6 +120,7 @@ def _resizing(size: Size, interpolation: Inter, antialias: bool) -> Callable[[tu
     return steps
 
 
+@transform
 def random_resized_crop(
     image: Array,
     size: Size,
@@ -145,19 +145,6 @@ def random_resized_crop(
     >>> F.random_resized_crop(np.zeros((375, 500, 3), np.uint8), 224, key=0).shape
     (224, 224, 3)
     """
-    return prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts, antialias)(
-        image, key=key
-    )
-
-
-def prepare_random_resized_crop(
-    size: Size,
-    scale: Sequence[float],
-    ratio: Sequence[float],
-    interpolation: Inter,
-    max_attempts: int,
-    antialias: bool = False,
-) -> ImageStage:
     output = checks.size("size", size)
     scales = checks.interval("scale", scale, 0, _MOST_EXTREME)
     checks.positive("scale[1]", scales[1])
@@ -166,7 +153,7 @@ def prepare_random_resized_crop(
     slots = range(1, 1 + checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS))
     root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
 
-    def lower(image: Image, key: Key) -> list[Step]:
+    def draw(image: Image, key: Key) -> dict[str, Drawn]:
         area = image_size(image.shape)
         side = np.float32(math.sqrt(area[0] * area[1]))
 
@@ -182,10 +169,12 @@ def prepare_random_resized_crop(
         top, left = draw_corner(key, area, (height, width))
         top = draws.where(found, top, (area[0] - largest[0] + 1) // 2)
         left = draws.where(found, left, (area[1] - largest[1] + 1) // 2)
-        note("RandomResizedCrop", top=top, left=left, height=height, width=width)
+        return {"top": top, "left": left, "height": height, "width": width}
+
+    def lower(image: Image, top: Drawn, left: Drawn, height: Drawn, width: Drawn) -> list[Step]:
         return [Window.resize(top, left, (height, width), output, kernel)]
 
-    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True, one_size=True)
+    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True)(image, key=key)
 
 
 @lru_cache(maxsize=64)

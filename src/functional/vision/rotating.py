@@ -1,29 +1,34 @@
 """Rotate an image."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from ..._core import checks, draws
-from ..._core.arrays import Array, is_traced
+from ..._core import checks, draws, varying
+from ..._core.arrays import Array
 from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import image_size
 from ..._core.homography import Homography
 from ..._core.keys import Key, KeyLike
-from ..._core.notes import note
-from ..stages import Image, ImageStage, Stage, Step
+from ..._core.varying import Varying, is_fixed
+from ..stages import Image, Step, image_stage, transform
+from ..stages.images import Lowering
 from .fills import FillValue
-from .warps import Brush, centre_of, check_angles, draw_within
+from .warps import WarpOptions, centre_of, check_angles, ends_of
+
+__all__ = ["random_rotation", "rotate"]
 
 
+@transform
 def rotate(
     image: Array,
-    degrees: float,
+    degrees: Varying,
     resample: Inter = Inter.NEAREST,
     expand: bool = False,
-    center: Sequence[float] | None = None,
+    center: Sequence[Varying] | None = None,
     fill_value: FillValue = 0,
     *,
     mask_fill: float = 0,
+    key: KeyLike = None,
 ) -> Array:
     """Rotate an image counter-clockwise.
 
@@ -39,28 +44,21 @@ def rotate(
            [2, 5],
            [1, 4]])
     """
-    return prepare_rotate(degrees, resample, expand, center, fill_value, mask_fill)(image)
+    angle = varying.number("degrees", degrees)
+    lower = _rotation(resample, expand, fill_value, mask_fill)
+    ragged = expand and not is_fixed(angle)
+    return image_stage(lower, geometric=True, ragged=ragged, degrees=angle, center=_check_center(center))(
+        image, key=key
+    )
 
 
-def prepare_rotate(
-    degrees: float,
-    resample: Inter,
-    expand: bool,
-    center: Sequence[float] | None,
-    fill_value: FillValue,
-    mask_fill: float,
-) -> Stage:
-    angle = checks.number("degrees", degrees)
-    rotation = _rotation(resample, expand, center, fill_value, mask_fill)
-    return ImageStage.of(lambda image, key: rotation(image, angle), geometric=True)
-
-
+@transform
 def random_rotation(
     image: Array,
-    degrees: float | Sequence[float],
+    degrees: Varying | Sequence[Varying],
     resample: Inter = Inter.NEAREST,
     expand: bool = False,
-    center: Sequence[float] | None = None,
+    center: Sequence[Varying] | None = None,
     fill_value: FillValue = 0,
     *,
     mask_fill: float = 0,
@@ -74,48 +72,43 @@ def random_rotation(
     >>> F.random_rotation(np.zeros((32, 32, 3), np.uint8), 15, key=0).shape
     (32, 32, 3)
     """
-    return prepare_random_rotation(degrees, resample, expand, center, fill_value, mask_fill)(image, key=key)
+
+    def draw(image: Image, key: Key, degrees: Drawn) -> dict[str, Drawn]:
+        return {"degrees": draws.within(draws.words(key)[0], *ends_of(degrees)[:2])}
+
+    return image_stage(
+        _rotation(resample, expand, fill_value, mask_fill),
+        draw,
+        geometric=True,
+        keeps_pil=True,
+        one_size=True,
+        ragged=expand,
+        degrees=check_angles("degrees", degrees, varying.number),
+        center=_check_center(center),
+    )(image, key=key)
 
 
-def prepare_random_rotation(
-    degrees: float | Sequence[float],
-    resample: Inter,
-    expand: bool,
-    center: Sequence[float] | None,
-    fill_value: FillValue,
-    mask_fill: float,
-) -> Stage:
-    [angles] = check_angles("degrees", degrees, checks.number)
-    rotation = _rotation(resample, expand, center, fill_value, mask_fill)
-
-    def lower(image: Image, key: Key) -> list[Step]:
-        angle = draw_within(draws.words(key)[0], angles)
-        if expand and is_traced(angle):
-            raise TypeError(
-                "with expand=True the result's size depends on the draw, so it cannot run under jit"
-            )
-        note("RandomRotation", degrees=angle)
-        return rotation(image, angle)
-
-    return ImageStage.of(lower, random=True, geometric=True, keeps_pil=True, one_size=True, ragged=expand)
+def _check_center(center: Sequence[Varying] | None) -> tuple[Varying, ...] | None:
+    return None if center is None else checks.sequence("center", center, varying.number, (2,))
 
 
-def _rotation(
-    resample: Inter, expand: bool, center: Sequence[float] | None, fill_value: FillValue, mask_fill: float
-) -> Callable[[Image, Drawn], list[Step]]:
-    brush = Brush.checked("resample", resample, fill_value, mask_fill)
+def _rotation(resample: Inter, expand: bool, fill_value: FillValue, mask_fill: float) -> Lowering:
+    options = WarpOptions.checked("resample", resample, fill_value, mask_fill)
     checks.flag("expand", expand)
-    pivot = None if center is None else checks.sequence("center", center, checks.number, (2,))
 
-    def steps(image: Image, degrees: Drawn) -> list[Step]:
+    def steps(image: Image, degrees: Drawn, center: Drawn) -> list[Step]:
         turn = Homography.turn(-degrees)
-        forward = turn.about(*(pivot or centre_of(image)))
+        forward = turn.about(*(center or centre_of(image)))
         if not expand:
-            return [brush.warp(image, forward)]
+            return [options.warp(image, forward)]
+        if not draws.is_number(degrees):
+            raise TypeError(
+                "with expand=True the angle sets the result's size, so it cannot be traced under jit"
+            )
         height, width = image_size(image.shape)
         cos, sin = abs(turn.a), abs(turn.b)
         rows, columns = height * cos + width * sin, width * cos + height * sin
         centred = forward.then(Homography.shift((columns - width) / 2, (rows - height) / 2))
-        return [brush.warp(image, centred, (int(rows + 0.5), int(columns + 0.5)))]
+        return [options.warp(image, centred, (int(rows + 0.5), int(columns + 0.5)))]
 
     return steps

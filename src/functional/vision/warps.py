@@ -1,15 +1,18 @@
 """What rotations, affine maps and perspectives share. Here pixel centres are at whole numbers."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from ..._core import checks, draws
+from ..._core import checks, varying
 from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import Warp, image_size
 from ..._core.homography import Homography
+from ..._core.varying import Varying
 from ..stages import Image
 from .fills import FillValue, check_fill, fill_for
+
+Check: TypeAlias = Callable[[str, object], Varying]
 
 _FILTERS = {
     Inter.NEAREST: Inter.NEAREST,
@@ -20,7 +23,7 @@ _FILTERS = {
 }
 
 
-class Brush(NamedTuple):
+class WarpOptions(NamedTuple):
     """How a warp paints its pixels."""
 
     interpolation: Inter
@@ -28,7 +31,9 @@ class Brush(NamedTuple):
     mask_fill: float
 
     @classmethod
-    def checked(cls, name: str, interpolation: Inter, fill_value: FillValue, mask_fill: float) -> "Brush":
+    def checked(
+        cls, name: str, interpolation: Inter, fill_value: FillValue, mask_fill: float
+    ) -> "WarpOptions":
         if checks.member(name, interpolation, Inter) not in _FILTERS:
             allowed = ", ".join(map(checks.spelled, _FILTERS))
             raise ValueError(
@@ -55,28 +60,21 @@ def affine_map(
     return linear.about(*centre_of(image)).then(Homography.shift(*shift))
 
 
-def draw_within(word: Drawn, bounds: tuple[float, float]) -> Drawn:
-    """A uniform value. Equal bounds give a plain number, which `jit` and `batch` can treat as fixed."""
-    low, high = bounds
-    return low if low == high else low + (high - low) * draws.widened(draws.unit(word))
-
-
-def check_ranges(
-    name: str, value: object, check: Callable[[str, object], float], lengths: tuple[int, ...]
-) -> list[tuple[float, float]]:
+def check_ranges(name: str, value: object, check: Check, lengths: tuple[int, ...]) -> tuple[Varying, ...]:
     """(min, max), or two such ranges in a row."""
     ends = checks.sequence(name, value, check, lengths)
-    ranges = list(zip(ends[::2], ends[1::2], strict=True))
-    if any(low > high for low, high in ranges):
-        raise ValueError(f"{name} must give each range as min, max with min <= max, got {value!r}")
-    return ranges
+    for low, high in zip(ends[::2], ends[1::2], strict=True):
+        varying.ordered(name, low, high)
+    return ends
 
 
-def check_angles(
-    name: str, value: object, check: Callable[[str, object], float], lengths: tuple[int, ...] = (2,)
-) -> list[tuple[float, float]]:
-    """As `check_ranges`, where one number `a` means (-a, a)."""
+def check_angles(name: str, value: object, check: Check, lengths: tuple[int, ...] = (2,)) -> Varying:
+    """As `check_ranges`, or one number `a`, which means (-a, a)."""
     if checks.is_sequence(value):
         return check_ranges(name, value, check, lengths)
-    most = checks.number(name, check(name, value), low=0)
-    return [(-most, most)]
+    return varying.number(name, check(name, value), low=0)
+
+
+def ends_of(ranges: Drawn) -> tuple[Drawn, ...]:
+    """The ends of two ranges in a row. One that was not given holds only 0."""
+    return (*(ranges if type(ranges) is tuple else (-ranges, ranges)), 0.0, 0.0)[:4]

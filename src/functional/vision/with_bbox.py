@@ -6,68 +6,87 @@ Their boxes are (N, 4 or more): x, y, width, height, and further columns that ri
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from ..._core.arrays import Array, as_array, is_traced, namespace, take, upload
+from ..._core.arrays import Array, as_array, namespace, take
 from ..._core.checks import Size
 from ..._core.coordinates import clip_boxes
 from ..._core.enums import Border, Inter
 from ..._core.geometry import image_size
 from ..._core.keys import KeyLike
-from ..stages import Stage
-from ..stages.base import Values
-from ..stages.targets import Targets, as_coordinates
+from ..._core.varying import Varying
+from ..stages import ArrayStage, Sample, Stage, stage_of, transform
+from ..stages.base import Values, joining
+from ..stages.targets import as_coordinates
 from .boxes import convert_boxes, rows_where
-from .cropping import prepare_random_crop
+from .cropping import random_crop
 from .fills import FillValue
-from .flipping import prepare_random_flip
+from .flipping import random_horizontal_flip, random_vertical_flip
 from .resizing import (
     DEFAULT_RATIO,
     DEFAULT_SCALE,
-    prepare_random_resize,
-    prepare_random_resized_crop,
-    prepare_resize,
+    random_resize,
+    random_resized_crop,
+    resize,
 )
+
+__all__ = [
+    "random_crop_with_bbox",
+    "random_horizontal_flip_with_bbox",
+    "random_resize_with_bbox",
+    "random_resized_crop_with_bbox",
+    "random_vertical_flip_with_bbox",
+    "resize_with_bbox",
+]
 
 Pair: TypeAlias = tuple[Array, Array]
 
 _TOUCHING = 1e-3  # Pixels by which rounding may push a box that touches a crop out of it.
 
 
-def resize_with_bbox(image: Array, boxes: Array, size: Size, interpolation: Inter = Inter.BILINEAR) -> Pair:
+@transform
+def resize_with_bbox(
+    image: Array, boxes: Array, size: Size, interpolation: Inter = Inter.BILINEAR, *, key: KeyLike = None
+) -> Pair:
     """`resize` an image and its boxes, whose rows begin with x, y, width and height.
 
     >>> F.resize_with_bbox(np.zeros((10, 20)), [[2, 4, 6, 2, 7]], 5)[1]
     array([[1., 2., 3., 1., 7.]], dtype=float32)
     """
-    return WithBBox(prepare_resize(size, interpolation)).pair(image, boxes)
+    return WithBBox(stage_of(resize, size=size, interpolation=interpolation)).pair(image, boxes, key)
 
 
+@transform
 def random_resize_with_bbox(image: Array, boxes: Array, size: Size, *, key: KeyLike) -> Pair:
     """`random_resize` an image and its boxes, whose rows begin with x, y, width and height.
 
     >>> F.random_resize_with_bbox(np.zeros((10, 20)), [[2, 4, 6, 2]], 5, key=0)[1]
     array([[1., 2., 3., 1.]], dtype=float32)
     """
-    return WithBBox(prepare_random_resize(size)).pair(image, boxes, key)
+    return WithBBox(stage_of(random_resize, size=size)).pair(image, boxes, key)
 
 
-def random_horizontal_flip_with_bbox(image: Array, boxes: Array, prob: float = 0.5, *, key: KeyLike) -> Pair:
+@transform
+def random_horizontal_flip_with_bbox(
+    image: Array, boxes: Array, prob: Varying = 0.5, *, key: KeyLike
+) -> Pair:
     """`random_horizontal_flip` an image and its boxes, whose rows begin with x, y, width and height.
 
     >>> F.random_horizontal_flip_with_bbox(np.zeros((10, 10)), [[1, 2, 3, 4]], 1.0, key=0)[1]
     array([[6., 2., 3., 4.]], dtype=float32)
     """
-    return WithBBox(prepare_random_flip(prob, vertical=False)).pair(image, boxes, key)
+    return WithBBox(stage_of(random_horizontal_flip, prob=prob)).pair(image, boxes, key)
 
 
-def random_vertical_flip_with_bbox(image: Array, boxes: Array, prob: float = 0.5, *, key: KeyLike) -> Pair:
+@transform
+def random_vertical_flip_with_bbox(image: Array, boxes: Array, prob: Varying = 0.5, *, key: KeyLike) -> Pair:
     """`random_vertical_flip` an image and its boxes, whose rows begin with x, y, width and height.
 
     >>> F.random_vertical_flip_with_bbox(np.zeros((10, 10)), [[1, 2, 3, 4]], 1.0, key=0)[1]
     array([[1., 4., 3., 4.]], dtype=float32)
     """
-    return WithBBox(prepare_random_flip(prob, vertical=True)).pair(image, boxes, key)
+    return WithBBox(stage_of(random_vertical_flip, prob=prob)).pair(image, boxes, key)
 
 
+@transform
 def random_crop_with_bbox(
     image: Array,
     boxes: Array,
@@ -86,10 +105,18 @@ def random_crop_with_bbox(
     >>> F.random_crop_with_bbox(np.zeros((10, 10)), [[0, 0, 10, 10]], 4, key=0)[1]
     array([[0., 0., 4., 4.]], dtype=float32)
     """
-    crop = prepare_random_crop(size, padding, pad_if_needed, fill_value, padding_mode)
+    crop = stage_of(
+        random_crop,
+        size=size,
+        padding=padding,
+        pad_if_needed=pad_if_needed,
+        fill_value=fill_value,
+        padding_mode=padding_mode,
+    )
     return WithBBox(crop, crops=True).pair(image, boxes, key)
 
 
+@transform
 def random_resized_crop_with_bbox(
     image: Array,
     boxes: Array,
@@ -108,24 +135,33 @@ def random_resized_crop_with_bbox(
     >>> F.random_resized_crop_with_bbox(np.zeros((10, 10)), [[0, 0, 10, 10]], 4, key=0)[1]
     array([[0., 0., 4., 4.]], dtype=float32)
     """
-    crop = prepare_random_resized_crop(size, scale, ratio, interpolation, max_attempts)
+    crop = stage_of(
+        random_resized_crop,
+        size=size,
+        scale=scale,
+        ratio=ratio,
+        interpolation=interpolation,
+        max_attempts=max_attempts,
+    )
     return WithBBox(crop, crops=True).pair(image, boxes, key)
 
 
-class PairStage(Stage):
+class PairStage(ArrayStage):
     """A stage on an image and MindSpore's boxes."""
 
     takes_boxes = True
 
     def pair(self, image: Array, boxes: Array, key: KeyLike = None) -> Pair:
-        image, boxes = self(image, boxes, key=key)
-        return image, boxes
+        result: Pair = self(image, boxes, key=key)
+        return result
 
-    def named(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        raise TypeError(
-            "this op takes (image, boxes) by position, with boxes as x, y, width, height. For named targets "
-            "use the plain geometric ops, which move boxes too"
-        )
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.names:
+            raise TypeError(
+                "this op takes (image, boxes) by position, with boxes as x, y, width, height. For named "
+                "targets use the plain geometric ops, which move boxes too"
+            )
+        return super().run(sample, key)
 
     def unpack(self, inputs: Values, batch_axes: int) -> Pair:
         if len(inputs) != 2:
@@ -144,22 +180,15 @@ class WithBBox(PairStage):
 
     def __init__(self, stage: Stage, *, crops: bool = False) -> None:
         self._stage = stage
-        self._crops = crops
+        self._crops, self.vectorised = crops, not crops
         self.random = stage.random
 
-    def one(self, inputs: Values, key: Any) -> Values:
-        return self._run(inputs, key, 0)
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        return self.each(inputs, keys) if self._crops else self._run(inputs, keys, 1)
-
-    def _run(self, inputs: Values, key: Any, batch_axes: int) -> Values:
+    def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         image, boxes = self.unpack(inputs, batch_axes)
-        if key and is_traced(key.high):
-            boxes = upload(boxes, key.high)
+        corners = namespace(boxes).stack([boxes[..., :2], boxes[..., :2] + boxes[..., 2:4]], axis=-2)
+        moved = self._stage.run(Sample((image, corners), batch_axes, ("image", "keypoints")), key).targets
+        boxes = joining(boxes, moved["keypoints"])  # A traced draw has taken the corners with it.
         xp = namespace(boxes)
-        corners = xp.stack([boxes[..., :2], boxes[..., :2] + boxes[..., 2:4]], axis=-2)
-        moved = self._stage.named({"image": image, "keypoints": corners}, key, batch_axes)
         first, second = moved["keypoints"][..., 0, :], moved["keypoints"][..., 1, :]
         placed, rest = (
             xp.concat([xp.minimum(first, second), xp.maximum(first, second)], axis=-1),

@@ -1,8 +1,9 @@
 """Find where speech begins."""
 
 from ...functional.audio import activity
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["Vad"]
 
 
 class Vad(Transform, function=activity.vad):
@@ -23,24 +24,3 @@ class Vad(Transform, function=activity.vad):
     lp_filter_freq: float = 6000.0
     hp_lifter_freq: float = 150.0
     lp_lifter_freq: float = 2000.0
-
-    def _prepare(self) -> Stage:
-        return activity.prepare_vad(
-            self.sample_rate,
-            self.trigger_level,
-            self.trigger_time,
-            self.search_time,
-            self.allowed_gap,
-            self.pre_trigger_time,
-            self.boot_time,
-            self.noise_up_time,
-            self.noise_down_time,
-            self.noise_reduction_amount,
-            self.measure_freq,
-            self.measure_duration,
-            self.measure_smooth_time,
-            self.hp_filter_freq,
-            self.lp_filter_freq,
-            self.hp_lifter_freq,
-            self.lp_lifter_freq,
-        )

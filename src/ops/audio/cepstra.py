@@ -5,8 +5,9 @@ from typing import Any
 
 from ..._core.enums import NormMode
 from ...functional.audio import cepstra
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["LFCC", "MFCC"]
 
 
 class MFCC(Transform, function=cepstra.mfcc):
@@ -16,11 +17,6 @@ class MFCC(Transform, function=cepstra.mfcc):
     norm: NormMode = NormMode.ORTHO
     log_mels: bool = False
     melkwargs: Mapping[str, Any] | None = None
-
-    def _prepare(self) -> Stage:
-        return cepstra.prepare_mfcc(
-            self.sample_rate, self.n_mfcc, self.dct_type, self.norm, self.log_mels, self.melkwargs
-        )
 
 
 class LFCC(Transform, function=cepstra.lfcc):
@@ -33,16 +29,3 @@ class LFCC(Transform, function=cepstra.lfcc):
     norm: NormMode = NormMode.ORTHO
     log_lf: bool = False
     speckwargs: Mapping[str, Any] | None = None
-
-    def _prepare(self) -> Stage:
-        return cepstra.prepare_lfcc(
-            self.sample_rate,
-            self.n_filter,
-            self.n_lfcc,
-            self.f_min,
-            self.f_max,
-            self.dct_type,
-            self.norm,
-            self.log_lf,
-            self.speckwargs,
-        )

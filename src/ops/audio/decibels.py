@@ -2,8 +2,9 @@
 
 from ..._core.enums import ScaleType
 from ...functional.audio import decibels
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["AmplitudeToDB", "DBToAmplitude"]
 
 
 class AmplitudeToDB(Transform, function=decibels.amplitude_to_db):
@@ -12,13 +13,7 @@ class AmplitudeToDB(Transform, function=decibels.amplitude_to_db):
     amin: float = 1e-10
     top_db: float | None = 80.0
 
-    def _prepare(self) -> Stage:
-        return decibels.prepare_amplitude_to_db(self.stype, self.ref_value, self.amin, self.top_db)
-
 
 class DBToAmplitude(Transform, function=decibels.db_to_amplitude):
     ref: float
     power: float
-
-    def _prepare(self) -> Stage:
-        return decibels.prepare_db_to_amplitude(self.ref, self.power)

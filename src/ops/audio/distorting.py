@@ -1,20 +1,16 @@
 """Bend the waveform."""
 
+from ..._core.varying import Varying
 from ...functional.audio import distorting
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["Contrast", "Overdrive"]
 
 
 class Contrast(Transform, function=distorting.contrast):
-    enhancement_amount: float = 75.0
-
-    def _prepare(self) -> Stage:
-        return distorting.prepare_contrast(self.enhancement_amount)
+    enhancement_amount: Varying = 75.0
 
 
 class Overdrive(Transform, function=distorting.overdrive):
-    gain: float = 20.0
-    color: float = 20.0
-
-    def _prepare(self) -> Stage:
-        return distorting.prepare_overdrive(self.gain, self.color)
+    gain: Varying = 20.0
+    color: Varying = 20.0

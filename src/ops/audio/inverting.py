@@ -2,8 +2,9 @@
 
 from ..._core.enums import BorderType, WindowType
 from ...functional.audio import inverting
-from ...functional.stages import Stage
-from ..base import RandomTransform, Transform
+from ..base import Transform
+
+__all__ = ["GriffinLim", "InverseSpectrogram"]
 
 
 class InverseSpectrogram(Transform, function=inverting.inverse_spectrogram):
@@ -18,22 +19,8 @@ class InverseSpectrogram(Transform, function=inverting.inverse_spectrogram):
     pad_mode: BorderType = BorderType.REFLECT
     onesided: bool = True
 
-    def _prepare(self) -> Stage:
-        return inverting.prepare_inverse_spectrogram(
-            self.length,
-            self.n_fft,
-            self.win_length,
-            self.hop_length,
-            self.pad,
-            self.window,
-            self.normalized,
-            self.center,
-            self.pad_mode,
-            self.onesided,
-        )
 
-
-class GriffinLim(RandomTransform, function=inverting.griffin_lim):
+class GriffinLim(Transform, function=inverting.griffin_lim):
     n_fft: int = 400
     n_iter: int = 32
     win_length: int | None = None
@@ -43,16 +30,3 @@ class GriffinLim(RandomTransform, function=inverting.griffin_lim):
     momentum: float = 0.99
     length: int | None = None
     rand_init: bool = True
-
-    def _prepare(self) -> Stage:
-        return inverting.prepare_griffin_lim(
-            self.n_fft,
-            self.n_iter,
-            self.win_length,
-            self.hop_length,
-            self.window_type,
-            self.power,
-            self.momentum,
-            self.length,
-            self.rand_init,
-        )

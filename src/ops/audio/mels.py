@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from ..._core.enums import BorderType, MelType, NormType, WindowType
 from ...functional.audio import mels
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["InverseMelScale", "MelScale", "MelSpectrogram"]
 
 
 class MelSpectrogram(Transform, function=mels.mel_spectrogram):
@@ -26,26 +27,6 @@ class MelSpectrogram(Transform, function=mels.mel_spectrogram):
     norm: NormType = NormType.NONE
     mel_scale: MelType = MelType.HTK
 
-    def _prepare(self) -> Stage:
-        return mels.prepare_mel_spectrogram(
-            self.sample_rate,
-            self.n_fft,
-            self.win_length,
-            self.hop_length,
-            self.f_min,
-            self.f_max,
-            self.pad,
-            self.n_mels,
-            self.window,
-            self.power,
-            self.normalized,
-            self.center,
-            self.pad_mode,
-            self.onesided,
-            self.norm,
-            self.mel_scale,
-        )
-
 
 class MelScale(Transform, function=mels.mel_scale):
     n_mels: int = 128
@@ -55,11 +36,6 @@ class MelScale(Transform, function=mels.mel_scale):
     n_stft: int = 201
     norm: NormType = NormType.NONE
     mel_type: MelType = MelType.HTK
-
-    def _prepare(self) -> Stage:
-        return mels.prepare_mel_scale(
-            self.n_mels, self.sample_rate, self.f_min, self.f_max, self.n_stft, self.norm, self.mel_type
-        )
 
 
 class InverseMelScale(Transform, function=mels.inverse_mel_scale):
@@ -74,18 +50,3 @@ class InverseMelScale(Transform, function=mels.inverse_mel_scale):
     sgdargs: Mapping[str, float] | None = None
     norm: NormType = NormType.NONE
     mel_type: MelType = MelType.HTK
-
-    def _prepare(self) -> Stage:
-        return mels.prepare_inverse_mel_scale(
-            self.n_stft,
-            self.n_mels,
-            self.sample_rate,
-            self.f_min,
-            self.f_max,
-            self.max_iter,
-            self.tolerance_loss,
-            self.tolerance_change,
-            self.sgdargs,
-            self.norm,
-            self.mel_type,
-        )

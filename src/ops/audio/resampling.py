@@ -2,8 +2,9 @@
 
 from ..._core.enums import ResampleMethod
 from ...functional.audio import resampling
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["Resample"]
 
 
 class Resample(Transform, function=resampling.resample):
@@ -13,13 +14,3 @@ class Resample(Transform, function=resampling.resample):
     lowpass_filter_width: int = 6
     rolloff: float = 0.99
     beta: float | None = None
-
-    def _prepare(self) -> Stage:
-        return resampling.prepare_resample(
-            self.orig_freq,
-            self.new_freq,
-            self.resample_method,
-            self.lowpass_filter_width,
-            self.rolloff,
-            self.beta,
-        )

@@ -4,8 +4,9 @@ from dataclasses import field
 
 from ..._core.enums import BorderType, WindowType
 from ...functional.audio import spectra
-from ...functional.stages import Stage
 from ..base import Transform
+
+__all__ = ["SpectralCentroid", "Spectrogram"]
 
 
 class Spectrogram(Transform, function=spectra.spectrogram):
@@ -20,20 +21,6 @@ class Spectrogram(Transform, function=spectra.spectrogram):
     pad_mode: BorderType = BorderType.REFLECT
     onesided: bool = True
 
-    def _prepare(self) -> Stage:
-        return spectra.prepare_spectrogram(
-            self.n_fft,
-            self.win_length,
-            self.hop_length,
-            self.pad,
-            self.window,
-            self.power,
-            self.normalized,
-            self.center,
-            self.pad_mode,
-            self.onesided,
-        )
-
 
 class SpectralCentroid(Transform, function=spectra.spectral_centroid):
     sample_rate: int
@@ -43,14 +30,3 @@ class SpectralCentroid(Transform, function=spectra.spectral_centroid):
     pad: int = 0
     window: WindowType = WindowType.HANN
     silent_value: float | None = field(default=None, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return spectra.prepare_spectral_centroid(
-            self.sample_rate,
-            self.n_fft,
-            self.win_length,
-            self.hop_length,
-            self.pad,
-            self.window,
-            self.silent_value,
-        )

@@ -1,71 +1,29 @@
 """Text transforms, with the enums and utilities that `mindspore.dataset.text` has."""
 
 from ..._core.enums import (
-    JiebaMode,
-    NormalizeForm,
-    SentencePieceModel,
-    SPieceTokenizerLoadType,
-    SPieceTokenizerOutType,
+    JiebaMode as JiebaMode,
+    NormalizeForm as NormalizeForm,
+    SentencePieceModel as SentencePieceModel,
+    SPieceTokenizerLoadType as SPieceTokenizerLoadType,
+    SPieceTokenizerOutType as SPieceTokenizerOutType,
 )
+from ..._core.exports import export_imports
 from ...functional.text import (
-    CharNGram,
-    FastText,
-    GloVe,
-    SentencePieceVocab,
-    Vectors,
-    Vocab,
-    to_bytes,
-    to_str,
+    CharNGram as CharNGram,
+    FastText as FastText,
+    GloVe as GloVe,
+    SentencePieceVocab as SentencePieceVocab,
+    Vectors as Vectors,
+    Vocab as Vocab,
+    to_bytes as to_bytes,
+    to_str as to_str,
 )
-from .bert import BasicTokenizer, BertTokenizer, WordpieceTokenizer
-from .cleaning import CaseFold, FilterWikipediaXML, NormalizeUTF8, RegexReplace
-from .jieba import JiebaTokenizer
-from .numbers import Lookup, ToNumber, ToPaddedIds, ToVectors
-from .sentence_pieces import SentencePieceTokenizer
-from .sequences import AddToken, Ngram, SlidingWindow, Truncate, TruncateSequencePair
-from .splitting import (
-    PythonTokenizer,
-    RegexTokenizer,
-    UnicodeCharTokenizer,
-    UnicodeScriptTokenizer,
-    WhitespaceTokenizer,
-)
+from .bert import *
+from .cleaning import *
+from .jieba import *
+from .numbers import *
+from .sentence_pieces import *
+from .sequences import *
+from .splitting import *
 
-__all__ = [
-    "AddToken",
-    "BasicTokenizer",
-    "BertTokenizer",
-    "CaseFold",
-    "CharNGram",
-    "FastText",
-    "FilterWikipediaXML",
-    "GloVe",
-    "JiebaMode",
-    "JiebaTokenizer",
-    "Lookup",
-    "Ngram",
-    "NormalizeForm",
-    "NormalizeUTF8",
-    "PythonTokenizer",
-    "RegexReplace",
-    "RegexTokenizer",
-    "SPieceTokenizerLoadType",
-    "SPieceTokenizerOutType",
-    "SentencePieceModel",
-    "SentencePieceTokenizer",
-    "SentencePieceVocab",
-    "SlidingWindow",
-    "ToNumber",
-    "ToPaddedIds",
-    "ToVectors",
-    "Truncate",
-    "TruncateSequencePair",
-    "UnicodeCharTokenizer",
-    "UnicodeScriptTokenizer",
-    "Vectors",
-    "Vocab",
-    "WhitespaceTokenizer",
-    "WordpieceTokenizer",
-    "to_bytes",
-    "to_str",
-]
+export_imports(__name__)

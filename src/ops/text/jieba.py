@@ -1,6 +1,5 @@
 """Chinese word segmentation."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import field
 from typing import Any, Self
@@ -11,6 +10,8 @@ from ...functional.stages import Stage
 from ...functional.text.jieba import dictionary, tokenizer
 from ...functional.text.saved import saved_fields
 from ..base import Transform
+
+__all__ = ["JiebaTokenizer"]
 
 
 class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
@@ -43,8 +44,8 @@ class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
             self._lexicon().add(dictionary.read_user_words(as_path("user_dict", user_dict), encoding))
         return self
 
-    def _prepare(self) -> Stage:
-        return tokenizer.prepare_jieba_tokenizer(self._lexicon(), self.mode, self.with_offsets)
+    def _build(self) -> Stage:
+        return tokenizer.segmenting(self._lexicon(), self.mode, self.with_offsets)
 
     def _lexicon(self) -> tokenizer.Lexicon:
         if "_loaded" not in vars(self):
@@ -53,7 +54,12 @@ class JiebaTokenizer(Transform, function=tokenizer.jieba_tokenizer):
         return lexicon
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_loaded": copy.copy(self._lexicon())}
+        return super().__getstate__() | {"_loaded": self._lexicon().saved()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        loaded = state["_loaded"]  # Some pickles hold the lexicon itself.
+        lexicon = tokenizer.Lexicon.restored(**loaded) if isinstance(loaded, dict) else loaded
+        super().__setstate__(state | {"_loaded": lexicon})
 
     def _saved(self) -> dict[str, Any]:
         return {"mode": self.mode, "with_offsets": self.with_offsets} | self._lexicon().saved()

@@ -10,15 +10,17 @@ from ...functional.text.saved import saved_fields
 from ...functional.text.sentence_pieces import SentencePieceVocab
 from ..base import Transform
 
+__all__ = ["SentencePieceTokenizer"]
+
 
 class SentencePieceTokenizer(Transform, function=sentence_pieces.sentence_piece_tokenizer):
     mode: SentencePieceVocab | PathLike
     out_type: SPieceTokenizerOutType
 
-    def _prepare(self) -> Stage:
+    def _build(self) -> Stage:
         # The model takes the place of its path, so that a copy of the op does not need the file.
-        vars(self)["mode"] = model = sentence_pieces.as_model(self.mode)
-        return sentence_pieces.prepare_sentence_piece_tokenizer(model, self.out_type)
+        vars(self)["mode"] = sentence_pieces.as_model(self.mode)
+        return super()._build()
 
     def _saved(self) -> dict[str, Any]:
         return {"mode": self.mode, "out_type": self.out_type}

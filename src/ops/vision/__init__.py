@@ -1,175 +1,32 @@
 """The image ops, as `mindspore.dataset.vision` groups them."""
 
-from ..._core.enums import AutoAugmentPolicy, Border, Inter, SliceMode
-from ...functional.stages.callables import not_random
-from ..casting import ConvertImageDtype, ToType
-from ..containers import RandomSelectSubpolicy, UniformAugment
-from .boxes import DropInvalidBoxes
-from .color import (
-    AdjustBrightness,
-    AdjustContrast,
-    AdjustGamma,
-    AdjustHue,
-    AdjustSaturation,
-    AdjustSharpness,
-    AutoContrast,
-    ConvertColor,
-    ConvertMode,
-    Equalize,
-    GaussianBlur,
-    Grayscale,
-    HsvToRgb,
-    Invert,
-    LinearTransformation,
-    NormalizePad,
-    Posterize,
-    RandomAdjustSharpness,
-    RandomAutoContrast,
-    RandomColor,
-    RandomColorAdjust,
-    RandomEqualize,
-    RandomGrayscale,
-    RandomInvert,
-    RandomLighting,
-    RandomPosterize,
-    RandomSharpness,
-    RandomSolarize,
-    RgbToHsv,
-    Solarize,
+from ..._core.enums import (
+    AutoAugmentPolicy as AutoAugmentPolicy,
+    Border as Border,
+    Inter as Inter,
+    SliceMode as SliceMode,
 )
-from .converting import ToPIL
-from .cropping import CenterCrop, Crop, RandomCrop
-from .decoding import Decode, RandomCropDecodeResize
-from .files import (
-    ImageReadMode,
-    ToNumpy,
-    encode_jpeg,
-    encode_png,
-    get_image_num_channels,
-    get_image_size,
-    read_file,
-    read_image,
-    write_file,
-    write_jpeg,
-    write_png,
-)
-from .flipping import HorizontalFlip, RandomHorizontalFlip, RandomVerticalFlip, VerticalFlip
-from .normalizing import HWC2CHW, Normalize, Rescale, ToTensor
-from .occlusion import CutMixBatch, CutOut, Erase, ImageBatchFormat, MixUp, MixUpBatch, RandomErasing
-from .padding import Pad, PadToSize
-from .patches import FiveCrop, SlicePatches, TenCrop
-from .perspectives import Perspective, RandomPerspective
-from .policies import AutoAugment, RandAugment, TrivialAugmentWide
-from .regions import BoundingBoxAugment
-from .resizing import RandomResize, RandomResizedCrop, Resize, ResizedCrop
-from .rotating import RandomRotation, Rotate
-from .shearing import Affine, RandomAffine
-from .with_bbox import (
-    RandomCropWithBBox,
-    RandomHorizontalFlipWithBBox,
-    RandomResizedCropWithBBox,
-    RandomResizeWithBBox,
-    RandomVerticalFlipWithBBox,
-    ResizeWithBBox,
-)
+from ..._core.exports import export_imports
+from ...functional.stages.callables import not_random as not_random
+from ..casting import ConvertImageDtype as ConvertImageDtype, ToType as ToType
+from ..containers import RandomSelectSubpolicy as RandomSelectSubpolicy, UniformAugment as UniformAugment
+from .affine_maps import *
+from .boxes import *
+from .color import *
+from .converting import *
+from .cropping import *
+from .decoding import *
+from .files import *
+from .flipping import *
+from .normalizing import *
+from .occlusion import *
+from .padding import *
+from .patches import *
+from .perspectives import *
+from .policies import *
+from .regions import *
+from .resizing import *
+from .rotating import *
+from .with_bbox import *
 
-# Spelled out, since mypy follows `import *` only through names that it can read here.
-__all__ = [
-    "HWC2CHW",
-    "AdjustBrightness",
-    "AdjustContrast",
-    "AdjustGamma",
-    "AdjustHue",
-    "AdjustSaturation",
-    "AdjustSharpness",
-    "Affine",
-    "AutoAugment",
-    "AutoAugmentPolicy",
-    "AutoContrast",
-    "Border",
-    "BoundingBoxAugment",
-    "CenterCrop",
-    "ConvertColor",
-    "ConvertImageDtype",
-    "ConvertMode",
-    "Crop",
-    "CutMixBatch",
-    "CutOut",
-    "Decode",
-    "DropInvalidBoxes",
-    "Equalize",
-    "Erase",
-    "FiveCrop",
-    "GaussianBlur",
-    "Grayscale",
-    "HorizontalFlip",
-    "HsvToRgb",
-    "ImageBatchFormat",
-    "ImageReadMode",
-    "Inter",
-    "Invert",
-    "LinearTransformation",
-    "MixUp",
-    "MixUpBatch",
-    "Normalize",
-    "NormalizePad",
-    "Pad",
-    "PadToSize",
-    "Perspective",
-    "Posterize",
-    "RandAugment",
-    "RandomAdjustSharpness",
-    "RandomAffine",
-    "RandomAutoContrast",
-    "RandomColor",
-    "RandomColorAdjust",
-    "RandomCrop",
-    "RandomCropDecodeResize",
-    "RandomCropWithBBox",
-    "RandomEqualize",
-    "RandomErasing",
-    "RandomGrayscale",
-    "RandomHorizontalFlip",
-    "RandomHorizontalFlipWithBBox",
-    "RandomInvert",
-    "RandomLighting",
-    "RandomPerspective",
-    "RandomPosterize",
-    "RandomResize",
-    "RandomResizeWithBBox",
-    "RandomResizedCrop",
-    "RandomResizedCropWithBBox",
-    "RandomRotation",
-    "RandomSelectSubpolicy",
-    "RandomSharpness",
-    "RandomSolarize",
-    "RandomVerticalFlip",
-    "RandomVerticalFlipWithBBox",
-    "Rescale",
-    "Resize",
-    "ResizeWithBBox",
-    "ResizedCrop",
-    "RgbToHsv",
-    "Rotate",
-    "SliceMode",
-    "SlicePatches",
-    "Solarize",
-    "TenCrop",
-    "ToNumpy",
-    "ToPIL",
-    "ToTensor",
-    "ToType",
-    "TrivialAugmentWide",
-    "UniformAugment",
-    "VerticalFlip",
-    "encode_jpeg",
-    "encode_png",
-    "get_image_num_channels",
-    "get_image_size",
-    "not_random",
-    "read_file",
-    "read_image",
-    "write_file",
-    "write_jpeg",
-    "write_png",
-]
+export_imports(__name__)

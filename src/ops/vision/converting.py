@@ -1,15 +1,14 @@
 """Hand an image over to Pillow, or to NumPy."""
 
-from ...functional.stages import Stage
 from ...functional.vision import converting
 from ..base import Transform
 
+__all__ = ["ToNumpy", "ToPIL"]
+
 
 class ToPIL(Transform, function=converting.to_pil):
-    def _prepare(self) -> Stage:
-        return converting.prepare_to_pil()
+    pass
 
 
 class ToNumpy(Transform, function=converting.to_numpy):
-    def _prepare(self) -> Stage:
-        return converting.prepare_to_numpy()
+    pass

@@ -5,10 +5,11 @@ from dataclasses import field
 
 from ..._core.checks import Size
 from ..._core.enums import ImageReadMode, Inter
-from ...functional.stages import Stage
 from ...functional.vision import decoding
 from ...functional.vision.resizing import DEFAULT_RATIO, DEFAULT_SCALE
-from ..base import RandomTransform, Transform
+from ..base import Transform
+
+__all__ = ["Decode", "RandomCropDecodeResize"]
 
 
 class Decode(Transform, function=decoding.decode):
@@ -16,19 +17,11 @@ class Decode(Transform, function=decoding.decode):
     mode: ImageReadMode = field(default=ImageReadMode.COLOR, kw_only=True)
     exif_transpose: bool = field(default=False, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return decoding.prepare_decode(self.to_pil, self.exif_transpose, self.mode)
 
-
-class RandomCropDecodeResize(RandomTransform, function=decoding.random_crop_decode_resize):
+class RandomCropDecodeResize(Transform, function=decoding.random_crop_decode_resize):
     size: Size
     scale: Sequence[float] = DEFAULT_SCALE
     ratio: Sequence[float] = DEFAULT_RATIO
     interpolation: Inter = Inter.BILINEAR
     max_attempts: int = 10
     antialias: bool = field(default=False, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return decoding.prepare_random_crop_decode_resize(
-            self.size, self.scale, self.ratio, self.interpolation, self.max_attempts, self.antialias
-        )

@@ -1,29 +1,23 @@
 """Mirror images."""
 
-from ...functional.stages import Stage
+from ..._core.varying import Varying
 from ...functional.vision import flipping
-from ..base import RandomTransform, Transform
+from ..base import Transform
+
+__all__ = ["HorizontalFlip", "RandomHorizontalFlip", "RandomVerticalFlip", "VerticalFlip"]
 
 
 class HorizontalFlip(Transform, function=flipping.horizontal_flip):
-    def _prepare(self) -> Stage:
-        return flipping.prepare_flip(vertical=False)
+    pass
 
 
 class VerticalFlip(Transform, function=flipping.vertical_flip):
-    def _prepare(self) -> Stage:
-        return flipping.prepare_flip(vertical=True)
+    pass
 
 
-class RandomHorizontalFlip(RandomTransform, function=flipping.random_horizontal_flip):
-    prob: float = 0.5
-
-    def _prepare(self) -> Stage:
-        return flipping.prepare_random_flip(self.prob, vertical=False)
+class RandomHorizontalFlip(Transform, function=flipping.random_horizontal_flip):
+    prob: Varying = 0.5
 
 
-class RandomVerticalFlip(RandomTransform, function=flipping.random_vertical_flip):
-    prob: float = 0.5
-
-    def _prepare(self) -> Stage:
-        return flipping.prepare_random_flip(self.prob, vertical=True)
+class RandomVerticalFlip(Transform, function=flipping.random_vertical_flip):
+    prob: Varying = 0.5

@@ -1,37 +1,31 @@
 """Bring an image's values and axes into the form that a network takes."""
 
 from collections.abc import Sequence
+from dataclasses import field
 
 from ..._core.dtypes import DTypeLike
-from ...functional.stages import Stage
+from ..._core.varying import Varying
 from ...functional.vision import normalizing
 from ..base import Transform
 
+__all__ = ["HWC2CHW", "Normalize", "Rescale", "ToTensor"]
+
 
 class Normalize(Transform, function=normalizing.normalize):
-    mean: Sequence[float]
-    std: Sequence[float]
+    mean: Sequence[Varying]
+    std: Sequence[Varying]
     is_hwc: bool = True
-
-    def _prepare(self) -> Stage:
-        return normalizing.prepare_normalize(self.mean, self.std, self.is_hwc)
+    axis: int | None = field(default=None, kw_only=True)
 
 
 class Rescale(Transform, function=normalizing.rescale):
-    rescale: float
-    shift: float
-
-    def _prepare(self) -> Stage:
-        return normalizing.prepare_rescale(self.rescale, self.shift)
+    rescale: Varying
+    shift: Varying
 
 
 class HWC2CHW(Transform, function=normalizing.hwc2chw):
-    def _prepare(self) -> Stage:
-        return normalizing.prepare_hwc2chw()
+    pass
 
 
 class ToTensor(Transform, function=normalizing.to_tensor):
     output_type: DTypeLike = "float32"
-
-    def _prepare(self) -> Stage:
-        return normalizing.prepare_to_tensor(self.output_type)

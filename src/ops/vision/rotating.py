@@ -4,37 +4,29 @@ from collections.abc import Sequence
 from dataclasses import field
 
 from ..._core.enums import Inter
-from ...functional.stages import Stage
+from ..._core.varying import Varying
 from ...functional.vision import (
     rotating,
 )
 from ...functional.vision.fills import FillValue
-from ..base import RandomTransform, Transform
+from ..base import Transform
+
+__all__ = ["RandomRotation", "Rotate"]
 
 
 class Rotate(Transform, function=rotating.rotate):
-    degrees: float
+    degrees: Varying
     resample: Inter = Inter.NEAREST
     expand: bool = False
-    center: Sequence[float] | None = None
+    center: Sequence[Varying] | None = None
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return rotating.prepare_rotate(
-            self.degrees, self.resample, self.expand, self.center, self.fill_value, self.mask_fill
-        )
 
-
-class RandomRotation(RandomTransform, function=rotating.random_rotation):
-    degrees: float | Sequence[float]
+class RandomRotation(Transform, function=rotating.random_rotation):
+    degrees: Varying | Sequence[Varying]
     resample: Inter = Inter.NEAREST
     expand: bool = False
-    center: Sequence[float] | None = None
+    center: Sequence[Varying] | None = None
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return rotating.prepare_random_rotation(
-            self.degrees, self.resample, self.expand, self.center, self.fill_value, self.mask_fill
-        )

@@ -10,7 +10,7 @@ import numpy as np
 from ...._core.arrays import Array
 from ...._core.enums import ConvertMode
 from ....functional.primitives.color import CONVERSIONS
-from ....functional.primitives.image_filters import mirrored
+from ....functional.primitives.image_filters import mirrored, trimmed
 from ....functional.primitives.lookup import LEVELS
 from ...registry import register
 from ..deferred import compiled_module
@@ -101,13 +101,31 @@ def sharpen(images: Array, factors: Array) -> Array:
 def blur(images: Array, down: Array, across: Array) -> Array:
     if images.dtype not in _DTYPES:
         return NotImplemented
+    out = np.empty(images.shape, images.dtype)
+    _blur_into(out, images, down, across)
+    return out
+
+
+@register("blur_samples", "numpy", requires=["numba"], extra="cpu")
+def blur_samples(images: Array, down: Array, across: Array) -> Array:
+    if images.dtype not in _DTYPES:
+        return NotImplemented
+    if len(down) == len(across) == 1:
+        return blur(images, trimmed(down[0]), trimmed(across[0]))
+    out = np.empty(images.shape, images.dtype)
+    for i in range(len(images)):
+        _blur_into(out[i], images[i], trimmed(down[i % len(down)]), trimmed(across[i % len(across)]))
+    return out
+
+
+def _blur_into(out: Array, images: Array, down: Array, across: Array) -> None:
     frames, (height, width, _) = _frames(images), images.shape[-3:]
-    out = np.empty(frames.shape, images.dtype)
     fixed = images.dtype == np.uint8 and max(len(down), len(across)) <= _MOST_FIXED_POINT_TAPS
     rows, down = _taps(height, down.tobytes(), fixed)
     columns, across = _taps(width, across.tobytes(), fixed)
-    compiled_module("color.blurring").blur(frames, images.shape[-1], rows, down, columns, across, out)
-    return out.reshape(images.shape)
+    compiled_module("color.blurring").blur(
+        frames, images.shape[-1], rows, down, columns, across, out.reshape(frames.shape)
+    )
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Warp with compiled loops, or else with OpenCV, to within one level of the portable result."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -9,7 +10,8 @@ from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.dtypes import saturate
 from ...._core.enums import Inter
-from ...._core.geometry import Warp
+from ...._core.geometry import Displacement, Warp
+from ....functional.primitives.warp import TIE_BREAK
 from ...registry import register
 from ..deferred import compiled_module
 from ..frames import as_frames, blank_row, frames_to_read, is_rgb_bytes
@@ -39,43 +41,64 @@ def warp(images: Array, geometry: Warp) -> Array:
     return out
 
 
+@register("remap", "numpy", requires=["cv2"], extra="cpu")
+def remap(images: Array, geometry: Displacement) -> Array:
+    import cv2
+
+    height, width = geometry.size
+    if max(height, width) > _LONGEST_SIDE:
+        return NotImplemented
+    x = np.arange(width, dtype=np.float32) + geometry.across
+    y = np.arange(height, dtype=np.float32)[:, None] + geometry.down
+    if not all(np.abs(positions).max(initial=0) <= _LONGEST_SIDE for positions in (x, y)):  # Nor NaN.
+        return NotImplemented
+    if geometry.interpolation is Inter.NEAREST:
+        x, y = (np.floor(positions + np.float32(0.5 + TIE_BREAK)) for positions in (x, y))
+
+    def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
+        columns, rows = (positions[sample] if positions.ndim == 3 else positions for positions in (x, y))
+        return cv2.remap(pixels, columns, rows, flag, out, cv2.BORDER_CONSTANT, fill)
+
+    return _by_frames(images, geometry, move)
+
+
 def _with_opencv(images: Array, geometry: Warp) -> Any:
+    import cv2
+
+    matrices = geometry.backward.to_array()
+    if (np.abs(matrices) @ [*geometry.size[::-1], 1]).max(initial=0) > _FARTHEST:
+        return NotImplemented
+    function, rows = (cv2.warpAffine, 2) if geometry.backward.is_affine else (cv2.warpPerspective, 3)
+
+    def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
+        matrix = (matrices[sample] if matrices.ndim == 3 else matrices)[:rows]
+        return function(
+            pixels, matrix, geometry.size[::-1], out, flag | cv2.WARP_INVERSE_MAP, cv2.BORDER_CONSTANT, fill
+        )
+
+    return _by_frames(images, geometry, move)
+
+
+def _by_frames(images: Array, geometry: Warp | Displacement, move: Callable[..., Array]) -> Any:
+    """Hand `move` what OpenCV can take, a frame at a time."""
     import cv2
 
     if cv2.getVersionMajor() < 5:  # It rounds positions to 1/32 of a pixel, which costs several levels.
         return NotImplemented
     if images.dtype in (np.float16, np.int16):  # Even OpenCV 5 rounds the positions for int16.
-        moved = _with_opencv(images.astype(np.float32), geometry)
+        moved = _by_frames(images.astype(np.float32), geometry, move)
         return moved if moved is NotImplemented else saturate(moved, images.dtype.name)
-    matrices = geometry.backward.to_array()
-    if (
-        images.dtype not in _OPENCV_DTYPES
-        or (np.abs(matrices) @ [*geometry.size[::-1], 1]).max(initial=0) > _FARTHEST
-    ):
-        return NotImplemented
     # OpenCV lets NaN and infinity spread through taps that have no weight.
-    if images.dtype.kind == "f" and not np.isfinite(images).all():
+    if images.dtype not in _OPENCV_DTYPES or (images.dtype.kind == "f" and not np.isfinite(images).all()):
         return NotImplemented
-    function, rows = (cv2.warpAffine, 2) if geometry.backward.is_affine else (cv2.warpPerspective, 3)
-    flags = cv2.WARP_INVERSE_MAP | (
-        cv2.INTER_CUBIC if geometry.interpolation is Inter.BICUBIC else cv2.INTER_LINEAR
-    )
+    flag = {0: cv2.INTER_NEAREST, 2: cv2.INTER_LINEAR, 4: cv2.INTER_CUBIC}[_TAPS[geometry.interpolation]]
     *leading, _, _, channels = images.shape
     out = np.empty((*leading, *geometry.size, channels), images.dtype)
     groups, fill = _channel_groups(channels), geometry.fill * (channels // len(geometry.fill))
     for frame in np.ndindex(*leading):
-        matrix = (matrices[frame[0]] if matrices.ndim == 3 else matrices)[:rows]
         for group in groups:
             whole = out[frame] if len(groups) == 1 else None
-            moved = function(
-                images[frame][..., group],
-                matrix,
-                geometry.size[::-1],
-                whole,
-                flags,
-                cv2.BORDER_CONSTANT,
-                fill[group],
-            )
+            moved = move(images[frame][..., group], frame[0] if frame else 0, whole, flag, fill[group])
             if whole is None:
                 out[frame][..., group] = moved.reshape(*geometry.size, -1)
     return out

@@ -1,5 +1,6 @@
 """A recursive filter, run block by block as matrix products."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...._core import limits
 from ...._core.arrays import Array, namespace
 from ...._core.dispatch import primitive
+from ..control import Arrays
 from ..projection import project
 from .constants import Constant
 from .realization import Coefficients, realize
@@ -15,6 +17,7 @@ from .samples import clip_samples, excerpt
 
 _SHORTEST_BLOCK = 64
 _NEGLIGIBLE = 1e-20
+_LEAST_TERM = 1e-18  # At 0 Hz and at half the sample rate, a term of the denominator vanishes.
 
 
 class _Blocks(NamedTuple):
@@ -49,6 +52,51 @@ def linear_filter(rows: Array, b: Coefficients, a: Coefficients, clamp: bool) ->
     outputs = outputs + project(states, blocks.state_to_output.like(rows))
     result = xp.reshape(outputs, (count, steps * size))[:, :length]
     return clip_samples(result) if clamp else result
+
+
+@primitive
+def varying_biquad(rows: Array, numerator: Array, denominator: Array) -> Array:
+    """`linear_filter`, clamped, with a biquad for each row.
+
+    Each holds the terms of a polynomial in `(z - 1) / (z + 1)`, highest first, as (rows, 3). Unlike the
+    coefficients of the delays, these keep their digits in float32 at low cut-offs.
+    """
+    xp, length = namespace(rows), rows.shape[1]
+    (a, b, c, d), drives, taps, direct = state_variables(numerator, denominator)
+
+    def later(x: Array, by: int) -> Array:
+        return excerpt(x, -by, length - by)
+
+    band, low = (later(rows, 1) * drive for drive in drives)
+    for level in range((length - 1).bit_length()):  # Each round doubles how far back the states reach.
+        earlier_band, earlier_low = later(band, 2**level), later(low, 2**level)
+        band = band + earlier_band + (a * earlier_band + b * earlier_low)
+        low = low + earlier_low + (c * earlier_band + d * earlier_low)
+        a, b, c, d = 2 * a + a * a + b * c, b * (2 + a + d), c * (2 + a + d), 2 * d + d * d + b * c
+    return xp.minimum(xp.maximum(taps[0] * band + taps[1] * low + direct * rows, -1.0), 1.0)
+
+
+def state_variables(numerator: Array, denominator: Array) -> tuple[Arrays, Arrays, Arrays, Array]:
+    """A state-variable filter with trapezoidal integrators (Simper, 2013), as columns with a row each.
+
+    It gives the transition less the identity, row by row, and then the drive, tap and direct gain.
+    """
+    xp = namespace(denominator)
+    m2, m1, m0 = (numerator[:, k : k + 1] for k in range(3))
+    d2, d1, d0 = (xp.maximum(denominator[:, k : k + 1], _LEAST_TERM) for k in range(3))
+    total, cross = d2 + d1 + d0, xp.sqrt(d2) * xp.sqrt(d0)
+    a1, a2, a3 = d2 / total, cross / total, d0 / total
+    high = m2 / d2
+    band, low = (m1 - high * d1) / cross, m0 / d0 - high
+    change = -2 * (d1 + d0) / total, -2 * a2, 2 * a2, -2 * a3
+    taps = band * a1 + low * a2, low * (d2 + d1) / total - band * a2
+    return change, (2 * a2, 2 * a3), taps, (m2 + m1 + m0) / total
+
+
+def in_delays(terms: Sequence[float]) -> Coefficients:
+    """A polynomial of `varying_biquad` as the coefficients that `linear_filter` takes."""
+    second, first, constant = terms
+    return second + first + constant, 2 * (constant - second), second - first + constant
 
 
 @lru_cache(maxsize=64)

@@ -12,7 +12,7 @@ from ...._core.files import PathLike, as_path
 from ...._core.lines import check_encoding, read_lines
 from ...primitives.text.segmenting import Markov, segment
 from ...primitives.text.trie import Trie
-from ...stages import Stage
+from ...stages import Stage, transform
 from ..file_cache import read_once
 from ..saved import saved_fields
 from ..strings import Text, code_points
@@ -20,6 +20,8 @@ from ..tokens import Spans, Tokens, tokenizing
 from ..tries import build_trie
 from .dictionary import Dictionary, check_count, check_entries, check_word, parse_dictionary
 from .markov import parse_markov, restored_markov, saved_markov
+
+__all__ = ["jieba_tokenizer"]
 
 T = TypeVar("T")
 
@@ -102,6 +104,7 @@ def _built_in(name: str, parse: Callable[[Path, Iterable[tuple[int, str]]], T]) 
     return parse(path, enumerate(lzma.decompress(path.read_bytes()).decode().split("\n"), start=1))
 
 
+@transform
 def jieba_tokenizer(
     text: Text,
     hmm_path: PathLike | None = None,
@@ -124,9 +127,9 @@ def jieba_tokenizer(
     >>> F.jieba_tokenizer("他来到了网易杭研大厦").tolist()
     ['他', '来到', '了', '网易', '杭研', '大厦']
     """
-    return prepare_jieba_tokenizer(Lexicon.from_files(hmm_path, mp_path, encoding), mode, with_offsets)(text)
+    return segmenting(Lexicon.from_files(hmm_path, mp_path, encoding), mode, with_offsets)(text)
 
 
-def prepare_jieba_tokenizer(lexicon: Lexicon, mode: JiebaMode, with_offsets: bool) -> Stage:
+def segmenting(lexicon: Lexicon, mode: JiebaMode, with_offsets: bool) -> Stage:
     checks.member("mode", mode, JiebaMode)
     return tokenizing(lambda text: lexicon.locate(text, mode), with_offsets)

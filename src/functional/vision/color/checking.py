@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ...._core import checks
+from ...._core import checks, varying
 from ...._core.geometry import image_channels
+from ...._core.varying import Varying
 from ...primitives.lookup import LEVELS
 from ...stages import Image
 
@@ -11,16 +12,16 @@ _LARGEST_FACTOR = 2**24
 _PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
 
 
-def check_factor(name: str, value: Any) -> float:
-    return checks.number(name, value, 0, _LARGEST_FACTOR)
+def check_factor(name: str, value: Any) -> Varying:
+    return varying.number(name, value, 0, _LARGEST_FACTOR)
 
 
-def check_factors(name: str, value: Any) -> tuple[float, float]:
-    return checks.interval(name, value, 0, _LARGEST_FACTOR)
+def check_factors(name: str, value: Any) -> tuple[Varying, ...]:
+    return varying.interval(name, value, check_factor)
 
 
-def check_level(name: str, value: Any) -> int:
-    return checks.integer(name, value, 0, LEVELS - 1)
+def check_level(name: str, value: Any) -> Varying:
+    return varying.integer(name, value, 0, LEVELS - 1)
 
 
 def check_max_value(value: Any) -> float | None:

@@ -2,30 +2,41 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ...._core import checks, draws
+from ...._core import checks, draws, varying
 from ...._core.arrays import Array, beside, namespace
 from ...._core.draws import Drawn
 from ...._core.dtypes import FLOATS
-from ...._core.keys import KeyLike
-from ...._core.notes import note
-from ...stages import Image, Lookup, Stage, Step
+from ...._core.keys import Key, KeyLike
+from ...._core.varying import Varying
+from ...stages import ByteTable, Image, Stage, Step, transform
+from ...stages.action import Drawing
 from .checking import check_factor, check_level, check_max_value, check_no_alpha, check_rgb
 from .lowering import (
     BYTES,
     TOP_LEVEL,
     color_stage,
-    curve_stage,
     curve_steps,
     leading_axes,
     sometimes,
     white_of,
 )
+
+__all__ = [
+    "adjust_gamma",
+    "invert",
+    "posterize",
+    "random_invert",
+    "random_lighting",
+    "random_posterize",
+    "random_solarize",
+    "solarize",
+]
 
 # The principal components of ImageNet's colours as rows, each times its weight (Krizhevsky et al., 2012).
 _LIGHTING = np.array([[55.46], [4.794], [1.148]]) * np.array(
@@ -35,7 +46,10 @@ _LIGHTING = np.array([[55.46], [4.794], [1.148]]) * np.array(
 _SLACK = 2.0**-21
 
 
-def adjust_gamma(image: Array, gamma: float, gain: float = 1, *, max_value: float | None = None) -> Array:
+@transform
+def adjust_gamma(
+    image: Array, gamma: Varying, gain: Varying = 1, *, max_value: float | None = None, key: KeyLike = None
+) -> Array:
     """`white * gain * (image / white) ** gamma`, clipped to the range from 0 to white.
 
     Args:
@@ -44,15 +58,13 @@ def adjust_gamma(image: Array, gamma: float, gain: float = 1, *, max_value: floa
     >>> F.adjust_gamma(np.array([[0, 64, 255]], np.uint8), 0.5)
     array([[  0, 128, 255]], dtype=uint8)
     """
-    return prepare_adjust_gamma(gamma, gain, max_value)(image)
-
-
-def prepare_adjust_gamma(gamma: float, gain: float, max_value: float | None) -> Stage:
-    gamma, gain = check_factor("gamma", gamma), check_factor("gain", gain)
     max_value = check_max_value(max_value)
-    return curve_stage(
-        lambda image: curve_steps(image, _gamma, gamma, gain, white_of(image, max_value)), keeps_pil=True
-    )
+
+    def lower(image: Image, gamma: Drawn, gain: Drawn) -> list[Step]:
+        return curve_steps(image, _gamma, gamma, gain, white_of(image, max_value))
+
+    gamma, gain = check_factor("gamma", gamma), check_factor("gain", gain)
+    return color_stage(lower, keeps_pil=True, gamma=gamma, gain=gain)(image, key=key)
 
 
 def _gamma(x: Array, gamma: float, gain: float, white: float) -> Array:
@@ -62,7 +74,8 @@ def _gamma(x: Array, gamma: float, gain: float, white: float) -> Array:
     return xp.minimum(power * (gain * white), float(white))
 
 
-def invert(image: Array, *, max_value: float | None = None) -> Array:
+@transform
+def invert(image: Array, *, max_value: float | None = None, key: KeyLike = None) -> Array:
     """`white - image`. Four channels are refused, since the last may be alpha.
 
     White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
@@ -73,26 +86,23 @@ def invert(image: Array, *, max_value: float | None = None) -> Array:
     >>> F.invert(np.array([[0, 55]], np.uint8))
     array([[255, 200]], dtype=uint8)
     """
-    return prepare_invert(max_value)(image)
+    max_value = check_max_value(max_value)
+    return color_stage(lambda image: invert_steps(image, max_value), check=check_no_alpha, keeps_pil=True)(
+        image, key=key
+    )
 
 
-def random_invert(image: Array, prob: float = 0.5, *, max_value: float | None = None, key: KeyLike) -> Array:
+@transform
+def random_invert(
+    image: Array, prob: Varying = 0.5, *, max_value: float | None = None, key: KeyLike
+) -> Array:
     """With probability `prob`, do as `invert` does. **Pass `max_value=1` for floats from 0 to 1.**
 
     >>> F.random_invert(np.array([[0.25]]), 1.0, max_value=1, key=0)
     array([[0.75]])
     """
-    return prepare_random_invert(prob, max_value)(image, key=key)
-
-
-def prepare_invert(max_value: float | None) -> Stage:
-    max_value = check_max_value(max_value)
-    return curve_stage(lambda image: invert_steps(image, max_value), check_no_alpha, keeps_pil=True)
-
-
-def prepare_random_invert(prob: float, max_value: float | None) -> Stage:
     steps = partial(invert_steps, max_value=check_max_value(max_value))
-    return sometimes("RandomInvert", prob, steps, check_no_alpha)
+    return sometimes(prob, steps, check_no_alpha)(image, key=key)
 
 
 def invert_steps(image: Image, max_value: float | None = None) -> list[Step]:
@@ -103,7 +113,8 @@ def _invert(x: Array, white: float) -> Array:
     return white - x
 
 
-def posterize(image: Array, bits: int, *, max_value: float | None = None) -> Array:
+@transform
+def posterize(image: Array, bits: Varying, *, max_value: float | None = None, key: KeyLike = None) -> Array:
     """Keep the top `bits` bits of each value, from 0 to 8. Floats are first rounded to 256 levels.
 
     Args:
@@ -112,40 +123,33 @@ def posterize(image: Array, bits: int, *, max_value: float | None = None) -> Arr
     >>> F.posterize(np.array([[63, 64, 255]], np.uint8), 2)
     array([[  0,  64, 192]], dtype=uint8)
     """
-    return prepare_posterize(bits, max_value)(image)
+    return _posterizing(_check_bits("bits", bits), None, max_value)(image, key=key)
 
 
+@transform
 def random_posterize(
-    image: Array, bits: int | Sequence[int] = (8, 8), *, max_value: float | None = None, key: KeyLike
+    image: Array, bits: Varying | Sequence[Varying] = (8, 8), *, max_value: float | None = None, key: KeyLike
 ) -> Array:
     """Do as `posterize` does, with a number of bits drawn from (min, max), both included.
 
     >>> {F.random_posterize(np.array([[255]], np.uint8), (1, 2), key=k).item() for k in range(9)}
     {128, 192}
     """
-    return prepare_random_posterize(bits, max_value)(image, key=key)
+
+    def draw(image: Image, key: Key, bits: tuple[Drawn, ...]) -> dict[str, Drawn]:
+        return {"bits": bits[0] + draws.below(draws.words(key)[0], bits[-1] - bits[0] + 1)}
+
+    return _posterizing(_one_or_range("bits", bits, _check_bits), draw, max_value)(image, key=key)
 
 
-def prepare_posterize(bits: int, max_value: float | None) -> Stage:
-    bits, max_value = _check_bits("bits", bits), check_max_value(max_value)
-    return curve_stage(lambda image: posterize_steps(image, bits, max_value))
-
-
-def prepare_random_posterize(bits: int | Sequence[int], max_value: float | None) -> Stage:
-    low, high = _ends("bits", checks.one_or_more("bits", bits, _check_bits, (2,)))
-    max_value = check_max_value(max_value)
-
-    def lower(image: Image, key: Any) -> list[Step]:
-        drawn = low + draws.below(draws.words(key)[0], high - low + 1)
-        note("RandomPosterize", bits=drawn)
-        return posterize_steps(image, drawn, max_value)
-
-    return color_stage(lower, random=True)
+def _posterizing(bits: Varying, draw: Drawing | None, max_value: float | None) -> Stage:
+    white = check_max_value(max_value)
+    return color_stage(lambda image, bits: posterize_steps(image, bits, white), draw, bits=bits)
 
 
 def posterize_steps(image: Image, bits: Drawn, max_value: float | None = None) -> list[Step]:
     white = white_of(image, max_value)
-    return curve_steps(image, _posterize, 2**bits, white, white / TOP_LEVEL if image.dtype in FLOATS else 1)
+    return curve_steps(image, _posterize, 2.0**bits, white, white / TOP_LEVEL if image.dtype in FLOATS else 1)
 
 
 def _posterize(x: Array, count: Any, white: float, level: float) -> Array:
@@ -154,11 +158,18 @@ def _posterize(x: Array, count: Any, white: float, level: float) -> Array:
     return xp.floor((xp.minimum(x, float(white)) + level / 2) / step) * step
 
 
-def _check_bits(name: str, value: Any) -> int:
-    return checks.integer(name, value, 0, 8)
+def _check_bits(name: str, value: Any) -> Varying:
+    return varying.integer(name, value, 0, 8)
 
 
-def solarize(image: Array, threshold: float | Sequence[float], *, max_value: float | None = None) -> Array:
+@transform
+def solarize(
+    image: Array,
+    threshold: Varying | Sequence[Varying],
+    *,
+    max_value: float | None = None,
+    key: KeyLike = None,
+) -> Array:
     """Invert the values from `threshold` up, or those within (min, max), both included.
 
     White is 255 even for floats, as in MindSpore: **pass `max_value=1` for floats from 0 to 1.**
@@ -171,11 +182,14 @@ def solarize(image: Array, threshold: float | Sequence[float], *, max_value: flo
     >>> F.solarize(np.array([[99, 100, 255]], np.uint8), 100)
     array([[ 99, 155,   0]], dtype=uint8)
     """
-    return prepare_solarize(threshold, max_value)(image)
+    check = partial(varying.number, low=0, high=TOP_LEVEL)
+    ends = _one_or_range("threshold", threshold, check)
+    return _solarizing(ends if len(ends) > 1 else ends[0], None, max_value)(image, key=key)
 
 
+@transform
 def random_solarize(
-    image: Array, threshold: Sequence[int] = (0, 255), *, max_value: float | None = None, key: KeyLike
+    image: Array, threshold: Sequence[Varying] = (0, 255), *, max_value: float | None = None, key: KeyLike
 ) -> Array:
     """Do as `solarize` does, between two whole numbers that are drawn from `threshold`.
 
@@ -184,35 +198,31 @@ def random_solarize(
     >>> F.random_solarize(np.array([[99, 100, 255]], np.uint8), (100, 100), key=0)
     array([[ 99, 155,   0]], dtype=uint8)
     """
-    return prepare_random_solarize(threshold, max_value)(image, key=key)
 
-
-def prepare_solarize(threshold: float | Sequence[float], max_value: float | None) -> Stage:
-    check = partial(checks.number, low=0, high=TOP_LEVEL)
-    low, high = _ends("threshold", checks.one_or_more("threshold", threshold, check, (2,)))
-    max_value = check_max_value(max_value)
-    return curve_stage(lambda image: solarize_steps(image, low, high, max_value))
-
-
-def prepare_random_solarize(threshold: Sequence[int], max_value: float | None) -> Stage:
-    least, most = _ends("threshold", checks.sequence("threshold", threshold, check_level, (2,)))
-    max_value = check_max_value(max_value)
-
-    def lower(image: Image, key: Any) -> list[Step]:
+    def draw(image: Image, key: Key, threshold: tuple[Drawn, ...]) -> dict[str, Drawn]:
+        least, most = threshold[0], threshold[-1]
         first, second = (least + draws.below(word, most - least + 1) for word in draws.words(key))
         low = draws.where(first < second, first, second)
-        high = first + second - low
-        note("RandomSolarize", threshold=(low, high))
-        return solarize_steps(image, low, high, max_value)
+        return {"threshold": (low, first + second - low)}
 
-    return color_stage(lower, random=True)
+    return _solarizing(varying.interval("threshold", threshold, check_level), draw, max_value)(image, key=key)
+
+
+def _solarizing(threshold: Varying, draw: Drawing | None, max_value: float | None) -> Stage:
+    white = check_max_value(max_value)
+
+    def lower(image: Image, threshold: Drawn) -> list[Step]:
+        low, high = threshold if type(threshold) is tuple else (threshold, threshold)
+        return solarize_steps(image, low, high, white)
+
+    return color_stage(lower, draw, threshold=threshold)
 
 
 def solarize_steps(image: Image, low: Drawn, high: Drawn, max_value: float | None = None) -> list[Step]:
     if type(low) is type(high) is int and image.dtype == "uint8" and max_value is None:
         table = BYTES.copy()  # There are too many pairs to keep, and this is far quicker than the curve.
         table[low : None if low == high else high + 1] ^= TOP_LEVEL
-        return [Lookup(table[None])]
+        return [ByteTable(table[None])]
     high = draws.where(low == high, math.inf, high)
     return curve_steps(image, _solarize, low, high, white_of(image, max_value, TOP_LEVEL))
 
@@ -223,13 +233,13 @@ def _solarize(x: Array, low: Any, high: Any, white: float) -> Array:
     return namespace(x).where(inside, white - x, x)
 
 
-def _ends(name: str, values: tuple[Any, ...]) -> tuple[Any, Any]:
-    checks.interval(name, (values[0], values[-1]), -math.inf, math.inf)
-    return values[0], values[-1]
+def _one_or_range(name: str, value: Varying, check: Callable[[str, Any], Varying]) -> tuple[Varying, ...]:
+    return varying.interval(name, value, check) if checks.is_sequence(value) else (check(name, value),)
 
 
+@transform
 def random_lighting(
-    image: Array, alpha: float = 0.05, *, max_value: float | None = None, key: KeyLike
+    image: Array, alpha: Varying = 0.05, *, max_value: float | None = None, key: KeyLike
 ) -> Array:
     """Add one random colour to every RGB pixel, along the principal components of ImageNet, as for AlexNet.
 
@@ -242,21 +252,18 @@ def random_lighting(
     >>> F.random_lighting(np.full((1, 1, 3), 100, np.uint8), 0.5, key=0)
     array([[[...]]], dtype=uint8)
     """
-    return prepare_random_lighting(alpha, max_value)(image, key=key)
+    max_value = check_max_value(max_value)
 
+    def draw(image: Image, key: Key, alpha: Drawn) -> dict[str, Drawn]:
+        return {"weights": [alpha * draws.normal(*draws.words(key, slot)) for slot in range(3)]}
 
-def prepare_random_lighting(alpha: float, max_value: float | None) -> Stage:
-    alpha, max_value = check_factor("alpha", alpha), check_max_value(max_value)
-
-    def lower(image: Image, key: Any) -> list[Step]:
-        weights = [alpha * draws.normal(*draws.words(key, slot)) for slot in range(3)]
-        note("RandomLighting", weights=weights)
-        stacked = (
-            np.array(weights) if type(key.high) is int else namespace(weights[0]).stack(weights, axis=-1)
-        )
+    def lower(image: Image, weights: list[Drawn]) -> list[Step]:
+        stacked = draws.stack(weights)
         components = beside(_LIGHTING * (white_of(image, max_value, TOP_LEVEL) / TOP_LEVEL), stacked)
         shift = (stacked[..., None] * components).sum(axis=-2)
         frames = [1] * (leading_axes(image) - len(image.batch))
         return curve_steps(image, operator.add, shift.reshape(*image.batch, *frames, 3))
 
-    return color_stage(lower, check_rgb, random=True, keeps_pil=True)
+    return color_stage(lower, draw, check_rgb, keeps_pil=True, alpha=check_factor("alpha", alpha))(
+        image, key=key
+    )

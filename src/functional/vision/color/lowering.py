@@ -7,19 +7,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ...._core import checks, draws
-from ...._core.arrays import Array, beside, namespace
+from ...._core import draws, varying
+from ...._core.arrays import Array, beside, contiguous, namespace
 from ...._core.draws import Drawn
 from ...._core.dtypes import FLOATS, saturate
-from ...._core.notes import note
+from ...._core.keys import Key
+from ...._core.varying import Varying
 from ...primitives.color import as_float, by_sample, full_scale
 from ...primitives.lookup import LEVELS, lookup
-from ...stages import Image, ImageStage, Lookup, Part, Replace, Shortcut, Stage, Step
+from ...stages import ByteTable, Image, Replace, Stage, Step, image_stage
+from ...stages.action import Drawing, toss
+from ...stages.images import Check, Lowering
 from .checking import check_tones
 
 # Maps float pixels and some parameters to float pixels, value by value.
 Curve: TypeAlias = Callable[..., Array]
-Check: TypeAlias = Callable[[Image], None]
 
 TOP_LEVEL = LEVELS - 1
 BYTES = np.arange(LEVELS, dtype=np.uint8)
@@ -34,63 +36,37 @@ def white_of(image: Image, max_value: float | None, of_floats: float = 1) -> flo
 
 
 def color_stage(
-    lower: Callable[[Image, Any], list[Step]],
-    check: Check = check_tones,
-    shortcut: Shortcut | None = None,
-    **traits: Any,
+    lower: Lowering, draw: Drawing | None = None, check: Check = check_tones, **options: Any
 ) -> Stage:
-    """A stage that checks its image first, so that no error depends on a draw."""
-
-    def checked(image: Image, key: Any) -> list[Step]:
-        check(image)
-        return lower(image, key)
-
-    return ImageStage(Part(checked, **traits), shortcut=shortcut)
+    return image_stage(lower, draw, check=check, **options)
 
 
-def curve_stage(steps: Callable[[Image], list[Step]], check: Check = check_tones, **traits: bool) -> Stage:
-    """A stage for one fixed curve. It keeps its table, as finding it again would cost a tenth of a lookup."""
-    by_channels: dict[tuple[int, ...], list[Step]] = {}
-
-    def lower(image: Image, key: None) -> list[Step]:
-        is_plain = image.dtype == "uint8" and not getattr(image, "pil", None)
-        if is_plain and (known := by_channels.get(image.shape[2:][-1:])):
-            return known
-        check(image)
-        return by_channels.setdefault(image.shape[2:][-1:], steps(image)) if is_plain else steps(image)
-
-    return ImageStage.of(lower, **traits)
+def draw_factor(image: Image, key: Key, degrees: tuple[Drawn, ...]) -> dict[str, Drawn]:
+    return {"factor": draws.uniform(draws.words(key)[0], degrees[0], degrees[-1])}
 
 
-def draw_applied(op: str, key: Any, prob: float) -> Drawn:
-    applied = int(prob) if prob in (0, 1) else draws.coin(key, prob)
-    note(op, applied=applied == 1)
-    return applied
-
-
-def sometimes(
-    op: str, prob: float, steps: Callable[[Image], list[Step]], check: Check = check_tones
-) -> Stage:
+def sometimes(prob: Varying, steps: Callable[[Image], list[Step]], check: Check = check_tones) -> Stage:
     """With probability `prob`, take `steps`, which give one table or one result like the image."""
-    prob = checks.probability("prob", prob)
+    prob = varying.probability("prob", prob)
 
-    def lower(image: Image, key: Any) -> list[Step]:
-        applied = draw_applied(op, key, prob)
-        if type(applied) is int:
+    def lower(image: Image, applied: Drawn) -> list[Step]:
+        if draws.is_number(applied):
             return steps(image) if applied else []
-        return [_only_where(applied == 1, image, step) for step in steps(image)]
+        return [_only_where(applied, image, step) for step in steps(image)]
 
-    return color_stage(lower, check, random=0 < prob < 1)
+    if draws.is_number(prob) and prob in (0, 1):  # Not random, and the draws of later steps depend on that.
+        return color_stage(lower, lambda image: {"applied": prob == 1}, check)
+    return color_stage(lower, toss, check, prob=prob)
 
 
 def _only_where(applied: Array, image: Image, step: Step) -> Step:
     if isinstance(step, Replace):
         chosen = by_sample(as_vector(applied), step.pixels)
         return Replace(namespace(chosen).where(chosen, step.pixels, image.pixels()))
-    assert isinstance(step, Lookup)
-    anchor = _anchor(step.table, applied)
+    assert isinstance(step, ByteTable)
+    anchor = draws.anchor(step.table, applied)
     chosen = beside(applied, anchor)[..., None, None]
-    return Lookup(namespace(anchor).where(chosen, beside(step.table, anchor), beside(BYTES, anchor)))
+    return ByteTable(namespace(anchor).where(chosen, beside(step.table, anchor), beside(BYTES, anchor)))
 
 
 def as_vector(value: Drawn) -> Array:
@@ -109,7 +85,7 @@ def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
         return [Replace(contiguous(saturate(curve(x, *spread), image.dtype)))]
     if _NUMBERS.issuperset(map(type, values)):
         return [_fixed_table(curve, values)]
-    ramp = beside(_RAMP, _anchor(*values))
+    ramp = beside(_RAMP, draws.anchor(*values))
     spread = [v if type(v) in _NUMBERS else _by_channel(v, image, ramp)[..., None] for v in values]
     return table_steps(image, as_bytes(curve(ramp, *spread)))
 
@@ -118,7 +94,7 @@ def table_steps(image: Image, tables: Array) -> list[Step]:
     """Look up uint8 pixels in `tables`, which have the image's leading axes and then (1 or C, 256)."""
     xp, samples = namespace(tables), len(image.batch)
     if math.prod(tables.shape[samples:-2]) == 1:
-        return [Lookup(xp.reshape(tables, (*tables.shape[:samples], *tables.shape[-2:])))]
+        return [ByteTable(xp.reshape(tables, (*tables.shape[:samples], *tables.shape[-2:])))]
     pixels = image.pixels()
     count = math.prod(pixels.shape[:-3])
     frames = xp.reshape(pixels, (count, *pixels.shape[-3:]))
@@ -127,19 +103,13 @@ def table_steps(image: Image, tables: Array) -> list[Step]:
     ]
 
 
-def contiguous(x: Array) -> Array:
-    """NumPy and its like lay a result out as the input was."""
-    xp = namespace(x)
-    return xp.reshape(xp.reshape(x, (math.prod(x.shape),)), x.shape)
-
-
 def leading_axes(image: Image) -> int:
     return len(image.batch) + len(image.shape[:-3])
 
 
 @lru_cache(maxsize=256)
-def _fixed_table(curve: Curve, values: tuple[float, ...]) -> Lookup:
-    return Lookup(as_bytes(curve(_RAMP, *values)))
+def _fixed_table(curve: Curve, values: tuple[float, ...]) -> ByteTable:
+    return ByteTable(as_bytes(curve(_RAMP, *values)))
 
 
 def as_bytes(table: Array) -> Array:
@@ -147,11 +117,6 @@ def as_bytes(table: Array) -> Array:
     if type(table) is not np.ndarray:
         return saturate(table, "uint8")
     return np.rint(np.minimum(np.maximum(table, 0.0), float(TOP_LEVEL))).astype(np.uint8)
-
-
-def _anchor(*values: Any) -> Array:
-    """The array beside which to combine `values`: the first that is not on the host, if there is one."""
-    return next((value for value in values if namespace(value) not in (np, None)), _RAMP)
 
 
 def _by_channel(value: Array, image: Image, like: Array) -> Array:

@@ -1,25 +1,28 @@
 """Convert between RGB and grey, other orders of channels, and HSV."""
 
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
-
-from ...._core import checks
-from ...._core.arrays import Array, fresh_copy, namespace
+from ...._core import checks, draws, varying
+from ...._core.arrays import Array, contiguous, fresh_copy, namespace
+from ...._core.draws import Drawn
 from ...._core.dtypes import FLOATS, cast
 from ...._core.enums import ConvertMode
 from ...._core.geometry import image_channels
 from ...._core.keys import KeyLike
+from ...._core.varying import Varying
 from ...primitives import color
-from ...stages import Image, Replace, Stage, Step
+from ...stages import Image, Replace, Step, transform
+from ...stages.action import toss
 from .adjusting import saturation_steps
 from .checking import check_channels, check_numbers, check_tones
-from .lowering import NEGLIGIBLE, color_stage, contiguous, draw_applied
+from .lowering import NEGLIGIBLE, color_stage
+
+__all__ = ["convert_color", "grayscale", "hsv_to_rgb", "random_grayscale", "rgb_to_hsv"]
 
 _FROM_GREY = (ConvertMode.COLOR_GRAY2RGB, ConvertMode.COLOR_GRAY2RGBA)
 
 
+@transform
 def convert_color(image: Array, convert_mode: ConvertMode) -> Array:
     """Reorder the channels, add or drop alpha, or convert to or from grey.
 
@@ -28,39 +31,23 @@ def convert_color(image: Array, convert_mode: ConvertMode) -> Array:
     >>> F.convert_color(np.array([[[1, 2, 3]]], np.uint8), ap.ConvertMode.COLOR_BGR2RGBA)
     array([[[  3,   2,   1, 255]]], dtype=uint8)
     """
-    return prepare_convert_color(convert_mode)(image)
-
-
-def prepare_convert_color(convert_mode: ConvertMode) -> Stage:
     mode = checks.member("convert_mode", convert_mode, ConvertMode)
     allowed = (1,) if mode in _FROM_GREY else (3, 4)
 
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         check_channels(image, *allowed)
         return [Replace(color.convert_color(image.pixels(), mode), flat=True)]
 
-    return color_stage(lower, check_numbers)
+    return color_stage(lower, check=check_numbers)(image)
 
 
-def grayscale(image: Array, num_output_channels: int = 1) -> Array:
+@transform
+def grayscale(image: Array, num_output_channels: int = 1, *, key: KeyLike = None) -> Array:
     """The luma, 0.299 R + 0.587 G + 0.114 B, of shape (H, W) or repeated in 3 channels. Alpha is dropped.
 
     >>> F.grayscale(np.array([[[255, 0, 0], [0, 255, 0]]], np.uint8))
     array([[ 76, 150]], dtype=uint8)
     """
-    return prepare_grayscale(num_output_channels)(image)
-
-
-def random_grayscale(image: Array, prob: float = 0.1, *, key: KeyLike) -> Array:
-    """With probability `prob`, replace each channel with the luma.
-
-    >>> F.random_grayscale(np.array([[[255, 0, 0]]], np.uint8), 1.0, key=0)
-    array([[[76, 76, 76]]], dtype=uint8)
-    """
-    return prepare_random_grayscale(prob)(image, key=key)
-
-
-def prepare_grayscale(num_output_channels: int) -> Stage:
     count = checks.integer("num_output_channels", num_output_channels, -checks.INT32_MAX)
     if count not in (1, 3):
         raise ValueError(f"num_output_channels must be 1 or 3, got {count}")
@@ -70,12 +57,7 @@ def prepare_grayscale(num_output_channels: int) -> Stage:
             check_tones(image)
         check_channels(image, 1, 3, 4)
 
-    def shortcut(image: Array, key: None) -> Array | None:
-        if count != 1 or image.shape[2] != 3 or image.dtype != np.uint8:
-            return None
-        return color.convert_color(image, ConvertMode.COLOR_RGB2GRAY)[..., 0]
-
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         if count == image_channels(image.shape) == 3:
             return saturation_steps(image, 0.0)
         pixels, is_grey = image.pixels(), image_channels(image.shape) == 1
@@ -84,20 +66,25 @@ def prepare_grayscale(num_output_channels: int) -> Stage:
             return [Replace(color.convert_color(grey, ConvertMode.COLOR_GRAY2RGB))]
         return [Replace(fresh_copy(grey) if is_grey else grey, flat=True)]
 
-    return color_stage(lower, check, shortcut, keeps_pil=True)
+    return color_stage(lower, check=check, keeps_pil=True)(image, key=key)
 
 
-def prepare_random_grayscale(prob: float) -> Stage:
-    prob = checks.probability("prob", prob)
+@transform
+def random_grayscale(image: Array, prob: Varying = 0.1, *, key: KeyLike) -> Array:
+    """With probability `prob`, replace each channel with the luma.
 
-    def lower(image: Image, key: Any) -> list[Step]:
+    >>> F.random_grayscale(np.array([[[255, 0, 0]]], np.uint8), 1.0, key=0)
+    array([[[76, 76, 76]]], dtype=uint8)
+    """
+
+    def lower(image: Image, applied: Drawn) -> list[Step]:
         check_channels(image, 1, 3)
-        applied = draw_applied("RandomGrayscale", key, prob)
-        return [] if type(applied) is int and not applied else saturation_steps(image, 1.0 - applied)
+        return [] if applied is False else saturation_steps(image, draws.where(applied, 0.0, 1.0))
 
-    return color_stage(lower, random=True, keeps_pil=True)
+    return color_stage(lower, toss, keeps_pil=True, prob=varying.probability("prob", prob))(image, key=key)
 
 
+@transform
 def rgb_to_hsv(image: Array, is_hwc: bool = False) -> Array:
     """Hue in turns and saturation, both from 0 to 1, and the largest channel as the value. Grey has hue 0.
 
@@ -109,24 +96,17 @@ def rgb_to_hsv(image: Array, is_hwc: bool = False) -> Array:
     >>> F.rgb_to_hsv(np.array([[[0.25, 0.5, 0.5]]]), is_hwc=True)
     array([[[0.5, 0.5, 0.5]]])
     """
-    return prepare_rgb_to_hsv(is_hwc)(image)
+    return color_stage(_mapping_planes(_to_hsv, is_hwc))(image)
 
 
+@transform
 def hsv_to_rgb(image: Array, is_hwc: bool = False) -> Array:
     """The inverse of `rgb_to_hsv`, for floats. The hue wraps around.
 
     >>> F.hsv_to_rgb(np.array([[[0.5, 0.5, 0.5]]]), is_hwc=True)
     array([[[0.25, 0.5 , 0.5 ]]])
     """
-    return prepare_hsv_to_rgb(is_hwc)(image)
-
-
-def prepare_rgb_to_hsv(is_hwc: bool) -> Stage:
-    return color_stage(_mapping_planes(_to_hsv, is_hwc))
-
-
-def prepare_hsv_to_rgb(is_hwc: bool) -> Stage:
-    return color_stage(_mapping_planes(_to_rgb, is_hwc), _check_floats)
+    return color_stage(_mapping_planes(_to_rgb, is_hwc), check=_check_floats)(image)
 
 
 def _check_floats(image: Image) -> None:
@@ -134,12 +114,10 @@ def _check_floats(image: Image) -> None:
         raise TypeError(f"expected floats, with hue and saturation from 0 to 1, got dtype {image.dtype}")
 
 
-def _mapping_planes(
-    function: Callable[..., list[Array]], is_hwc: bool
-) -> Callable[[Image, None], list[Step]]:
+def _mapping_planes(function: Callable[..., list[Array]], is_hwc: bool) -> Callable[[Image], list[Step]]:
     axis = -1 if checks.flag("is_hwc", is_hwc) else -3
 
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         if len(image.shape) < 3 or image.shape[axis] != 3:
             layout = "(..., H, W, 3)" if is_hwc else "(..., 3, H, W)"
             raise TypeError(

@@ -4,6 +4,8 @@ from ...._core.arrays import Array, Shape, as_array
 from ...._core.geometry import image_channels, image_size
 from ...stages.pil import is_pil
 
+__all__ = ["get_image_num_channels", "get_image_size"]
+
 
 def get_image_size(image: Array) -> list[int]:
     """[height, width] of a PIL image, or of an array of shape (H, W) or (..., H, W, C).

@@ -12,6 +12,8 @@ from ...._core.errors import DecodeError, locate
 from ...._core.files import PathLike, as_path
 from ..decoding import decode
 
+__all__ = ["read_file", "read_image"]
+
 
 def read_file(filename: PathLike) -> NDArray[np.uint8]:
     """The bytes of a file, as a uint8 vector.

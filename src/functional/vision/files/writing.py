@@ -13,6 +13,8 @@ from ...primitives import encoders
 from ...stages.pil import is_pil
 from ..decoding import as_bytes
 
+__all__ = ["encode_jpeg", "encode_png", "write_file", "write_jpeg", "write_png"]
+
 _LONGEST_JPEG_SIDE = 65_500  # That of libjpeg.
 _PNG_CHANNELS = {"uint8": (1, 2, 3, 4), "uint16": (1, 3, 4)}
 _HIGHEST_QUICK_LEVEL = 6

@@ -1,6 +1,7 @@
 """Hide parts of an image, or mix the images of a batch."""
 
-from .erasing import cut_out, erase, random_erasing
-from .mixing import cut_mix_batch, mix_up, mix_up_batch
+from ...._core.exports import export_imports
+from .erasing import *
+from .mixing import *
 
-__all__ = ["cut_mix_batch", "cut_out", "erase", "mix_up", "mix_up_batch", "random_erasing"]
+export_imports(__name__)

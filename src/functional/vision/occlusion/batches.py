@@ -3,50 +3,52 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...._core.arrays import Array, as_array, is_traced, upload
+from ...._core.arrays import Array, as_array
 from ...._core.dtypes import REALS, cast, dtype_name
 from ...._core.keys import Key
-from ...stages import Stage
-from ...stages.base import Values, quietly
-from ...stages.callables import map_traced
-from ...stages.targets import FOLLOWERS, Targets, image_of
+from ...stages import Sample, Stage
+from ...stages.action import Action, Drawing
+from ...stages.base import Values, joining, quietly
+from ...stages.callables import sample_by_sample
 
 
 class Mixing(Stage):
-    """Its one sample is a whole batch, which `mix(images, labels, key)` gets with float32 labels."""
+    """Its one sample is a whole batch. The subject of its action is (images, labels as float32)."""
 
     random = True
 
-    def __init__(self, name: str, mix: Callable[[Array, Array, Key], Values]) -> None:
-        self._name = name
-        self._mix = mix
+    def __init__(self, mix: Callable[..., Values], draw: Drawing, **arguments: Any) -> None:
+        self._action = Action(mix, draw, arguments)
+        self._name = self._action.op
 
-    @quietly
-    def one(self, inputs: Values, key: Any) -> Values:
-        if len(inputs) != 2:
-            raise TypeError(
-                f"{self._name} takes a batch of images and their labels, got {len(inputs)} input(s)"
-            )
-        images, labels = map(as_array, inputs)
-        self._check(images, labels)
-        if is_traced(key.high):
-            images, labels = upload(images, key.high), upload(labels, key.high)
-        return self._mix(images, cast(labels, "float32"), key)
-
-    def stacked(self, inputs: Values, keys: Any) -> Values:
-        return map_traced(self, inputs, keys) if is_traced(keys.high) else self.each(inputs, keys)
-
-    def on_targets(self, targets: Targets, key: Any, batch_axes: int) -> Targets:
-        if unmixable := [name for name in (*FOLLOWERS, "label") if name in targets]:
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.batch_axes:
+            return sample_by_sample(self, sample, key)
+        if not sample.names:
+            return Sample(self.mix(sample.values, key))
+        first, *others = sample.image_names()
+        targets = sample.checked().targets
+        if unmixable := [name for name in targets if name in (*sample.moving_names(), *others, "label")]:
             raise TypeError(
                 f"{self._name} mixes only image and labels, so {' and '.join(unmixable)} would no longer "
                 "match the images"
             )
         if "labels" not in targets:
             raise TypeError(f"{self._name} needs the target 'labels', to mix along with the images")
-        inputs = image_of(targets), targets["labels"]
-        image, labels = self.batch(inputs, key) if batch_axes else self.one(inputs, key)
-        return targets | {"image": image, "labels": labels}
+        targets[first], targets["labels"] = self.mix((targets[first], targets["labels"]), key)
+        return sample.with_targets(targets)
+
+    @quietly
+    def mix(self, inputs: Values, key: Key) -> Values:
+        if len(inputs) != 2:
+            raise TypeError(
+                f"{self._name} takes a batch of images and their labels, got {len(inputs)} input(s)"
+            )
+        images, labels = map(as_array, inputs)
+        self._check(images, labels)
+        images, labels = (joining(x, self._action.anchor(key)) for x in (images, labels))
+        mixed: Values = self._action((images, cast(labels, "float32")), key)
+        return mixed
 
     def _check(self, images: Array, labels: Array) -> None:
         for name, x in (("images", images), ("labels", labels)):

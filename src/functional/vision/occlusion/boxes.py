@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from ...._core.arrays import Array, Shape, namespace
+from ...._core import draws
+from ...._core.arrays import Array, Shape
 from ...._core.draws import Drawn
 from ...._core.layout import doubt_layout
+
+Edges: TypeAlias = tuple[Drawn, Drawn, Drawn, Drawn]  # Top, left, bottom, right.
 
 
 def plane_shape(shape: Shape, is_hwc: bool) -> tuple[int, int, int, int]:
@@ -18,9 +22,11 @@ def plane_shape(shape: Shape, is_hwc: bool) -> tuple[int, int, int, int]:
     return math.prod(shape[:-2]), shape[-2], shape[-1], 1
 
 
-def stacked_boxes(boxes: Sequence[tuple[Drawn, Drawn, Drawn, Drawn]]) -> Array:
-    """The (top, left, bottom, right) of K boxes, for one sample or a batch, as (N, K, 4) int32."""
-    if type(boxes[0][0]) is int:
-        return np.array([boxes], np.int32)
-    xp = namespace(boxes[0][0])
-    return xp.stack([edge for box in boxes for edge in box], axis=-1).reshape(-1, len(boxes), 4)
+def stacked_boxes(boxes: Sequence[Edges]) -> Array:
+    """K boxes, for one sample or a batch, as (N, K, 4) int32."""
+    edges = [edge for box in boxes for edge in box]
+    return (
+        np.array([boxes], np.int32)
+        if draws.anchor(*edges) is None
+        else draws.stack(edges).reshape(-1, len(boxes), 4)
+    )

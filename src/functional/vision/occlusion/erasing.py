@@ -8,16 +8,18 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ...._core import checks, draws
+from ...._core import checks, draws, varying
 from ...._core.arrays import Array, Shape
 from ...._core.draws import Drawn
 from ...._core.keys import Key, KeyLike
-from ...._core.notes import note
-from ...stages import Image, ImageStage, Part, Stage, Step
+from ...._core.varying import Varying
+from ...stages import Image, Step, image_stage, transform
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
 from .boxes import plane_shape, stacked_boxes
-from .painting import color_rows, paint, painted_copy
+from .painting import color_rows, paint
+
+__all__ = ["cut_out", "erase", "random_erasing"]
 
 DEFAULT_SCALE = (0.02, 0.33)
 DEFAULT_RATIO = (0.3, 3.3)
@@ -30,8 +32,17 @@ _COIN_SLOT, _FIRST_ATTEMPT_SLOT = 1, 2
 ErasingValue: TypeAlias = FillValue | Literal["random"]
 
 
+@transform
 def erase(
-    image: Array, top: int, left: int, height: int, width: int, value: FillValue = 0.0, inplace: bool = False
+    image: Array,
+    top: int,
+    left: int,
+    height: int,
+    width: int,
+    value: FillValue = 0.0,
+    inplace: bool = False,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Fill a box with `value`. The box is clipped at the image's edge.
 
@@ -43,26 +54,20 @@ def erase(
     array([[1, 9, 9],
            [1, 1, 1]], dtype=uint8)
     """
-    return prepare_erase(top, left, height, width, value, inplace)(image)
-
-
-def prepare_erase(top: int, left: int, height: int, width: int, value: FillValue, inplace: bool) -> Stage:
     top, left = checks.integer("top", top), checks.integer("left", left)
     edges = top, left, top + checks.count("height", height), left + checks.count("width", width)
     box = np.minimum([[edges]], checks.INT32_MAX).astype(np.int32)
     fill = check_fill("value", value)
     checks.flag("inplace", inplace)
 
-    def lower(image: Image, key: None) -> list[Step]:
+    def lower(image: Image) -> list[Step]:
         boxes = box.repeat(image.batch[0], axis=0) if image.batch else box
         return paint(image, plane_shape(image.shape, True), boxes, color_rows(image, fill, True), inplace)
 
-    def shortcut(image: Array, key: None) -> Array | None:
-        return None if inplace else painted_copy(image, edges, fill, True)
-
-    return ImageStage(Part(lower), shortcut=shortcut)
+    return image_stage(lower)(image, key=key)
 
 
+@transform
 def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True, *, key: KeyLike) -> Array:
     """Set squares at random places to 0 (DeVries and Taylor, 2017).
 
@@ -78,34 +83,35 @@ def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True
            [1, 1, 0, 0],
            [1, 1, 0, 0]], dtype=uint8)
     """
-    return prepare_cut_out(length, num_patches, is_hwc)(image, key=key)
-
-
-def prepare_cut_out(length: int, num_patches: int, is_hwc: bool) -> Stage:
     length = checks.integer("length", length, 1, _LONGEST_SIDE)
     patches = checks.integer("num_patches", num_patches, 1, _MOST_DRAWS)
     checks.flag("is_hwc", is_hwc)
 
-    def lower(image: Image, key: Key) -> list[Step]:
+    def draw(image: Image, key: Key) -> dict[str, Drawn]:
         shape = plane_shape(image.shape, is_hwc)
         rows, columns = shape[1] + length + 1, shape[2] + length + 1
-        if type(key.high) is int:  # Python's numbers are far quicker than short arrays.
+        if key.is_single:  # Python's numbers are far quicker than short arrays.
             words = [draws.words(key, slot) for slot in range(patches)]
         else:
             words = [draws.words(key.at((..., None)), np.arange(patches, dtype=np.uint32))]
         corners = [(draws.below(down, rows), draws.below(across, columns)) for down, across in words]
         edges = [(bottom - length, right - length, bottom, right) for bottom, right in corners]
         boxes = stacked_boxes(edges).reshape(-1, patches, 4)
-        noted = boxes if image.batch else boxes[0]
-        note("CutOut", top=noted[..., 0], left=noted[..., 1])
-        return paint(image, shape, boxes, color_rows(image, (0.0,), is_hwc), inplace=False)
+        shown = boxes if image.batch else boxes[0]
+        return {"top": shown[..., 0], "left": shown[..., 1], "_boxes": boxes}
 
-    return ImageStage.of(lower, random=True, one_size=is_hwc)
+    def lower(image: Image, _boxes: Array) -> list[Step]:
+        return paint(
+            image, plane_shape(image.shape, is_hwc), _boxes, color_rows(image, (0.0,), is_hwc), inplace=False
+        )
+
+    return image_stage(lower, draw, one_size=is_hwc)(image, key=key)
 
 
+@transform
 def random_erasing(
     image: Array,
-    prob: float = 0.5,
+    prob: Varying = 0.5,
     scale: Sequence[float] = DEFAULT_SCALE,
     ratio: Sequence[float] = DEFAULT_RATIO,
     value: ErasingValue = 0,
@@ -134,19 +140,7 @@ def random_erasing(
             [1, 1, 1, 1, 1],
             [1, 7, 7, 1, 1]]], dtype=uint8)
     """
-    return prepare_random_erasing(prob, scale, ratio, value, inplace, max_attempts, is_hwc)(image, key=key)
-
-
-def prepare_random_erasing(
-    prob: float,
-    scale: Sequence[float],
-    ratio: Sequence[float],
-    value: ErasingValue,
-    inplace: bool,
-    max_attempts: int,
-    is_hwc: bool,
-) -> Stage:
-    prob = checks.probability("prob", prob)
+    prob = varying.probability("prob", prob)
     scales = checks.interval("scale", scale, 0, _MOST_EXTREME)
     checks.positive("scale[1]", scales[1])
     tables = _box_tables(scales, checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME))
@@ -158,27 +152,20 @@ def prepare_random_erasing(
     attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_DRAWS)
     slots = range(_FIRST_ATTEMPT_SLOT, _FIRST_ATTEMPT_SLOT + attempts)
 
-    def draw(key: Key, size: tuple[int, int]) -> tuple[Drawn, Drawn, Drawn, Drawn]:
-        height, width = _draw_sides(key, slots, tables, size)
-        if prob < 1:
-            applied = draws.coin(key, prob, _COIN_SLOT)
-            height, width = applied * height, applied * width
+    def draw(image: Image, key: Key, prob: Drawn) -> dict[str, Drawn]:
+        size, applied = plane_shape(image.shape, is_hwc)[1:3], draws.coin(key, prob, _COIN_SLOT)
+        height, width = (side * applied for side in _draw_sides(key, slots, tables, size))
         top, left = draw_corner(key, size, (height, width))
-        note("RandomErasing", top=top, left=left, height=height, width=width)
-        return top, left, top + height, left + width
+        return {"top": top, "left": left, "height": height, "width": width}
 
-    def lower(image: Image, key: Key) -> list[Step]:
-        shape = plane_shape(image.shape, is_hwc)
-        boxes = stacked_boxes([draw(key, shape[1:3])])
+    def lower(image: Image, key: Key, top: Drawn, left: Drawn, height: Drawn, width: Drawn) -> list[Step]:
+        shape, boxes = (
+            plane_shape(image.shape, is_hwc),
+            stacked_boxes([(top, left, top + height, left + width)]),
+        )
         return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
 
-    def shortcut(image: Array, key: Key) -> Array | None:
-        if fill is None or inplace:
-            return None
-        box = draw(key, image.shape[:2] if is_hwc else image.shape[1:])
-        return painted_copy(image, box, fill, is_hwc)
-
-    return ImageStage(Part(lower, random=True, one_size=is_hwc), shortcut=shortcut)
+    return image_stage(lower, draw, one_size=is_hwc, prob=prob)(image, key=key)
 
 
 def _draw_sides(key: Key, slots: range, tables: tuple[Array, ...], size: Shape) -> tuple[Drawn, ...]:

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from ...._core import draws
 from ...._core.arrays import Array, Shape, namespace
-from ...._core.dtypes import INTEGERS, name_of
+from ...._core.dtypes import INTEGERS
 from ...._core.keys import Key
-from ...._core.layout import doubt_layout
 from ...primitives.occlusion import fill_boxes, fill_boxes_with_noise
 from ...stages import Image, Replace, Step
 from ...stages.base import quietly
@@ -35,20 +34,6 @@ def paint(image: Image, shape: Shape, boxes: Array, fill: NDArray[Any] | Key, in
         return [Replace(result)]
     pixels[...] = result  # NumPy skips this if a kernel has already worked in place.
     return [Replace(pixels)]
-
-
-def painted_copy(
-    image: Array, box: tuple[int, int, int, int], fill: tuple[float, ...], is_hwc: bool
-) -> Array:
-    """`paint` for the shortcut of a stage, with one box whose edges are not negative."""
-    doubt_layout(image.shape, is_hwc)
-    top, left, bottom, right = box
-    rows, painted = _filled_rows(fill, image.shape, name_of(image.dtype), is_hwc), image.copy()
-    if is_hwc:
-        painted[top:bottom, left:right] = rows[0, 0, :, left:right]
-    else:
-        painted[:, top:bottom, left:right] = rows[0, :, :, left:right, 0]
-    return painted
 
 
 def _is_writable(x: Array) -> bool:

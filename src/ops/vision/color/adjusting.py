@@ -2,53 +2,42 @@
 
 from collections.abc import Sequence
 
-from ....functional.stages import Stage
+from ...._core.varying import Varying
 from ....functional.vision.color import adjusting
-from ...base import RandomTransform, Transform
+from ...base import Transform
+
+__all__ = [
+    "AdjustBrightness",
+    "AdjustContrast",
+    "AdjustHue",
+    "AdjustSaturation",
+    "RandomColor",
+    "RandomColorAdjust",
+]
 
 
 class AdjustBrightness(Transform, function=adjusting.adjust_brightness):
-    brightness_factor: float
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_adjust_brightness(self.brightness_factor)
+    brightness_factor: Varying
 
 
 class AdjustContrast(Transform, function=adjusting.adjust_contrast):
-    contrast_factor: float
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_adjust_contrast(self.contrast_factor)
+    contrast_factor: Varying
 
 
 class AdjustSaturation(Transform, function=adjusting.adjust_saturation):
-    saturation_factor: float
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_adjust_saturation(self.saturation_factor)
+    saturation_factor: Varying
 
 
 class AdjustHue(Transform, function=adjusting.adjust_hue):
-    hue_factor: float
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_adjust_hue(self.hue_factor)
+    hue_factor: Varying
 
 
-class RandomColor(RandomTransform, function=adjusting.random_color):
-    degrees: Sequence[float] = (0.1, 1.9)
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_random_color(self.degrees)
+class RandomColor(Transform, function=adjusting.random_color):
+    degrees: Sequence[Varying] = (0.1, 1.9)
 
 
-class RandomColorAdjust(RandomTransform, function=adjusting.random_color_adjust):
-    brightness: adjusting.Spread = (1, 1)
-    contrast: adjusting.Spread = (1, 1)
-    saturation: adjusting.Spread = (1, 1)
-    hue: adjusting.Spread = (0, 0)
-
-    def _prepare(self) -> Stage:
-        return adjusting.prepare_random_color_adjust(
-            self.brightness, self.contrast, self.saturation, self.hue
-        )
+class RandomColorAdjust(Transform, function=adjusting.random_color_adjust):
+    brightness: Varying | Sequence[Varying] = (1, 1)
+    contrast: Varying | Sequence[Varying] = (1, 1)
+    saturation: Varying | Sequence[Varying] = (1, 1)
+    hue: Varying | Sequence[Varying] = (0, 0)

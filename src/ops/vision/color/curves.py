@@ -3,70 +3,57 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from ....functional.stages import Stage
+from ...._core.varying import Varying
 from ....functional.vision.color import curves
-from ...base import RandomTransform, Transform
+from ...base import Transform
+
+__all__ = [
+    "AdjustGamma",
+    "Invert",
+    "Posterize",
+    "RandomInvert",
+    "RandomLighting",
+    "RandomPosterize",
+    "RandomSolarize",
+    "Solarize",
+]
 
 
 class AdjustGamma(Transform, function=curves.adjust_gamma):
-    gamma: float
-    gain: float = 1
+    gamma: Varying
+    gain: Varying = 1
     max_value: float | None = field(default=None, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return curves.prepare_adjust_gamma(self.gamma, self.gain, self.max_value)
 
 
 class Invert(Transform, function=curves.invert):
     max_value: float | None = field(default=None, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return curves.prepare_invert(self.max_value)
 
-
-class RandomInvert(RandomTransform, function=curves.random_invert):
-    prob: float = 0.5
+class RandomInvert(Transform, function=curves.random_invert):
+    prob: Varying = 0.5
     max_value: float | None = field(default=None, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return curves.prepare_random_invert(self.prob, self.max_value)
 
 
 class Posterize(Transform, function=curves.posterize):
-    bits: int
+    bits: Varying
     max_value: float | None = field(default=None, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return curves.prepare_posterize(self.bits, self.max_value)
 
-
-class RandomPosterize(RandomTransform, function=curves.random_posterize):
-    bits: int | Sequence[int] = (8, 8)
+class RandomPosterize(Transform, function=curves.random_posterize):
+    bits: Varying | Sequence[Varying] = (8, 8)
     max_value: float | None = field(default=None, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return curves.prepare_random_posterize(self.bits, self.max_value)
 
 
 class Solarize(Transform, function=curves.solarize):
-    threshold: float | Sequence[float]
+    threshold: Varying | Sequence[Varying]
     max_value: float | None = field(default=None, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return curves.prepare_solarize(self.threshold, self.max_value)
 
-
-class RandomSolarize(RandomTransform, function=curves.random_solarize):
-    threshold: Sequence[int] = (0, 255)
+class RandomSolarize(Transform, function=curves.random_solarize):
+    threshold: Sequence[Varying] = (0, 255)
     max_value: float | None = field(default=None, kw_only=True)
 
-    def _prepare(self) -> Stage:
-        return curves.prepare_random_solarize(self.threshold, self.max_value)
 
-
-class RandomLighting(RandomTransform, function=curves.random_lighting):
-    alpha: float = 0.05
+class RandomLighting(Transform, function=curves.random_lighting):
+    alpha: Varying = 0.05
     max_value: float | None = field(default=None, kw_only=True)
-
-    def _prepare(self) -> Stage:
-        return curves.prepare_random_lighting(self.alpha, self.max_value)

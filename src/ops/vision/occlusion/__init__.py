@@ -1,7 +1,8 @@
 """Hide parts of an image, or mix the images of a batch."""
 
-from ...._core.enums import ImageBatchFormat
-from .erasing import CutOut, Erase, RandomErasing
-from .mixing import CutMixBatch, MixUp, MixUpBatch
+from ...._core.enums import ImageBatchFormat as ImageBatchFormat
+from ...._core.exports import export_imports
+from .erasing import *
+from .mixing import *
 
-__all__ = ["CutMixBatch", "CutOut", "Erase", "ImageBatchFormat", "MixUp", "MixUpBatch", "RandomErasing"]
+export_imports(__name__)

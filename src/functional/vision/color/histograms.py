@@ -7,31 +7,39 @@ from typing import TypeAlias
 import numpy as np
 
 from ...._core import checks
-from ...._core.arrays import Array, beside, namespace
+from ...._core.arrays import Array, beside, contiguous, namespace
 from ...._core.dtypes import cast, saturate
 from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
+from ...._core.varying import Varying
 from ...primitives.color import as_float
 from ...primitives.pixel_statistics import bin_numbers, histogram
-from ...stages import Image, Replace, Stage, Step
+from ...stages import Image, Replace, Step, transform
 from .checking import check_level, check_max_value, check_no_alpha
 from .lowering import (
     BYTES,
     NEGLIGIBLE,
     TOP_LEVEL,
     color_stage,
-    contiguous,
     curve_steps,
     sometimes,
     table_steps,
     white_of,
 )
 
+__all__ = ["auto_contrast", "equalize", "random_auto_contrast", "random_equalize"]
+
 Ignored: TypeAlias = int | Sequence[int] | None
 
 
+@transform
 def auto_contrast(
-    image: Array, cutoff: float = 0.0, ignore: Ignored = None, *, max_value: float | None = None
+    image: Array,
+    cutoff: float = 0.0,
+    ignore: int | Sequence[int] | None = None,
+    *,
+    max_value: float | None = None,
+    key: KeyLike = None,
 ) -> Array:
     """Stretch each channel so that it runs from black to white. A flat channel stays as it is.
 
@@ -43,14 +51,16 @@ def auto_contrast(
     >>> F.auto_contrast(np.array([[100, 110, 150]], np.uint8))
     array([[  0,  51, 255]], dtype=uint8)
     """
-    return prepare_auto_contrast(cutoff, ignore, max_value)(image)
+    steps = _checked_auto_contrast(cutoff, ignore, max_value)
+    return color_stage(lambda image: steps(image), keeps_pil=True)(image, key=key)
 
 
+@transform
 def random_auto_contrast(
     image: Array,
     cutoff: float = 0.0,
-    ignore: Ignored = None,
-    prob: float = 0.5,
+    ignore: int | Sequence[int] | None = None,
+    prob: Varying = 0.5,
     *,
     max_value: float | None = None,
     key: KeyLike,
@@ -60,18 +70,7 @@ def random_auto_contrast(
     >>> F.random_auto_contrast(np.array([[0, 100, 150]], np.uint8), ignore=0, prob=1.0, key=0)
     array([[  0,   0, 255]], dtype=uint8)
     """
-    return prepare_random_auto_contrast(cutoff, ignore, prob, max_value)(image, key=key)
-
-
-def prepare_auto_contrast(cutoff: float, ignore: Ignored, max_value: float | None) -> Stage:
-    steps = _checked_auto_contrast(cutoff, ignore, max_value)
-    return color_stage(lambda image, key: steps(image), keeps_pil=True)
-
-
-def prepare_random_auto_contrast(
-    cutoff: float, ignore: Ignored, prob: float, max_value: float | None
-) -> Stage:
-    return sometimes("RandomAutoContrast", prob, _checked_auto_contrast(cutoff, ignore, max_value))
+    return sometimes(prob, _checked_auto_contrast(cutoff, ignore, max_value))(image, key=key)
 
 
 def _checked_auto_contrast(
@@ -152,7 +151,8 @@ def _dropped(total: Array, cutoff: float) -> Array:
     return cast(cast(total, "float64") * (cutoff / 100 * (1 + 2.0**-22)), "int32")
 
 
-def equalize(image: Array, *, max_value: float | None = None) -> Array:
+@transform
+def equalize(image: Array, *, max_value: float | None = None, key: KeyLike = None) -> Array:
     """Map each channel so that its histogram becomes flat, by OpenCV's rule. A flat channel stays as it is.
 
     Dtypes other than uint8 are counted in 256 bins, between which the map is linear. Four channels are
@@ -164,28 +164,23 @@ def equalize(image: Array, *, max_value: float | None = None) -> Array:
     >>> F.equalize(np.array([[10, 11, 12, 200]], np.uint8))
     array([[  0,  85, 170, 255]], dtype=uint8)
     """
-    return prepare_equalize(max_value)(image)
+    max_value = check_max_value(max_value)
+    return color_stage(lambda image: equalize_steps(image, max_value), check=check_no_alpha, keeps_pil=True)(
+        image, key=key
+    )
 
 
+@transform
 def random_equalize(
-    image: Array, prob: float = 0.5, *, max_value: float | None = None, key: KeyLike
+    image: Array, prob: Varying = 0.5, *, max_value: float | None = None, key: KeyLike
 ) -> Array:
     """With probability `prob`, do as `equalize` does.
 
     >>> F.random_equalize(np.array([[10, 11]], np.uint8), 1.0, key=0)
     array([[  0, 255]], dtype=uint8)
     """
-    return prepare_random_equalize(prob, max_value)(image, key=key)
-
-
-def prepare_equalize(max_value: float | None) -> Stage:
-    max_value = check_max_value(max_value)
-    return color_stage(lambda image, key: equalize_steps(image, max_value), check_no_alpha, keeps_pil=True)
-
-
-def prepare_random_equalize(prob: float, max_value: float | None) -> Stage:
     steps = partial(equalize_steps, max_value=check_max_value(max_value))
-    return sometimes("RandomEqualize", prob, steps, check_no_alpha)
+    return sometimes(prob, steps, check_no_alpha)(image, key=key)
 
 
 def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:

@@ -7,14 +7,18 @@ import numpy as np
 from ..._core import checks, limits
 from ..._core.arrays import Array
 from ..._core.enums import Interpolation, Modulation
+from ..._core.keys import KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.delay import Mix, Sweep, swept_delay
-from ..stages import Stage
-from .stage import AudioStage, Call, by_rows, floats, keeping_half, on_rows
+from ..stages import transform
+from .stage import AudioStage, by_rows, floats, keeping_half, on_rows
+
+__all__ = ["flanger", "phaser"]
 
 _MOST_CHANNELS = 4
 
 
+@transform
 def flanger(
     waveform: Array,
     sample_rate: int,
@@ -26,6 +30,8 @@ def flanger(
     phase: float = 25.0,
     modulation: Modulation = Modulation.SINUSOIDAL,
     interpolation: Interpolation = Interpolation.LINEAR,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Apply SoX's flanger to (..., channel, time), with up to 4 channels, and limit to [-1, 1].
 
@@ -40,22 +46,6 @@ def flanger(
     >>> F.flanger([[1.0, 0.0, 0.0, 0.0]], 1000, delay=2, depth=0, width=100)
     array([[0.5, 0. , 0.5, 0. ]])
     """
-    return prepare_flanger(sample_rate, delay, depth, regen, width, speed, phase, modulation, interpolation)(
-        waveform
-    )
-
-
-def prepare_flanger(
-    sample_rate: int,
-    delay: float,
-    depth: float,
-    regen: float,
-    width: float,
-    speed: float,
-    phase: float,
-    modulation: Modulation,
-    interpolation: Interpolation,
-) -> Stage:
     rate = checks.count("sample_rate", sample_rate)
     shortest = checks.number("delay", delay, 0, 30) / 1000
     longest = shortest + checks.number("depth", depth, 0, 10) / 1000
@@ -74,8 +64,8 @@ def prepare_flanger(
     )
     mix = Mix(1 / (1 + level), level * (1 - abs(feedback)) / (1 + level), 0.0)
 
-    def apply(waveform: Array, call: Call) -> Array:
-        samples = floats(waveform, call, ("channel", "time"))
+    def apply(waveform: Array, batch_axes: int) -> Array:
+        samples = floats(waveform, batch_axes, ("channel", "time"))
         channels = samples.shape[-2]
         if not 1 <= channels <= _MOST_CHANNELS:
             raise ValueError(
@@ -84,9 +74,10 @@ def prepare_flanger(
         sweep = Sweep(delays, offsets[:channels], taps)
         return keeping_half(by_rows(lambda rows: swept_delay(rows, sweep, feedback, mix), samples), waveform)
 
-    return AudioStage(apply)
+    return AudioStage(apply)(waveform, key=key)
 
 
+@transform
 def phaser(
     waveform: Array,
     sample_rate: int,
@@ -96,6 +87,8 @@ def phaser(
     decay: float = 0.4,
     mod_speed: float = 0.5,
     sinusoidal: bool = True,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Apply SoX's phaser, an echo whose delay is swept, and limit to [-1, 1].
 
@@ -110,18 +103,6 @@ def phaser(
     >>> F.phaser([1.0, 0.0, 0.0], 1000, gain_in=1, gain_out=1, delay_ms=1, decay=0.5)
     array([1.  , 0.5 , 0.25])
     """
-    return prepare_phaser(sample_rate, gain_in, gain_out, delay_ms, decay, mod_speed, sinusoidal)(waveform)
-
-
-def prepare_phaser(
-    sample_rate: int,
-    gain_in: float,
-    gain_out: float,
-    delay_ms: float,
-    decay: float,
-    mod_speed: float,
-    sinusoidal: bool,
-) -> Stage:
     rate = checks.count("sample_rate", sample_rate)
     gain = checks.number("gain_in", gain_in, 0, 1) * checks.number("gain_out", gain_out, 0, 1e9)
     longest = max(int(checks.number("delay_ms", delay_ms, 0, 5) * 0.001 * rate + 0.5), 1)
@@ -131,7 +112,7 @@ def prepare_phaser(
     delays = _delays(checks.flag("sinusoidal", sinusoidal), period, longest - 1, 0, whole=True)
     sweep = Sweep(delays, ((int(0.25 * period + 0.5) + 1) % period,), 1)
     mix = Mix(gain, 0.0, gain * feedback)
-    return on_rows(lambda rows: swept_delay(rows, sweep, feedback, mix))
+    return on_rows(lambda rows: swept_delay(rows, sweep, feedback, mix))(waveform, key=key)
 
 
 @lru_cache(maxsize=16)

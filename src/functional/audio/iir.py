@@ -4,13 +4,22 @@ from collections.abc import Sequence
 
 from ..._core import checks
 from ..._core.arrays import Array, fresh_copy, namespace
+from ..._core.keys import KeyLike
 from ..primitives.audio.recurrence import linear_filter
-from ..stages import Stage
-from .stage import AudioStage, Call, by_rows, floats, keeping_half, require_floats
+from ..stages import Stage, transform
+from .stage import AudioStage, by_rows, floats, keeping_half, require_floats
+
+__all__ = ["biquad", "filtfilt", "lfilter"]
 
 
+@transform
 def lfilter(
-    waveform: Array, a_coeffs: Sequence[float], b_coeffs: Sequence[float], clamp: bool = True
+    waveform: Array,
+    a_coeffs: Sequence[float],
+    b_coeffs: Sequence[float],
+    clamp: bool = True,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Apply a difference equation to float samples, starting from rest.
 
@@ -22,11 +31,17 @@ def lfilter(
     >>> F.lfilter([1.0, 0.0, 0.0], [1, -0.5], [1, 0])
     array([1.  , 0.5 , 0.25])
     """
-    return prepare_lfilter(a_coeffs, b_coeffs, clamp)(waveform)
+    return _with_coefficients(a_coeffs, b_coeffs, clamp)(waveform)
 
 
+@transform
 def filtfilt(
-    waveform: Array, a_coeffs: Sequence[float], b_coeffs: Sequence[float], clamp: bool = True
+    waveform: Array,
+    a_coeffs: Sequence[float],
+    b_coeffs: Sequence[float],
+    clamp: bool = True,
+    *,
+    key: KeyLike = None,
 ) -> Array:
     """Apply `lfilter` forwards and then backwards, which cancels its delay.
 
@@ -35,10 +50,10 @@ def filtfilt(
     >>> F.filtfilt([0.0, 0.0, 1.0, 0.0, 0.0], [1, 0], [0.5, 0.5])
     array([0.  , 0.25, 0.5 , 0.25, 0.  ])
     """
-    return prepare_lfilter(a_coeffs, b_coeffs, clamp, both_ways=True)(waveform)
+    return _with_coefficients(a_coeffs, b_coeffs, clamp, both_ways=True)(waveform)
 
 
-def prepare_lfilter(
+def _with_coefficients(
     a_coeffs: Sequence[float], b_coeffs: Sequence[float], clamp: bool, *, both_ways: bool = False
 ) -> Stage:
     a = checks.sequence("a_coeffs", a_coeffs, checks.number)
@@ -53,21 +68,20 @@ def prepare_lfilter(
     return filter_stage(b, a, clamp=checks.flag("clamp", clamp), both_ways=both_ways)
 
 
-def biquad(waveform: Array, b0: float, b1: float, b2: float, a0: float, a1: float, a2: float) -> Array:
+@transform
+def biquad(
+    waveform: Array, b0: float, b1: float, b2: float, a0: float, a1: float, a2: float, *, key: KeyLike = None
+) -> Array:
     """Apply the filter `(b0 + b1 / z + b2 / z**2) / (a0 + a1 / z + a2 / z**2)`, and limit to [-1, 1].
 
     >>> F.biquad([1.0, 0.0, 0.0], 1, 0, 0, 2, -1, 0)
     array([0.5  , 0.25 , 0.125])
     """
-    return prepare_biquad(b0, b1, b2, a0, a1, a2)(waveform)
-
-
-def prepare_biquad(b0: float, b1: float, b2: float, a0: float, a1: float, a2: float) -> Stage:
     b = [checks.number(f"b{i}", value) for i, value in enumerate((b0, b1, b2))]
     a = [checks.number(f"a{i}", value) for i, value in enumerate((a0, a1, a2))]
     if a0 == 0:
         raise ValueError("a0 must not be 0")
-    return filter_stage(b, a)
+    return filter_stage(b, a)(waveform, key=key)
 
 
 def filter_stage(
@@ -85,7 +99,7 @@ def filter_stage(
         rows = flip(linear_filter(rows, zeros, poles, False), axis=-1)
         return fresh_copy(flip(linear_filter(rows, zeros, poles, clamp), axis=-1))
 
-    def apply(waveform: Array, call: Call) -> Array:
-        return keeping_half(by_rows(run, floats(require_floats(waveform), call)), waveform)
+    def apply(waveform: Array, batch_axes: int) -> Array:
+        return keeping_half(by_rows(run, floats(require_floats(waveform), batch_axes)), waveform)
 
     return AudioStage(apply)

@@ -5,8 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Array, as_array, namespace
-from ..._core.dtypes import name_of
+from ..._core import memory
+from ..._core.arrays import Array, Shape, as_array, namespace
+from ..._core.dtypes import NUMBERS, name_of
 
 Column: TypeAlias = Array | list[Any]
 
@@ -43,10 +44,8 @@ def sample_count(column: Column) -> int:
     return len(column) if isinstance(column, list) else int(column.shape[0])
 
 
-def sample_at(column: Column, index: int) -> Any:
-    if isinstance(column, list) or (isinstance(column, np.ndarray) and column.dtype == object):
-        return column[index]
-    return column[index, ...]
+def sample_at(column: Any, index: int) -> Any:
+    return column[index] if holds_objects(column) else column[index, ...]
 
 
 def are_alike(arrays: Sequence[Any], first_axis: int = 0) -> bool:
@@ -59,3 +58,40 @@ def are_alike(arrays: Sequence[Any], first_axis: int = 0) -> bool:
 def collate(samples: Sequence[Any]) -> Column:
     """Stack the samples if they are alike; otherwise keep them as a list."""
     return namespace(samples[0]).stack(list(samples)) if are_alike(samples) else list(samples)
+
+
+def holds_objects(column: Column) -> bool:
+    return isinstance(column, list) or (isinstance(column, np.ndarray) and column.dtype == object)
+
+
+def is_numeric(value: Any) -> bool:
+    return namespace(value) is not None and name_of(value.dtype) in NUMBERS
+
+
+class ColumnWriter:
+    """`collate`, for samples that come one at a time. NumPy's are stacked while they are in the cache."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._stack: Any = None
+        self._samples: list[Any] = []
+
+    def room(self, shape: Shape, dtype: Any) -> Array | None:
+        """Where the next sample may be written, as long as all are alike."""
+        if not self._samples and self._stack is None:
+            self._stack = memory.empty((self._count, *shape), dtype)
+        if self._stack is not None and (shape, dtype) == (self._stack.shape[1:], self._stack.dtype):
+            return self._stack[len(self._samples), ...]
+        return None
+
+    def append(self, sample: Any) -> None:
+        is_plain = type(sample) is np.ndarray and sample.dtype.kind not in "USTO"
+        room = self.room(sample.shape, sample.dtype) if is_plain else None
+        if room is None and self._stack is not None:  # Let go of a stack that will never be filled.
+            self._samples, self._stack = [earlier.copy() for earlier in self._samples], None
+        if room is not None and not np.may_share_memory(sample, room):
+            room[...] = sample
+        self._samples.append(sample if room is None else room)
+
+    def column(self) -> Column:
+        return collate(self._samples) if self._stack is None else self._stack

@@ -1,0 +1,155 @@
+"""Draw, then apply: what every stage does with the arguments of its op and with a key."""
+
+import inspect
+import itertools
+import zlib
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import FunctionType
+from typing import Any, TypeAlias
+
+from ..._core import draws
+from ..._core.arrays import Array, Shape, beside, namespace
+from ..._core.distributions import Distribution
+from ..._core.draws import Drawn
+from ..._core.dtypes import FLOATS, cast, name_of, working_float
+from ..._core.keys import ARGUMENT, Key
+from ..._core.notes import record
+from ..._core.varying import CONSTANTS, is_live, leaves, map_leaves
+
+Drawing: TypeAlias = Callable[..., dict[str, Drawn]]
+
+_ALL = "**"
+
+# The class name of the op whose stage is being built.
+OP_NAME: ContextVar[str] = ContextVar("op_name", default="this transform")
+
+
+class Action:
+    """Runs `draw(subject, ...)`, which gives a dict, and then `apply(subject, ...)`.
+
+    After the subject, each gets whatever its parameters name: `key`, one of the op's `arguments` or, for
+    `apply`, an entry of the draw; `**values` gets them all. A distribution arrives as the value drawn from
+    it. In a batch, every value but a plain number has the samples along its first axis.
+    """
+
+    def __init__(self, apply: Callable[..., Any], draw: Drawing | None, arguments: dict[str, Any]) -> None:
+        self.op = OP_NAME.get()
+        self._apply, self._draw, self._arguments = apply, draw, arguments
+        self._for_apply, self._for_draw = _parameters(apply), _parameters(draw)
+        self._drawn, self._live = {}, {}
+        for name, value in arguments.items():
+            if type(value) not in CONSTANTS:
+                inside = list(leaves(value))
+                if any(isinstance(leaf, Distribution) for leaf in inside):
+                    self._drawn[name] = _drawing_from(name, value)
+                if live := list(filter(is_live, inside)):
+                    self._live[name] = live[0]
+        self.random = bool(self._drawn) or "key" in self._for_apply + self._for_draw
+        self.draws = draw is not None
+        self.is_fixed = not (self.random or draw or self._live)
+
+    def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
+        return self.apply(subject, self.values(subject, key, batch, recorded=recorded))
+
+    def values(self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True) -> dict[str, Any]:
+        """All that `apply` may name. `batch` is (N,) for a batch and () for a sample."""
+        if self.is_fixed:
+            return self._arguments
+        drawn = {name: draw(key) for name, draw in self._drawn.items()} if self._drawn else {}
+        values = {**self._arguments, **drawn, "key": key}
+        if batch:
+            for name in self._live:
+                values[name] = _for_each_sample(batch, self._arguments[name], values[name])
+        if self._draw:
+            own = self._call(self._draw, self._for_draw, subject, values)
+            if type(own) is not dict:
+                raise TypeError(f"the draw of {self.op} must return a dict of values, got {own!r:.80}")
+            drawn |= own
+            values |= own
+        if recorded:
+            record(self.op, drawn)
+        return values
+
+    def apply(self, subject: Any, values: dict[str, Any]) -> Any:
+        return self._call(self._apply, self._for_apply, subject, values)
+
+    def _call(
+        self, function: Callable[..., Any], names: tuple[str, ...], subject: Any, values: dict[str, Any]
+    ) -> Any:
+        if _ALL in names:
+            return function(subject, **values)
+        try:
+            named = [values[name] for name in names]
+        except KeyError as name:
+            raise TypeError(f"{self.op} asks for {name}, which is neither drawn nor an argument") from None
+        return function(subject, *named)
+
+    def anchor(self, key: Key | None) -> Array | None:
+        """The traced or learned array, if there is one, that an input on the host must join."""
+        if key and self.random and key.is_traced:
+            return key.high
+        return next(iter(self._live.values()), None)
+
+
+def toss(subject: Any, key: Key, prob: Drawn) -> dict[str, Drawn]:
+    """The draw of every op that acts with probability `prob`. It uses slot 0."""
+    return {"applied": draws.coin(key, prob)}
+
+
+def aligned_values(values: dict[str, Any], x: Array, batch_axes: int) -> Any:
+    """With each array beside `x`, and shaped so that a sample's values broadcast against that sample."""
+    return map_leaves(lambda value: _aligned(value, x, batch_axes), values)
+
+
+def _aligned(value: Drawn, x: Array, batch_axes: int) -> Drawn:
+    if not hasattr(value, "shape"):
+        return value
+    value, shape = beside(value, x), tuple(value.shape)
+    if shape[:batch_axes] != tuple(x.shape[:batch_axes]):
+        raise ValueError(
+            f"a drawn array must come from the key, which gives one for each sample, got {shape}"
+        )
+    if name_of(value.dtype) in FLOATS:  # Like a Python number, it must not widen the result.
+        value = cast(value, working_float(name_of(x.dtype)))
+    return namespace(x).reshape(
+        value, (*shape[:batch_axes], *[1] * (x.ndim - len(shape)), *shape[batch_axes:])
+    )
+
+
+def _parameters(function: Callable[..., Any] | None) -> tuple[str, ...]:
+    """The names after the subject's, up to the first that has a default."""
+    if function is None:
+        return ()
+    if type(function) is FunctionType and not hasattr(function, "__wrapped__"):  # `inspect` is slow.
+        code = function.__code__
+        names = code.co_varnames[1 : code.co_argcount - len(function.__defaults__ or ())]
+        return (*names, _ALL) if code.co_flags & inspect.CO_VARKEYWORDS else names
+    _, *others = inspect.signature(function).parameters.values()
+    return tuple(_ALL if p.kind is p.VAR_KEYWORD else p.name for p in others if p.default is p.empty)
+
+
+def _drawing_from(name: str, value: Any) -> Callable[[Key], Any]:
+    """An argument draws by its name, so that adding another changes neither its values nor the op's own."""
+    slot = zlib.crc32(name.encode())
+    if isinstance(value, Distribution):
+        return lambda key: value._from_words(*key.block(ARGUMENT, slot))
+
+    def draw(key: Key) -> Any:
+        slots = itertools.count(slot)
+
+        def drawn(leaf: Any) -> Any:
+            own = next(slots) % 2**32
+            return leaf._from_words(*key.block(ARGUMENT, own)) if isinstance(leaf, Distribution) else leaf
+
+        return map_leaves(drawn, value)
+
+    return draw
+
+
+def _for_each_sample(batch: Shape, given: Any, value: Any) -> Any:
+    """`value`, in which the arrays that were `given`, rather than drawn, are repeated for each sample."""
+    shared = map(is_live, leaves(given))
+    return map_leaves(
+        lambda x: namespace(x).broadcast_to(x, (*batch, *x.shape)) if next(shared) else x, value
+    )

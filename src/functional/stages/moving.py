@@ -1,0 +1,71 @@
+"""Apply the geometry of an image's steps to its other targets."""
+
+from typing import Any
+
+from ..._core.arrays import Array, upload
+from ..._core.geometry import Geometry
+from .base import joining
+from .pil import is_pil
+from .plan import Plan
+from .sample import Sample
+from .targets import Targets, flags_of
+
+
+class MovingTargets:
+    """The targets of one sample, or of a stack, as they follow the image through a stage."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._targets = sample, sample.targets
+        self._kinds = {name: sample.kinds[name] for name in sample.moving_names()}
+        self._started = False
+
+    def start(self, size: tuple[int, int]) -> None:
+        """Get ready for a geometric transform of an image of `size`."""
+        if self._started:
+            return
+        self._started, sample = True, self._sample
+        for name in self._targets.keys() - {*sample.kinds, *sample.flag_names(), "labels", "valid"}:
+            if _covers(self._targets[name], size, sample.batch_axes):
+                raise TypeError(
+                    f"{name!r} has the size of the image, but is not a target and would not move with it. "
+                    "Pass it as 'mask' or among 'masks', or declare it: "
+                    f"Compose(steps, targets={{{name!r}: 'image'}})"
+                )
+        for name, kind in self._kinds.items():
+            if kind.plan:
+                self._targets[name] = kind.plan(name, self._targets[name], size, sample.batch_axes)
+        self._clip(size)
+
+    def join_trace(self, traced: Array) -> None:
+        for name in (*self._kinds, *self._sample.flag_names()):
+            if isinstance(value := self._targets[name], Plan):
+                value.join_trace(traced)
+            else:
+                self._targets[name] = joining(value, traced)
+
+    def follow(self, geometry: Geometry) -> None:
+        for name, kind in self._kinds.items():
+            if kind.move:
+                self._targets[name] = kind.move(self._targets[name], geometry)
+        self._clip(geometry.size)
+
+    def result(self) -> Targets:
+        kinds = self._kinds if self._started else {}
+        return self._targets | {name: kind.result(self._targets[name]) for name, kind in kinds.items()}
+
+    def _clip(self, size: tuple[int, int]) -> None:
+        for name, kind in self._kinds.items():
+            if kind.clip:
+                self._targets[name], visible = kind.clip(self._targets[name], size)
+                # Once lost, always lost: a rotation would give a flattened box an area again.
+                self._targets[flags_of(name)] = visible & upload(self._targets[flags_of(name)], visible)
+
+
+def _covers(value: Any, size: tuple[int, int], batch_axes: int) -> bool:
+    """Whether `value` is an image of `size` in any layout, or a stack or a list of such."""
+    if isinstance(value, list | tuple):
+        return len(value) > 0 and _covers(value[0], size, 0)
+    if is_pil(value):
+        return (value.height, value.width) == size
+    shape = tuple(getattr(value, "shape", ()))[batch_axes:]
+    return size in (shape[-2:], shape[-3:-1])

@@ -1,0 +1,39 @@
+"""Make several results from one sample."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .base import Stage
+from .sample import Sample
+from .targets import merge_kinds
+
+
+class Views(Stage):
+    """Gives a result for each of the stages that `branches()` lists, all of which get the same key.
+
+    With named targets, each that moves comes back as a tuple with an entry for each branch. So does every
+    other entry, if the branches are `members` of the user's, which may change anything.
+    """
+
+    def __init__(self, branches: Callable[[], Sequence[Stage]], *, members: Sequence[Stage] = ()) -> None:
+        self._branches, self._changes_all = branches, bool(members)
+        self.random = any(stage.random for stage in members)
+        self.calls_user_code = any(stage.calls_user_code for stage in members)
+        self.kinds = merge_kinds(stage.kinds for stage in members)
+
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if not sample.names and len(sample.values) != 1:
+            count = len(sample.values)
+            raise TypeError(f"this transform takes 1 input, got {count}; name them as image= and mask=")
+        given = sample if sample.is_ragged else sample.checked()
+        results = [branch.run(given, key if branch.random else None) for branch in self._branches()]
+        first = results[0]
+        if not sample.names:
+            return first.with_values(value for result in results for value in result.values)
+        if len(results) == 1:
+            return first
+        if any(set(result.names) != set(first.names) for result in results):
+            raise ValueError("every view must come out with the same targets")
+        views, moving = [result.targets for result in results], {*first.kinds, *first.flag_names()}
+        repeated = [name for name in first.names if self._changes_all or name in moving]
+        return first.with_targets(views[0] | {name: tuple(view[name] for view in views) for name in repeated})
