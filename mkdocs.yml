@@ -65,6 +65,7 @@ nav:
       - reference/text.md
       - reference/dataset.md
       - reference/package.md
+      - reference/extend.md
   - The project:
       - performance.md
       - performance-by-op.md

@@ -47,7 +47,7 @@ def test_every_function_has_an_example(name):
 def test_page(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples" / "photos", tmp_path / "examples" / "photos")
     monkeypatch.chdir(tmp_path)
-    exec(compile(code_in(page), page.name, "exec"), {})
+    exec(compile(code_in(page), page.name, "exec"), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -126,10 +126,9 @@ def test_ops_are_immutable_and_print_as_written():
 
 def test_a_users_class_is_not_mistaken_for_an_op():
     class Doubler:
-        def _prepare(self):
-            return 2
+        _stage = 2
 
         def __call__(self, x):
-            return x * self._prepare()
+            return x * self._stage
 
     assert F.compose(INTS, [Doubler()]).tolist() == [0, 2, 4]

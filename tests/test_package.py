@@ -20,9 +20,10 @@ MAY_IMPORT = {
     "random": {"_core"},
     "functional": {"_core"},
     "backends": {"_core", "functional"},
+    "extend": {"_core", "functional"},
     "ops": {"_core", "functional"},
     "dataset": {"_core", "functional", "ops"},
-    "saving": {"_core", "functional", "ops"},
+    "saving": {"_core", "functional", "ops", "random"},
     "previewing": {"_core", "functional", "ops"},
     "compat": {"_core", "ops", "dataset"},
 }
@@ -123,7 +124,7 @@ def test_compiled_loops_are_kept_for_an_install_that_cannot_be_written_to(tmp_pa
     program = """
 from arrayprep import functional as F
 from arrayprep.backends.numpy.loops import mix_one
-print(F.random_vertical_flip([[1], [2]], 1.0, key=0).tolist(), len(mix_one.stats.cache_hits))
+print(F.random_vertical_flip([[1], [2]], 0.99, key=0).tolist(), len(mix_one.stats.cache_hits))
 """
 
     def run_at_home(home):

@@ -2,14 +2,16 @@
 
 import json
 
+import numpy as np
 import pytest
 from cases import CASES
 from harness.case import RECORDED_FOLDER
 
-from arrayprep.ops.base import RandomTransform
+from arrayprep import DensityFunction, ops
 
 PINNED = RECORDED_FOLDER / "draws.json"
-RANDOM_CASES = [case for case in CASES if isinstance(case.op, RandomTransform)]
+KNOWN = json.loads(PINNED.read_text())
+RANDOM_CASES = [case for case in CASES if case.op._stage.random or case.id in KNOWN]
 
 
 def drawn(case):
@@ -20,10 +22,26 @@ def drawn(case):
 
 @pytest.mark.parametrize("case", RANDOM_CASES, ids=lambda case: case.id)
 def test_a_key_draws_what_it_always_has(case):
-    assert drawn(case) == drawn(case) == json.loads(PINNED.read_text())[case.id]
+    assert drawn(case) == drawn(case) == KNOWN[case.id]
+
+
+@pytest.mark.parametrize(
+    ("density", "steps"),
+    [
+        (DensityFunction.TPDF, [0, 1, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 1]),
+        (DensityFunction.RPDF, [0, 1, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0]),
+        (DensityFunction.GPDF, [0, 1, 1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, -1, 0, 1]),
+    ],
+)
+def test_the_noise_of_dither(density, steps):
+    assert (ops.Dither(density)(np.full(16, 0.3 / 32768, np.float32), key=0) * 32768).tolist() == steps
+
+
+def test_the_first_phases_of_griffin_lim():
+    sound = ops.GriffinLim(8, 1)(np.ones((5, 3), np.float32), key=0)
+    assert sound[:6] == pytest.approx([0, 0.35128, -0.83169, -0.91057, 0.50710, 0.01068], abs=1e-4)
 
 
 if __name__ == "__main__":
-    known = json.loads(PINNED.read_text()) if PINNED.exists() else {}
-    lines = [f'"{case.id}": {json.dumps(known.get(case.id) or drawn(case))}' for case in RANDOM_CASES]
+    lines = [f'"{case.id}": {json.dumps(KNOWN.get(case.id) or drawn(case))}' for case in RANDOM_CASES]
     PINNED.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -54,7 +54,7 @@ def test_fused_equals_step_by_step(mode, seed):
     with mode.context():
         for _ in range(rng.integers(2, 7)):
             steps.append(op := some_op(rng, stepwise))
-            stepwise = op(stepwise, key=next(keys) if hasattr(op, "seed") else None)
+            stepwise = op(stepwise, key=next(keys) if type(op).__name__.startswith("Random") else None)
         fused = ops.Compose(steps)(image, key=seed)
     assert_close(fused, stepwise, atol=1e-3)
     assert fused.flags.c_contiguous
@@ -278,7 +278,7 @@ def test_halving_a_ramp_does_not_brighten_it():
     ],
     ids=repr,
 )
-def test_a_shortcut_gives_what_the_planner_does(op, dtype):
+def test_a_lone_image_gets_a_new_array_and_what_a_pair_gets(op, dtype):
     image = np.random.default_rng(0).integers(0, 3, (9, 26, 3)).astype(dtype)[:, ::2]
     image.flags.writeable = False
     for key in range(20):
@@ -286,22 +286,7 @@ def test_a_shortcut_gives_what_the_planner_does(op, dtype):
         np.testing.assert_array_equal(alone, planned, strict=True)
         assert alone.flags.carray
         assert not np.shares_memory(alone, image)
-        assert op.draws(image, key=key) == op.draws(image, image, key=key)[:1]
-
-
-@pytest.mark.parametrize(
-    "op",
-    [
-        ops.RandomCrop(5),
-        ops.RandomHorizontalFlip(),
-        ops.Erase(0, 0, 1, 1, 1e5),
-        ops.RandomErasing(is_hwc=True),
-    ],
-    ids=repr,
-)
-def test_a_lone_copying_op_is_not_planned(op, monkeypatch):
-    monkeypatch.setattr("arrayprep.functional.stages.images.Plan", None)
-    assert op(np.zeros((5, 5, 3), np.float16)).shape == (5, 5, 3)
+        assert op.draws(image, key=key) == op.draws(image, image, key=key)
 
 
 def test_the_grey_of_lone_bytes_is_the_planners():

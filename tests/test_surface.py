@@ -20,7 +20,10 @@ PINNED = Path(__file__).with_name("surface.txt")
 # A name is described in the first of these that exports it.
 MODULES = [
     "arrayprep",
-    *(f"arrayprep.{name}" for name in ("random", "backends", "functional", "ops", "dataset", "dataset.ray")),
+    *(
+        f"arrayprep.{name}"
+        for name in ("random", "extend", "backends", "functional", "ops", "dataset", "dataset.ray")
+    ),
     *(f"arrayprep.ops.{name}" for name in ("transforms", "vision", "audio", "text")),
     "arrayprep.compat",
     *(m.name for m in pkgutil.walk_packages(compat.__path__, "arrayprep.compat.") if "._" not in m.name),

@@ -53,6 +53,8 @@ def pages():
     found["package"] += (
         entries_of(ap.random, "random.") + entries_of(ap.backends, "backends.") + entries_of(ap)
     )
+    found["extend"] = ["# Writing ops", "These are in `arrayprep.extend`.", markdown(ap.extend)]
+    found["extend"] += entries_of(ap.extend)
     return {f"reference/{name}.md": "\n\n".join(parts) for name, parts in found.items()}
 
 

@@ -15,8 +15,16 @@ INTRODUCTION = """# Which op runs where
 ✓ means that the table of test cases runs the op on that backend. ○ means that it runs there too, but the
 table spares JAX's compiler, since other ops or tests compile the same code.
 
-Each function runs where its class does. Strings stay on the host in any op, a few arguments
+Each function runs where its class does. Strings stay on the host in any op, a few ops
 [cannot be traced](backends.md#under-jit), and [GPUs](gpu.md) says how the CuPy path is checked."""
+TRACEABLE = """## Arguments that can be traced
+
+These may be [tracers](backends.md#traced-arguments), and as
+[distributions](randomness.md#arguments-that-are-drawn) they are vectorised and work under `jit`. Every other
+numeric argument must be a constant under `jit`, and may be a distribution outside it.
+
+| Ops | Arguments |
+|---|---|"""
 
 
 def text():
@@ -40,7 +48,18 @@ def text():
         lines += ["", f"## {title}", "", row(*COLUMNS.values(), "Ops"), "|" + ":-:|" * len(COLUMNS) + "---|"]
         for ticks, names in sorted(rows.items(), reverse=True):
             lines.append(row(*ticks, ", ".join(names)))
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "", TRACEABLE, *traceable_rows(tested)]) + "\n"
+
+
+def traceable_rows(names):
+    from arrayprep import ops
+    from arrayprep.functional.stages.functions import definition_of
+
+    rows = defaultdict(list)
+    for name in sorted(names):
+        if arguments := definition_of(getattr(ops, name)._function).varying:
+            rows[", ".join(f"`{argument}`" for argument in arguments)].append(f"`{name}`")
+    return [row(", ".join(kinds), arguments) for arguments, kinds in rows.items()]
 
 
 def marks(backends):

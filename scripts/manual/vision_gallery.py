@@ -40,7 +40,7 @@ Tiles are scaled to one size; the caption has the real (height, width). The boxe
 
 def show(code, image=COFFEE, step=None, **targets):
     op = build(code)
-    count = 3 if isinstance(op, ops.base.RandomTransform) else 1
+    count = 3 if op._stage.random else 1
     return ap.preview(step or op, image, count=count, tile_size=160, key=1, **targets)
 
 

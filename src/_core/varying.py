@@ -1,5 +1,6 @@
 """Arguments that are not constants: distributions, and arrays that are traced or learned."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias
 
@@ -63,9 +64,19 @@ def varying(check: Callable[Concatenate[str, Any, P], Any]) -> Callable[Concaten
     return checked
 
 
-number = varying(checks.number)
-integer = varying(checks.integer)
-probability = varying(checks.probability)
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> Varying:
+    """Check that the `Varying` argument `name` is a finite number from `low` to `high`, and return it."""
+    return varying(checks.number)(name, value, low, high)
+
+
+def integer(name: str, value: Any, low: int = 0, high: int = checks.INT32_MAX) -> Varying:
+    """As `number`, for a whole one."""
+    return varying(checks.integer)(name, value, low, high)
+
+
+def probability(name: str, value: Any) -> Varying:
+    """As `number`, from 0 to 1."""
+    return varying(checks.probability)(name, value)
 
 
 def ordered(name: str, low: Varying, high: Varying) -> tuple[Varying, Varying]:

@@ -48,6 +48,8 @@ def compose(
 
     Args:
         transforms: Ops or plain functions. A function with a required keyword-only `key` is given one.
+        targets: For names of your own, their kind: "image", "mask", "masks", "boxes", "keypoints" or
+            "rotated_boxes". Only the class takes named targets.
         key: Needed if any member is random.
 
     >>> F.compose([1, 2, 3], [ops.PadEnd([4]), lambda x: x * 10])
@@ -94,9 +96,10 @@ def sometimes(prob: Varying, stage: Stage, otherwise: Stage | None = None) -> St
 def random_choice(
     x: Any, transforms: Transforms, *, weights: Sequence[Varying] | None = None, key: KeyLike
 ) -> Any:
-    """Run one of the transforms, each as likely as any other.
+    """Run one of the transforms. Under `jit` they must all give the same shape and dtype.
 
-    Under `jit` they must all give the same shape and dtype.
+    Args:
+        weights: How likely each is, in any units. By default all are alike.
 
     >>> [int(F.random_choice(0, [ops.Fill(1), ops.Fill(2), ops.Fill(3)], key=k)) for k in range(6)]
     [3, 2, 1, 1, 2, 3]

@@ -46,6 +46,7 @@ def one_hot(
     Args:
         smoothing_rate: Above 0, the result is `(1 - rate) * one_hot + rate / num_classes`, in the widest
             float. At 0 it has the labels' dtype.
+        dtype: The result's dtype, in place of those.
 
     >>> F.one_hot(np.array([2, 0]), 3)
     array([[0, 0, 1],

@@ -1,6 +1,5 @@
 """Build a pipeline from its description, which may come from anyone. No name in it is imported or run."""
 
-import dataclasses
 import inspect
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +9,7 @@ from .. import ops
 from .._core import limits
 from .._core.dtypes import NUMBERS, TEXT
 from .._core.errors import locate
+from ..ops.base import in_call_order
 from . import names
 from .arrays import read_array, read_bytes
 
@@ -71,7 +71,7 @@ def _build(kind: Any, written: Any, inner: Callable[[Any], Any]) -> Any:
             raise TypeError(f"args must map names to values, got {written!r:.80}")
         if hasattr(kind, "_restored"):
             return kind._restored({name: inner(item) for name, item in written.items()})
-        known = {field.name: field for field in dataclasses.fields(kind) if field.init}
+        known = {field.name: field for field in in_call_order(kind) if field.init}
         for name in written:
             names.look_up("argument", name, known, f"; it takes {', '.join(known) or 'none'}{_NEWER}")
         arguments = {name: inner(item) for name, item in written.items()}

@@ -89,10 +89,10 @@ def _shifted(x: Array, shift: Drawn, limiter_gain: Drawn) -> Array:
     limits = (shift != 0) & (knee != 0) & (knee != shift)
     if limits is False:
         return scale_and_clip(samples, 1.0, shift)
-    side, headroom = draws.where(shift < 0, -1.0, 1.0), abs(shift) - knee
+    side, headroom = 1 - 2 * as_factor(shift < 0, samples), abs(shift) - knee
     threshold, slope = 1 - headroom, knee / draws.where(headroom == 0, math.inf, headroom)
-    excess = as_factor(side, samples) * samples - threshold
-    held = as_factor(side, samples) * (threshold + xp.minimum(slope * excess + abs(shift), 0.0))
+    excess = side * samples - threshold
+    held = side * (threshold + xp.minimum(slope * excess + abs(shift), 0.0))
     return clip_samples(xp.where((excess > 0) & limits, held, samples + shift))
 
 

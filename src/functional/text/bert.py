@@ -96,4 +96,4 @@ def bert_tokenizer(
         vocab, suffix_indicator, max_bytes_per_token, unknown_token, count_bytes=not original_rules
     )
     stage = _tokenizing(finder, lambda text: splitter.split(text, *finder.classes(text)), with_offsets)
-    return stage if with_offsets else Fusable(stage, finder, splitter)(text, key=key)
+    return (stage if with_offsets else Fusable(stage, finder, splitter))(text, key=key)

@@ -38,6 +38,7 @@ def normalize(
         mean: One value for each channel, or one for all, in the image's own units: 0 to 255 for uint8.
         std: Likewise.
         is_hwc: False for images of shape (..., C, H, W).
+        axis: For a table, a spectrum or any other array: the axis of a sample along which the statistics lie.
 
     >>> F.normalize(np.array([[[0, 128, 255]]], np.uint8), [128], [64])
     array([[[-2.      ,  0.      ,  1.984375]]], dtype=float32)

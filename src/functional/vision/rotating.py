@@ -103,7 +103,7 @@ def _rotation(resample: Inter, expand: bool, fill_value: FillValue, mask_fill: f
             return [options.warp(image, forward)]
         if not draws.is_number(degrees):
             raise TypeError(
-                "with expand=True the angle sets the result's size, so it cannot be traced under jit"
+                "with expand=True a drawn or traced angle sets the result's size, so it cannot run under jit"
             )
         height, width = image_size(image.shape)
         cos, sin = abs(turn.a), abs(turn.b)
