@@ -6,7 +6,7 @@ from importlib import import_module
 from . import __version__, backends
 from .backends.registry import backend_names
 
-_PACKAGES = ("array_api_compat", "PIL", "cv2", "numba", "simplejpeg", "imagecodecs")
+_PACKAGES = ("array_api_compat", "PIL", "tifffile", "cv2", "numba", "simplejpeg", "imagecodecs")
 
 
 def _version(module: str) -> str:

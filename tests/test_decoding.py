@@ -87,11 +87,10 @@ def test_the_kernel_decodes_little_more_than_the_box(mode):
 
 
 @pytest.mark.parametrize("library", [None, "mismatched"])
-def test_without_a_library_that_crops_the_kernel_stops_below_the_box(mode, monkeypatch, library):
+def test_without_a_library_that_crops_all_is_decoded(monkeypatch, library):
     found = libjpeg.find_library()
     monkeypatch.setattr(libjpeg, "find_library", lambda: library and found and found._replace(struct_size=8))
-    np.testing.assert_array_equal(region(JPEG).pixels[:40], by_pillow(JPEG)[:40])
-    assert len(region(JPEG).pixels) == (42 if mode is NUMPY else 333)
+    np.testing.assert_array_equal(region(JPEG).pixels, by_pillow(JPEG))
 
 
 @needs_shared_libjpeg
@@ -102,7 +101,7 @@ def test_libjpeg_neither_exits_nor_prints_on_damage(capfd, options):
     for _ in range(1000):
         data = whole.copy()
         data[rng.integers(len(data), size=2)] = 0xFF, rng.integers(256)
-        found = libjpeg.decode_region(data, range(20, 50), range(18, 30))
+        found = libjpeg.decode_region(data, range(20, 50), range(18, 30), len(NOISE))
         outcomes.add(found and len(found.pixels))
     assert outcomes == {None, 30}
     assert capfd.readouterr() == ("", "")
@@ -168,16 +167,20 @@ def test_a_whole_file_is_read_whatever_pillow_is_told_of_truncated_ones(kind, mo
         np.testing.assert_array_equal(F.decode(data, exif_transpose=True), by_pillow(data))
 
 
-def test_the_kernel_notices_a_jpeg_that_lost_its_middle(mode):
+@pytest.mark.parametrize("colours", ["RGB", "L", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_blocks": 9}], ids=str)
+def test_the_kernel_notices_a_jpeg_that_lost_its_middle_whatever_the_crop(mode, colours, options):
+    whole = encoded(Image.open(io.BytesIO(JPEG)).convert(colours), "JPEG", **options)
+    np.testing.assert_array_equal(F.decode(whole), by_pillow(whole))
     if mode is PORTABLE:
         pytest.skip("Pillow does not pass on libjpeg's warnings")
-    data = JPEG[: len(JPEG) // 2] + JPEG[-2:]
-    for steps in ([], [ops.Crop((300, 9), 8)], [ops.Crop((9, 9), 300)]):
-        with pytest.raises(ValueError, match="damaged"):
-            ops.Compose([ops.Decode(), *steps])(data)
-    np.testing.assert_array_equal(
-        ops.Compose([ops.Decode(), ops.Crop((0, 0), 8)])(data), by_pillow(JPEG)[:8, :8]
-    )
+    quarter = len(whole) // 4
+    gaps = [(quarter, quarter + 1000), (2 * quarter, 3 * quarter)]
+    for start, stop in gaps[: 1 if "progressive" in options else 2]:  # The second takes whole scans.
+        data = whole[:start] + whole[stop:]
+        for steps in ([], *([ops.Crop((top, 9), 8)] for top in (0, 150, 325))):
+            with pytest.raises(ValueError, match="damaged"):
+                ops.Compose([ops.Decode(), *steps])(data)
 
 
 def test_damage_anywhere_gives_an_image_or_a_value_error():
@@ -195,8 +198,7 @@ def test_damage_anywhere_gives_an_image_or_a_value_error():
 
 
 def test_a_huge_declared_size_is_refused_before_decoding():
-    header = read_jpeg_header(memoryview(JPEG))
-    jpeg = JPEG[: header.height_offset] + b"\xf0\x00\xf0\x00" + JPEG[header.height_offset + 4 :]
+    jpeg = JPEG.replace(struct.pack(">BHH", 8, 333, 500), struct.pack(">BHH", 8, 60_000, 60_000))
     png = bytearray(encoded(GREY, "PNG"))
     png[16:24] = struct.pack(">II", 60_000, 60_000)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))

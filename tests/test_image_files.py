@@ -285,8 +285,8 @@ def test_only_a_durable_write_waits_for_the_disk(tmp_path, monkeypatch, write):
 @pytest.mark.parametrize(
     ("kind", "image", "options"),
     [
-        ("PNG", PHOTO, {"transparency": (1, 2, 3)}),
-        ("PNG", GREY, {"transparency": 7}),
+        ("PNG", PHOTO, {}),
+        ("PNG", GREY, {}),
         ("PNG", RGBA, {}),
         ("WEBP", PHOTO, {}),
         ("WEBP", PHOTO, {"lossless": True}),

@@ -30,7 +30,8 @@ def set_limits(
     """Change limits for the whole process, and return those that held before.
 
     Args:
-        max_pixels: The most pixels that an encoded image may declare. It starts at 2**27 (134 million).
+        max_pixels: The most pixels that an encoded image may declare, over the pages that are read and, if
+            it has more than four bands, over those. It starts at 2**27 (134 million).
         max_output_bytes: The largest array that a transform may build to a size set by its arguments.
             It starts at 2**33 (8 GiB).
         max_table_bytes: The largest window, filter or other table that a transform may build from its
@@ -57,11 +58,13 @@ def set_limits(
     return before
 
 
-def check_pixels(height: int, width: int) -> None:
-    if height * width > _limits["max_pixels"]:
+def check_pixels(height: int, width: int, bands: int = 1, pages: int = 1) -> None:
+    """Up to four bands make one picture. Of more, each counts as a picture."""
+    if height * width * pages * (bands if bands > 4 else 1) > _limits["max_pixels"]:
+        extent = (f" in {bands} bands" if bands > 4 else "") + (f" on {pages} pages" if pages > 1 else "")
         raise DecodeError(
-            f"cannot decode an image of {height} by {width} pixels; the limit is {_limits['max_pixels']:,} "
-            "pixels. Raise it with arrayprep.set_limits(max_pixels=...)"
+            f"cannot decode an image of {height} by {width} pixels{extent}; the limit is "
+            f"{_limits['max_pixels']:,} pixels. Raise it with arrayprep.set_limits(max_pixels=...)"
         )
 
 

@@ -23,6 +23,7 @@ _IMAGE_EXTENSIONS = (
     ".jfif",
     ".png",
     ".webp",
+    ".avif",
     ".bmp",
     ".gif",
     ".tif",
@@ -32,7 +33,7 @@ _IMAGE_EXTENSIONS = (
     ".pbm",
 )
 # Photos that `Decode` cannot read. They are listed, to fail loudly rather than go missing.
-_OTHER_PHOTO_EXTENSIONS = (".heic", ".heif", ".avif", ".jxl")
+_OTHER_PHOTO_EXTENSIONS = (".heic", ".heif", ".jxl")
 # As classes, these would shift the labels of the real ones.
 _SYSTEM_FOLDERS = (
     "__MACOSX",

@@ -71,7 +71,7 @@ class ImageBatchFormat(IntEnum):
 class ImageReadMode(IntEnum):
     """What `read_image` and `Decode` make of a file's pixels.
 
-    - `UNCHANGED`: (H, W, C), with the file's grey or colour, alpha and depth. A palette is looked up.
+    - `UNCHANGED`: (H, W, C), the stored values of every band, in their own type. A palette is looked up.
     - `GRAYSCALE`: (H, W, 1) uint8 luma.
     - `COLOR`: (H, W, 3) uint8 RGB.
     - `MASK`: (H, W) labels, which are the indices of a palette image or the values of a grey one.

@@ -1,6 +1,7 @@
 """Decode a region of a JPEG with the libjpeg-turbo that Pillow has loaded, but never asks to crop.
 
-Above and beside the region only the entropy coding is undone, and below it nothing is read.
+Outside the region only the entropy coding is undone. That goes on to the last row, since bytes that are
+missing above the region show only when the data runs out.
 """
 
 import ctypes
@@ -73,23 +74,24 @@ def find_library() -> Library | None:
     return Library(np.array(addresses, np.int64), version, _STRUCT_SIZES[version])
 
 
-def decode_region(data: NDArray[np.uint8], rows: range, columns: range) -> Region | None:
+def decode_region(data: NDArray[np.uint8], rows: range, columns: range, full_height: int) -> Region | None:
     """The RGB pixels of a box, widened on the left to the edge of a block. An error or warning gives None."""
     library = find_library()
     if library is None:
         return None
     data = data.view()
     data.setflags(write=False)  # Or Numba would compile once for each kind.
-    buffer = np.empty(len(rows) * (len(columns) + _WIDEST_BLOCK) * 3, np.uint8)
-    left, width = _decode(*library, data, (rows.start, columns.start, len(rows), len(columns)), buffer)
+    buffer = np.empty((len(rows) + 1) * (len(columns) + _WIDEST_BLOCK) * 3, np.uint8)
+    box = rows.start, columns.start, len(rows), len(columns), full_height - rows.stop
+    left, width = _decode(*library, data, box, buffer)
     return Region(buffer[: len(rows) * width * 3].reshape(-1, width, 3), rows.start, left) if width else None
 
 
 @compiled
 def _decode(lib: Array, version: int, struct_size: int, data: Array, box: Any, out: Array) -> Any:
     """Fill the start of `out` with rows, and give their real left edge and width, which is 0 on failure."""
-    top, left, height, width = box
-    state, lines = np.zeros(BLOCK_BYTES // 8, np.int64), np.empty(height, np.int64)
+    top, left, height, width, below = box
+    state, lines = np.zeros(BLOCK_BYTES // 8, np.int64), np.empty(height + 1, np.int64)
     block = np.int64(state.ctypes.data)
     state[_ERR], state[_LEFT], state[_WIDTH] = block + 8 * _ERROR_MANAGER, left, width
     call(lib[_STD_ERROR], state[_ERR], 0, 0)
@@ -104,14 +106,19 @@ def _decode(lib: Array, version: int, struct_size: int, data: Array, box: Any, o
         going
         and guarded(lib[_START], block, _UNUSED, _UNUSED) != FAILED
         and guarded(lib[_CROP], block, block + 8 * _LEFT, block + 8 * _WIDTH) != FAILED
-        and 3 * height * state[_WIDTH] <= len(out)
+        and 3 * (height + 1) * state[_WIDTH] <= len(out)
         and guarded(lib[_SKIP], block, top, _UNUSED) == top
     )
-    for y in range(height):
+    for y in range(height + 1):
         lines[y] = np.int64(out.ctypes.data) + 3 * y * state[_WIDTH]
     done = 0
     while going and done < height:
         count = guarded(lib[_READ], block, np.int64(lines.ctypes.data) + 8 * done, height - done)
         done, going = done + count, count > 0
+    if going and below:  # Asked to skip all the rest, libjpeg would not read it.
+        going = (
+            guarded(lib[_SKIP], block, below - 1, _UNUSED) == below - 1
+            and guarded(lib[_READ], block, np.int64(lines.ctypes.data) + 8 * height, np.int64(True)) == 1
+        )
     guarded(lib[_DESTROY], block, _UNUSED, _UNUSED)
     return state[_LEFT], state[_WIDTH] if going else 0

@@ -1,8 +1,7 @@
 """Decode image files, on the host."""
 
-import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+import itertools
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,15 +11,15 @@ from ..._core import limits
 from ..._core.dispatch import primitive
 from ..._core.enums import ImageReadMode
 from ..._core.errors import DecodeError
+from .image_errors import reporting_damage
 from .jpeg_header import JpegHeader
-from .read_modes import pixels_of
+from .pillow_files import PNG_SIGNATURE, File, open_image, pixels_of, png_chunks
+from .tiff import ORIENTATION_TAG, SIGNATURES, Page, Tiff
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Pillow knows more, but some of those run outside programs or see little testing against hostile files.
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM")
-ORIENTATION_TAG = 0x0112
+_USUAL_TILE = 2**20  # A tile of up to so many pixels may well be larger than its image.
 # For each EXIF orientation but the upright one: whether to transpose, and then the steps down and across.
 _TURNS = {
     2: (False, 1, -1),
@@ -51,85 +50,71 @@ def decode_jpeg(
 
 @primitive
 def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
-    """The first frame of an image in any supported format."""
-    owner: Any = data.base
-    # `BytesIO` shares a bytes object, and copies any other buffer.
-    file = _File(owner if type(owner) is bytes and len(owner) == len(data) else data.data)
-    with _reporting_damage():
-        image = _open(file)
-    limits.check_pixels(image.height, image.width)
-    with _reporting_damage():
-        file.has_known_length = image.format != "PPM"
-        return decode_pixels(data, image, mode)
+    """The first page or frame of an image in any supported format."""
+    return decode_pages(data, mode, 0)[0]
+
+
+def decode_pages(data: NDArray[np.uint8], mode: ImageReadMode, number: int | None) -> list[NDArray[Any]]:
+    """The page or frame with that number, or with None all of them."""
+    with reporting_damage():
+        if _is_tiff(data):
+            return _tiff_pages(data, mode, number)
+        image, frames = open_image(data), []
+        count = 1 if number == 0 else getattr(image, "n_frames", 1)
+        for frame in (chosen := _choose(count, number)):
+            limits.check_pixels(image.height, image.width, pages=len(chosen))  # To seek may be to decode.
+            image.seek(frame)
+            limits.check_pixels(image.height, image.width, pages=len(chosen))
+            frames.append(decode_pixels(data, image, mode))
+        return frames
+
+
+def _tiff_pages(data: NDArray[np.uint8], mode: ImageReadMode, number: int | None) -> list[NDArray[Any]]:
+    tiff = Tiff(File(data), data)
+    listed: list[Page] = []
+    for page in itertools.islice(tiff.pages(only_first=number == 0), None if number is None else number + 1):
+        listed.append(page)
+        if number is None or page.depth > 1:
+            limits.check_pixels(*page.shape, max(page.depth, len(listed) if number is None else 1))
+    chosen = [listed[i] for i in _choose(len(listed), number)]
+    for page in chosen:
+        limits.check_pixels(*page.shape, len(chosen))
+        if page.tags.tilelength * page.tags.tilewidth * page.tags.tiledepth > _USUAL_TILE:
+            limits.check_pixels(page.tags.tilelength, page.tags.tilewidth, page.shape[2], page.tags.tiledepth)
+    return [turned_upright(*tiff.read(page, mode)) for page in chosen]
+
+
+def _choose(count: int, number: int | None) -> range:
+    if number is not None and number >= count:
+        raise DecodeError(f"cannot decode page {number}: the file has {count}, counted from 0")
+    return range(count) if number is None else range(number, number + 1)
+
+
+def _is_tiff(data: NDArray[np.uint8]) -> bool:
+    return data[:4].tobytes() in SIGNATURES
 
 
 @primitive
 def decode_pixels(data: NDArray[np.uint8], image: "Image", mode: ImageReadMode) -> NDArray[Any]:
     """The pixels of a file, of which Pillow has read the header as `image`."""
-    if mode is ImageReadMode.GRAYSCALE:
-        image.draft("L", None)  # A JPEG holds its luma as a plane of its own.
-    image.load()
     return pixels_of(image, mode, data)
 
 
 def orientation_of(data: NDArray[np.uint8]) -> int:
-    """The EXIF orientation that `decode_image` leaves to be applied, or 1 if there is none."""
-    with _reporting_damage():
-        image = _open(io.BytesIO(data.data))
-    # Pillow turns a TIFF itself. To look for EXIF after a PNG's pixels it would decode them.
-    if image.format == "TIFF" or (image.format == "PNG" and b"eXIf" not in data.tobytes()):
-        return 1
-    limits.check_pixels(image.height, image.width)
-    with _reporting_damage():
-        orientation = image.getexif().get(ORIENTATION_TAG)
-    return int(orientation) if orientation in _TURNS else 1
+    """The EXIF orientation that `decode_image` leaves to be applied, or 1 if none can be read."""
+    from PIL import Image
+
+    # Damage to the image is reported by the decoder. Damaged EXIF is ignored, as a viewer ignores it.
+    with suppress(Exception):
+        if data[:8].tobytes() == PNG_SIGNATURE:  # Pillow would decode the pixels to look behind them.
+            (exif := Image.Exif()).load(bytes(dict(png_chunks(data))[b"eXIf"][8:-4]))
+        else:
+            exif = Image.Exif() if _is_tiff(data) else open_image(data).getexif()
+        if (orientation := exif[ORIENTATION_TAG]) in _TURNS:
+            return int(orientation)
+    return 1
 
 
 def turned_upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
-    transposed, down, across = _TURNS[orientation]
-    return (pixels.swapaxes(0, 1) if transposed else pixels)[::down, ::across].copy()
-
-
-class _File(io.BytesIO):
-    """Notices truncation even in a program that has set Pillow's global `LOAD_TRUNCATED_IMAGES`."""
-
-    has_known_length = False
-
-    def read(self, size: int | None = -1) -> bytes:
-        chunk = super().read(size)
-        if size and not chunk and self.has_known_length and _pillow_pads_truncated_images():
-            raise OSError("the data ends too soon")
-        return chunk
-
-
-def _pillow_pads_truncated_images() -> bool:
-    from PIL import ImageFile
-
-    return ImageFile.LOAD_TRUNCATED_IMAGES
-
-
-def _open(file: io.BytesIO) -> "Image":
-    from PIL import Image
-
-    return Image.open(file, formats=_FORMATS)
-
-
-@contextmanager
-def _reporting_damage() -> Iterator[None]:
-    from PIL import Image, UnidentifiedImageError
-
-    try:
-        yield
-    except DecodeError:
-        raise
-    except UnidentifiedImageError:
-        raise DecodeError(
-            f"cannot decode the data: it is not an image in {', '.join(_FORMATS)} format"
-        ) from None
-    except Image.DecompressionBombError as error:
-        raise DecodeError(
-            f"cannot decode the image: {error} To allow it, raise both PIL.Image.MAX_IMAGE_PIXELS and "
-            "the limit set by arrayprep.set_limits(max_pixels=...)"
-        ) from None
-    except (OSError, SyntaxError, TypeError, ValueError, EOFError) as error:
-        raise DecodeError(f"cannot decode the image, which is truncated or damaged: {error}") from error
+    transposed, down, across = _TURNS.get(orientation, (False, 1, 1))
+    return np.ascontiguousarray((pixels.swapaxes(0, 1) if transposed else pixels)[::down, ::across])

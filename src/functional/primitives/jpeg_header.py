@@ -5,16 +5,14 @@ from typing import NamedTuple
 _SEGMENT_MARKERS = frozenset(range(0xC0, 0xFF)) - frozenset(range(0xD0, 0xDA))
 _FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SEQUENTIAL, _PROGRESSIVE = (0xC0, 0xC1), 0xC2
-_START_OF_SCAN, _RESTART_INTERVAL, _METADATA = 0xDA, 0xDD, 0xE1
+_START_OF_SCAN, _METADATA = 0xDA, 0xE1
 
 
 class JpegHeader(NamedTuple):
     height: int
     width: int
     components: int
-    height_offset: int  # Where the two bytes of the height are stored.
     single_pass: bool  # One scan holds all components, from the top row to the bottom one.
-    has_restarts: bool
     has_metadata: bool  # EXIF or XMP, which may hold an orientation.
 
 
@@ -34,15 +32,7 @@ def read_jpeg_header(data: memoryview) -> JpegHeader | None:
         elif marker == _START_OF_SCAN and frame is not None:
             height, width, components = _short(data, frame + 5), _short(data, frame + 7), data[frame + 9]
             single_pass = data[frame + 1] in _SEQUENTIAL and data[position + 4] == components
-            header = JpegHeader(
-                height,
-                width,
-                components,
-                frame + 5,
-                single_pass,
-                _RESTART_INTERVAL in seen,
-                _METADATA in seen,
-            )
+            header = JpegHeader(height, width, components, single_pass, _METADATA in seen)
             return header if height and width else None
         seen.add(marker)
         position += 2 + _short(data, position + 2)

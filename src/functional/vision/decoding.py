@@ -30,11 +30,11 @@ def decode(
     mode: ImageReadMode = ImageReadMode.COLOR,
     exif_transpose: bool = False,
 ) -> Array:
-    """Decode JPEG, PNG, WebP, BMP, GIF, TIFF or PPM data to an (H, W, 3) uint8 RGB image, on the host.
+    """Decode JPEG, PNG, WebP, BMP, GIF, TIFF, AVIF or PPM data to an (H, W, 3) uint8 RGB image, on the host.
 
     Grey, palette and CMYK images are converted, alpha is dropped, 16-bit samples keep their high byte, and
-    an animation gives its first frame. A truncated file is a `DecodeError` (a `ValueError`), and so is one
-    with more pixels than `set_limits` allows.
+    a file of several pages or frames gives the first. A truncated file is a `DecodeError` (a `ValueError`),
+    and so is one with more pixels than `set_limits` allows.
 
     Args:
         data: The file's contents, as bytes or a uint8 NumPy vector.
@@ -99,19 +99,23 @@ def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Pla
     header = read_jpeg_header(data.data)
     orientation = orientation_of(data) if upright and (header is None or header.has_metadata) else 1
     image: Any
-    if header is None or mode is ImageReadMode.MASK:
+    if header is None or (mode is ImageReadMode.MASK and header.components != 1):
         image = decode_image(data, mode)
     else:
         limits.check_pixels(header.height, header.width)
-        grey = mode is ImageReadMode.GRAYSCALE or (mode is ImageReadMode.UNCHANGED and header.components == 1)
+        grey = mode is ImageReadMode.GRAYSCALE or (mode is not ImageReadMode.COLOR and header.components == 1)
         image = Jpeg(data, header)
         if grey or orientation != 1:
             image = image.decode(grey=grey)
+        if mode is ImageReadMode.MASK:
+            image = image[..., 0]
     plan = Plan(image if orientation == 1 else turned_upright(image, orientation), is_own=True)
     if to_pil:
         plan.pil = plain_format(image_channels(plan.shape), plan.dtype)
         if plan.pil is None:
-            raise DecodeError(f"cannot decode to a PIL image: Pillow has no mode for {plan.dtype} colours")
+            raise DecodeError(
+                f"cannot decode to a PIL image: Pillow has no mode for {plan.dtype} {plan.shape}"
+            )
     return plan
 
 
