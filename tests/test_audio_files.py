@@ -87,13 +87,13 @@ def test_a_tag_at_the_end_does_no_harm(tmp_path, suffix):
 
 
 def test_an_mp3_with_a_tag_in_front_is_read_whole_or_refused(tmp_path):
-    data = b"ID3\3\0\0\0\0\2\0" + bytes(256) + encoded(tmp_path, "mp3")
+    data = ID3_TAG + encoded(tmp_path, "mp3")
     assert F.read_audio(data)[0].shape == DUET.shape
     with pytest.raises(ap.DecodeError, match="cut short"):
         F.read_audio(data[:-100])
 
 
-@pytest.mark.parametrize("length", [0x7FFFF000, 0xFFFFFFFF])
+@pytest.mark.parametrize("length", [2_000_000_000, 10**9 - 36, 2**30 - 1, 0x7FFFF000, 0xFFFFFFFF])
 def test_a_wav_that_was_written_to_a_pipe_is_read_to_its_end(tmp_path, length):
     data = encoded(tmp_path, "wav")
     assert F.read_audio(data[:40] + length.to_bytes(4, "little") + data[44:])[0].shape == DUET.shape
@@ -150,3 +150,71 @@ def test_a_refused_write_leaves_the_old_file(tmp_path, name, waveform, options, 
     with pytest.raises(error, match=message):
         F.write_audio(tmp_path / name, waveform, **{"sample_rate": 16000, **options})
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+ID3_TAG = b"ID3\3\0\0\0\0\2\0" + bytes(256)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "between"), [("mp3", b""), ("mp3", b"TAG".ljust(128) + ID3_TAG), ("wav", b""), ("flac", b"")], ids=len
+)
+def test_joined_files_are_not_read_as_the_first_alone(tmp_path, suffix, between):
+    with pytest.raises(ap.DecodeError, match="more than one stream"):
+        F.read_audio(between.join([encoded(tmp_path, suffix)] * 3))
+
+
+def test_bare_mp3_streams_of_two_sample_rates_are_refused(tmp_path):
+    streams = []
+    for rate in (16000, 44100):
+        F.write_audio(tmp_path / "a.mp3", noise(40000), rate)
+        data = (tmp_path / "a.mp3").read_bytes()
+        streams.append(data[data.index(data[:2], 50) :])
+    with pytest.raises(ap.DecodeError, match="more than one stream"):
+        F.read_audio(b"".join(streams))
+
+
+def test_an_mp3_may_count_its_tag_or_end_in_a_picture(tmp_path):
+    data = encoded(tmp_path, "mp3")
+    counted = data.replace(len(data).to_bytes(4), len(ID3_TAG + data).to_bytes(4), 1)
+    for good in (ID3_TAG + counted, data + b"APETAGEX" + np.random.default_rng(0).bytes(200_000)):
+        np.testing.assert_array_equal(F.read_audio(good)[0], F.read_audio(data)[0])
+
+
+def ogg_checksum(page):
+    total = 0
+    for byte in page:
+        total ^= byte << 24
+        for _ in range(8):
+            total = total << 1 ^ (0x104C11DB7 if total >> 31 else 0)
+    return total.to_bytes(4, "little")
+
+
+def test_an_ogg_file_needs_no_end_flag(tmp_path):
+    data = encoded(tmp_path, "ogg")
+    page = bytearray(data[data.rindex(b"OggS") :])
+    page[5], page[22:26] = page[5] & 3, bytes(4)
+    page[22:26] = ogg_checksum(page)
+    samples, _ = F.read_audio(data[: -len(page)] + page)
+    np.testing.assert_array_equal(samples[:, :40000], F.read_audio(data)[0])
+
+
+def test_an_ogg_file_of_another_codec_is_not_called_damaged():
+    with pytest.raises(ap.DecodeError, match="FLAC in Ogg"):
+        F.read_audio(b"OggS\0\2" + bytes(20) + b"\1\x33\x7fFLAC" + bytes(46))
+
+
+@pytest.mark.parametrize("container", ["WAV", "W64", "AIFF", "AU", "CAF", "VOC", "FLAC", "OGG", "MP3"])
+def test_a_file_that_lost_its_middle_is_refused(tmp_path, container):
+    soundfile.write(tmp_path / "a", np.tile(DUET, 3).T, 16000, format=container)
+    data = (tmp_path / "a").read_bytes()
+    assert F.read_audio(data)[0].shape == (2, 120000)
+    with pytest.raises(ap.DecodeError):
+        F.read_audio(data[: len(data) // 2] + data[len(data) // 2 + 1000 :])
+
+
+def test_a_wav_whose_length_is_wrong_is_refused(tmp_path):
+    data = encoded(tmp_path, "wav")
+    with pytest.raises(ap.DecodeError, match="never finished"):
+        F.read_audio(data[:40] + (4096).to_bytes(4, "little") + data[44:])
+    with pytest.raises(ap.DecodeError, match="cut short"):
+        F.read_audio(data[:40] + (1_234_567_890).to_bytes(4, "little") + data[44:])

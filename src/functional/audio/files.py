@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,13 @@ from ..._core.dtypes import DTypeLike, dtype_name, item_size, parse_dtype
 from ..._core.errors import DecodeError, locate
 from ..._core.extras import require
 from ..._core.files import PathLike, as_path, replacing
-from .file_headers import CUT_SHORT, flaw, mp3_end
+from .file_headers import CUT_SHORT, flaw_in_container, flaw_in_log, flaw_in_mp3, xing_header
 
 _FORMATS = {".wav": "WAV", ".flac": "FLAC", ".ogg": "OGG", ".mp3": "MP3"}
 _WRITABLE = ("float16", "float32", "float64", "int16", "int32")
 _UNKNOWN_LENGTH = 2**63 - 1
 _MOST_CHANNELS = 255
+_UNRECOGNISED_FORMAT = 1  # An error code of libsndfile.
 _WIDEST_BIT_RATES = 20  # An MP3 frame is at most this many times the size of another.
 _HIGHEST_OGG_RATE = 200_000  # Above it, the Vorbis encoder crashes the process.
 # libsndfile's Vorbis encoder keeps a whole call's samples on the stack.
@@ -45,40 +46,41 @@ def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> t
     name = parse_dtype("dtype", dtype, frozenset({"float32", "float64"}))
     soundfile = require("soundfile", "audio")
     label = "the bytes" if isinstance(filename, bytes) else filename
-    with (
-        io.BytesIO(filename)
-        if isinstance(filename, bytes)
-        else as_path("filename", filename).open("rb") as file
-    ):
-        try:
-            return _decode(soundfile, file, name)
-        except soundfile.LibsndfileError as error:
-            raise DecodeError(
-                f"cannot read {label!s}: it is damaged, or not a WAV, FLAC, OGG or MP3 file "
-                f"({error.error_string})"
-            ) from error
-        except DecodeError as error:
-            locate(error, f"cannot read {label!s}")
-            raise
+    data = filename if isinstance(filename, bytes) else as_path("filename", filename).read_bytes()
+    try:
+        return _decode(soundfile, data, name)
+    except soundfile.LibsndfileError as error:
+        if error.code == _UNRECOGNISED_FORMAT:
+            raise DecodeError(f"cannot read {label!s}: it is not a WAV, FLAC, OGG or MP3 file") from error
+        raise DecodeError(f"cannot read {label!s}: libsndfile says: {error.error_string}") from error
+    except DecodeError as error:
+        locate(error, f"cannot read {label!s}")
+        raise
 
 
-def _decode(soundfile: Any, file: BinaryIO, dtype: str) -> tuple[NDArray[Any], int]:
-    if reason := flaw(file):
+def _decode(soundfile: Any, data: bytes, dtype: str) -> tuple[NDArray[Any], int]:
+    if reason := flaw_in_container(data):
         raise DecodeError(reason)
-    guessed = mp3_end(file) == 0
-    with soundfile.SoundFile(_Source(file, _WIDEST_BIT_RATES if guessed else 1)) as sound:
-        if guessed or sound.frames == _UNKNOWN_LENGTH:
-            samples = _to_the_end(sound, dtype)
+    is_bare = data.startswith((b"ID3", b"\xff")) and xing_header(data) is None
+    with soundfile.SoundFile(source := _Source(data, _WIDEST_BIT_RATES if is_bare else 1)) as sound:
+        sound.seekable = lambda: False  # Otherwise soundfile seeks after each read, which needs the length.
+        is_mpeg = sound.subtype.startswith("MPEG")
+        if sound.frames == _UNKNOWN_LENGTH or (is_mpeg and xing_header(data) is None):
+            samples, missing = _to_the_end(sound, dtype), 0
         else:
             limits.check_output((sound.channels, sound.frames), item_size(dtype))
             samples = sound.read(sound.frames, dtype, always_2d=True)
-            if len(samples) < sound.frames and sound.format != "MP3":  # Encoders count its frames loosely.
-                raise DecodeError(CUT_SHORT)
+            missing = sound.frames - len(samples)
+        if is_mpeg:
+            reason = flaw_in_mp3(data, source.tell(), missing)
+        else:
+            reason = CUT_SHORT if missing else flaw_in_log(sound.extra_info)
+        if reason:
+            raise DecodeError(reason)
         return np.ascontiguousarray(samples.T), sound.samplerate
 
 
 def _to_the_end(sound: Any, dtype: str) -> NDArray[Any]:
-    sound.seekable = lambda: False  # Otherwise soundfile seeks after each read, which needs the length.
     blocks: list[NDArray[Any]] = []
     while not blocks or len(blocks[-1]) == _FRAMES_AT_A_TIME:
         limits.check_output((sound.channels, len(blocks) * _FRAMES_AT_A_TIME), item_size(dtype))
@@ -87,14 +89,14 @@ def _to_the_end(sound: Any, dtype: str) -> NDArray[Any]:
 
 
 class _Source:
-    """A file without its name, from whose suffix soundfile would otherwise guess the format.
+    """The bytes of a file, for soundfile to read.
 
     libsndfile guesses the length of a bare MP3 stream from its size and its first frame, and stops there. So
     that it reads on to the real end, the file can claim to be `factor` times its size.
     """
 
-    def __init__(self, file: Any, factor: int) -> None:
-        self._file, self._size = file, file.seek(0, io.SEEK_END)
+    def __init__(self, data: bytes, factor: int) -> None:
+        self._file, self._size = io.BytesIO(data), len(data)
         self._claimed, self._position = factor * self._size, 0
 
     def tell(self) -> int:
