@@ -156,7 +156,9 @@ ID3_TAG = b"ID3\3\0\0\0\0\2\0" + bytes(256)
 
 
 @pytest.mark.parametrize(
-    ("suffix", "between"), [("mp3", b""), ("mp3", b"TAG".ljust(128) + ID3_TAG), ("wav", b""), ("flac", b"")], ids=len
+    ("suffix", "between"),
+    [("mp3", b""), ("mp3", b"TAG".ljust(128) + ID3_TAG), ("wav", b""), ("flac", b"")],
+    ids=len,
 )
 def test_joined_files_are_not_read_as_the_first_alone(tmp_path, suffix, between):
     with pytest.raises(ap.DecodeError, match="more than one stream"):

@@ -1,6 +1,5 @@
 """Route a primitive to the kernels of the library that its first argument belongs to."""
 
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from importlib import import_module
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from .extras import install_hint
+from .forks import LOADING as _lock
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,7 +21,6 @@ _PACKAGE = __name__.partition(".")[0]
 _ALIASES = {"jaxlib": "jax", "builtins": "numpy"}
 
 _portable = ContextVar("portable", default=False)
-_lock = threading.RLock()
 _loaded: set[str] = set()
 _warned_of_missing_packages: set[str] = set()
 _libraries: dict[type, str] = {}

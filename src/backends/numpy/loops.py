@@ -9,13 +9,14 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.threefry import PARITY, ROTATIONS, mix
+from .disk_cache import CheckedCache
 
 
 def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
     """Compile at the first call, and keep the result on disk."""
     dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"}, **options)
-    with suppress(RuntimeError):  # Raised if no folder is writable; each process then compiles anew.
-        dispatcher.enable_caching()
+    with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles anew.
+        dispatcher._cache = CheckedCache(function)
     return dispatcher
 
 
