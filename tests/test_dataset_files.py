@@ -1,5 +1,6 @@
 """COCO files and text files."""
 
+import io
 import json
 import tracemalloc
 from contextlib import suppress
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 from harness.damage import damaged
 from harness.images import PHOTO, encoded
+from PIL import Image
 from test_dataset_steps import column, rows
 
 from arrayprep import ops
@@ -232,3 +234,29 @@ def test_named_columns(coco):
         coco().map(steps, named=True)
     plain = NumpySlicesDataset({"image": [PHOTO], "boxes": [[[9, 9, 10, 10]]]}).map(steps[0], named=True)
     assert column(plain.project("valid")) == [[False]]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG"])
+def test_a_photo_is_turned_if_its_annotations_were_drawn_on_it_turned(coco, tmp_path, kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    (tmp_path / "a.jpg").write_bytes(encoded(PHOTO, kind, exif=exif))
+    stored = np.asarray(Image.open(io.BytesIO(encoded(PHOTO, kind))))
+
+    def saying(height, width, **options):
+        images = [{"id": 20, "file_name": "a.jpg", "height": height, "width": width}]
+        return coco(content={"images": images, "annotations": []}, **options)
+
+    for photo in (stored, np.rot90(stored, -1)):
+        np.testing.assert_array_equal(saying(*photo.shape[:2], decode=True)[0][0], photo)
+        np.testing.assert_array_equal(ops.Decode()(saying(*photo.shape[:2])[0][0]), photo)
+    with pytest.warns(UserWarning, match=r"a\.jpg is 19 high and 29 wide, but its annotations say 38 and 58"):
+        saying(38, 58)[0]
+
+
+def test_lvis_names_its_files_by_their_address(coco, tmp_path):
+    (tmp_path / "val2017").mkdir()
+    (tmp_path / "val2017" / "a.jpg").write_bytes(b"in a folder")
+    addresses = ["http://images.example/val2017/a.jpg", "http://images.example/train2017/b.jpg"]
+    data = coco(content={"images": [{"id": 20 + 10 * i, "coco_url": url} for i, url in enumerate(addresses)]})
+    assert [bytes(row[0]) for row in data] == [b"in a folder", encoded(PHOTO, "JPEG")]

@@ -71,7 +71,7 @@ class CocoDataset(Source):
         path = as_path("annotation_file", annotation_file).expanduser()
         if not path.is_file():
             raise ValueError(f"annotation_file {path} is not a file")
-        annotations = Annotations(path, tasks[task], panoptic=task == "Panoptic")
+        annotations = Annotations(path, root, tasks[task], panoptic=task == "Panoptic")
         images = ImageFiles(root, annotations.file_names, decode)
         samples = _Samples(images, annotations, targets, checks.flag("extra_metadata", extra_metadata))
         order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
@@ -90,7 +90,7 @@ class _Samples:
         return len(self._images)
 
     def read(self, index: int) -> Row:
-        return self._images.read(index), *self.columns_of(index).values()
+        return self._images.read(index, self._annotations.size_of(index)), *self.columns_of(index).values()
 
     def describe(self, index: int) -> str:
         return self._images.path(index)

@@ -32,12 +32,13 @@ class Annotations:
         categories: The id and `isthing` for each name. Of two with one name, it holds the later.
     """
 
-    def __init__(self, path: Path, fields: Sequence[str], panoptic: bool) -> None:
+    def __init__(self, path: Path, root: Path, fields: Sequence[str], panoptic: bool) -> None:
         self._path, self._panoptic, self._names = path, panoptic, fields
         self._sign = "segments_info" if panoptic else fields[0]
         content = self._read()
         try:
-            self.file_names = Strings(image["file_name"].replace("\\", "/") for image in content["images"])
+            self.file_names = Strings(_file_name(image, root) for image in content["images"])
+            self._sizes = np.array([_size(image) for image in content["images"]], np.int32)
             positions = {_id(image["id"]): i for i, image in enumerate(content["images"])}
             categories = [
                 (c["name"], _whole(c["id"]), c.get("isthing", 0)) for c in content.get("categories") or ()
@@ -45,7 +46,7 @@ class Annotations:
             self.categories = {name: (number, is_thing) for name, number, is_thing in categories}
         except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
             raise self._error(
-                f"each image needs id and file_name, and each category id and name: {error!r:.200}"
+                f"each image needs id and file_name (or coco_url), and each category id and name: {error!r:.200}"
             ) from None
         if len(positions) < len(self.file_names):
             raise self._error("two images have the same id")
@@ -62,6 +63,10 @@ class Annotations:
         """Each field, with a row for each of the image's annotations."""
         records = self._order[self._starts[index] : self._starts[index + 1]]
         return {name: field.take(records) for name, field in self._fields.items()}
+
+    def size_of(self, index: int) -> tuple[int, int] | None:
+        height, width = self._sizes[index].tolist()
+        return (height, width) if height > 0 < width else None
 
     def _read(self) -> dict[str, Any]:
         content = self._parse(self._take)
@@ -205,6 +210,21 @@ _KINDS: dict[str, Any] = {
     "segmentation": _Outlines,
     "caption": _Captions,
 }
+
+
+def _file_name(image: dict[str, Any], root: Path) -> str:
+    if "file_name" in image or "coco_url" not in image:
+        return str(image["file_name"].replace("\\", "/"))
+    # LVIS gives only an address, which ends in one of COCO's folders and the file.
+    folder, name = f"/{image['coco_url']}".split("/")[-2:]
+    return f"{folder}/{name}" if folder and (root / folder).is_dir() else name
+
+
+def _size(image: dict[str, Any]) -> NDArray[np.int32]:
+    try:
+        return np.array([int(float(image["height"])), int(float(image["width"]))], np.int32)
+    except (KeyError, TypeError, ValueError, OverflowError):  # Nothing depends on it but a check.
+        return np.zeros(2, np.int32)
 
 
 def _id(value: Any) -> str:

@@ -1,18 +1,24 @@
 """The image files of a source."""
 
 import os
+import warnings
 from pathlib import Path
 
 import numpy as np
 
 from .._core import checks
 from .._core.arrays import Array
+from .._core.enums import ImageReadMode
+from ..functional import decode, encode_png
+from ..functional.primitives.codecs import SIDEWAYS, orientation_of, size_of
 from ..ops.vision import Decode
 from .packed import Strings
 
 
 class ImageFiles:
     """Paths below `root`. Each is read as a vector of bytes, or decoded."""
+
+    _has_warned = False
 
     def __init__(self, root: Path, names: Strings, decode: bool) -> None:
         self._decode = Decode() if checks.flag("decode", decode) else None
@@ -24,7 +30,21 @@ class ImageFiles:
     def path(self, index: int) -> str:
         return os.path.join(self._root, self.names[index])
 
-    def read(self, index: int) -> Array:
+    def read(self, index: int, size: tuple[int, int] | None = None) -> Array:
+        """`size` is the height and width on which the annotations were drawn, if that is known."""
         with open(self.path(index), "rb", buffering=0) as file:
             data = np.frombuffer(bytearray(file.readall()), np.uint8)
+        if size and (stored := size_of(data) or size) != size:
+            if stored == size[::-1] and orientation_of(data) in SIDEWAYS:
+                if self._decode:
+                    return decode(data, exif_transpose=True)
+                # Whatever decodes these bytes must get the turned photo, with nothing lost.
+                return encode_png(decode(data, mode=ImageReadMode.UNCHANGED, exif_transpose=True), 0)
+            if not self._has_warned:
+                self._has_warned = True
+                warnings.warn(
+                    f"{self.path(index)} is {stored[0]} high and {stored[1]} wide, but its annotations say "
+                    f"{size[0]} and {size[1]}, so they may not fit it. Other such files are not reported",
+                    stacklevel=1,
+                )
         return self._decode(data) if self._decode else data

@@ -12,7 +12,7 @@ from ..._core.dispatch import primitive
 from ..._core.enums import ImageReadMode
 from ..._core.errors import DecodeError
 from .image_errors import reporting_damage
-from .jpeg_header import JpegHeader
+from .jpeg_header import JpegHeader, read_jpeg_header
 from .pillow_files import PNG_SIGNATURE, File, open_image, pixels_of, png_chunks
 from .tiff import ORIENTATION_TAG, SIGNATURES, Page, Tiff
 
@@ -30,6 +30,7 @@ _TURNS = {
     7: (True, -1, -1),
     8: (True, -1, 1),
 }
+SIDEWAYS = (5, 6, 7, 8)
 
 
 class Region(NamedTuple):
@@ -98,6 +99,19 @@ def _is_tiff(data: NDArray[np.uint8]) -> bool:
 def decode_pixels(data: NDArray[np.uint8], image: "Image", mode: ImageReadMode) -> NDArray[Any]:
     """The pixels of a file, of which Pillow has read the header as `image`."""
     return pixels_of(image, mode, data)
+
+
+def size_of(data: NDArray[np.uint8]) -> tuple[int, int] | None:
+    """The height and width that `decode_image` would give, unless the header cannot be read."""
+    if header := read_jpeg_header(data.data):
+        return header.height, header.width
+    with suppress(Exception):
+        if not _is_tiff(data):
+            return (image := open_image(data)).height, image.width
+        page = next(Tiff(File(data), data).pages(only_first=True))
+        height, width, _ = page.shape
+        return (width, height) if page.tags.tags.valueof(ORIENTATION_TAG) in SIDEWAYS else (height, width)
+    return None
 
 
 def orientation_of(data: NDArray[np.uint8]) -> int:
