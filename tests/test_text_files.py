@@ -80,6 +80,19 @@ def test_a_missing_count_does_not_hide_the_header(write):
     assert F.Vocab.from_file(path, ",").vocab() == {"a": 0, "b": 1, "c": 2}
 
 
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_a_quoted_token_may_hold_line_breaks(save, delimiter):
+    path = save('token,count\n"a\nb",9\n"\n",8\n"c,""\n\nd",7\n"e,6\nf",5\n"g\nh,4'.replace(",", delimiter))
+    tokens = ["a\nb", "\n", f'c{delimiter}"\n\nd', '"e', 'f"', '"g', "h"]
+    assert F.Vocab.from_file(path, delimiter).vocab() == {token: i for i, token in enumerate(tokens)}
+
+
+def test_a_word_that_can_never_match_is_pointed_out(write):
+    for add in (lambda op: op.add_word("New York"), lambda op: op.add_dict(write("New York 5 ns"))):
+        with pytest.warns(UserWarning, match="'New York', will never be found"):
+            add(ops.JiebaTokenizer())
+
+
 def test_a_header_can_be_declared_or_denied(write):
     assert F.Vocab.from_file(write("word\na"), header=True).vocab() == {"a": 0}
     assert F.Vocab.from_file(write("word,n\nb,1"), ",", header=False).vocab() == {"word": 0, "b": 1}
@@ -178,6 +191,7 @@ def test_a_small_file_needs_no_kernel(write):
             "line 1: the tokens must be in the first",
         ),
         (F.Vocab.from_file, "\n", "holds no tokens"),
+        (lambda path: F.Vocab.from_file(path, ","), "token,count\n", "holds no tokens"),
         (F.Vectors.from_file, "a 1 2\nb 3", "line 2: expected a token and 2 numbers"),
         (F.Vectors.from_file, "a 1 2\nb 3 4 5\nc 6 7 8", "line 1: expected a token and 3 numbers"),
         (F.Vectors.from_file, "a 1 2\n\nb 3 4,5", "line 3: the vector is not all finite"),

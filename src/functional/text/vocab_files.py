@@ -13,7 +13,9 @@ _NUMBER = re.compile(r"\s*[+-]?\d[\d.,eE+-]*\s*")
 _COLUMN_NAME = re.compile(
     r"(?<![a-z])(token|word|term|piece|count|freq|frequency|occurrence|id|index|rank|score)s?(?![a-z])", re.I
 )
+_OPEN_QUOTE = re.compile(r'"(?:[^"]|"")*')
 _LINES_THAT_SHOW_A_HEADER = 20
+_MOST_LINES_IN_TOKEN = 100
 
 
 def read_tokens(
@@ -26,6 +28,7 @@ def read_tokens(
 ) -> list[str | None]:
     """The tokens in order, with None for each blank line among them that takes an id."""
     lines: Iterator[tuple[int, str]] = read_lines(path, encoding)
+    lines = _records(lines, delimiter) if delimiter else lines
     top = list(itertools.islice(lines, _LINES_THAT_SHOW_A_HEADER))
     if delimiter:
         top = top[1:] if top[:1] == [(1, f"sep={delimiter}")] else top  # Excel's note to itself.
@@ -64,9 +67,32 @@ def read_tokens(
     return tokens if count_blanks else list(line_of)
 
 
+def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, str]]:
+    """The lines, with those of a quoted token joined. A line that ends in its count is a row by itself."""
+
+    def goes_on(text: str) -> bool:
+        _, found, last = text.rpartition(delimiter)
+        return bool(_OPEN_QUOTE.fullmatch(text)) and not (found and _NUMBER.fullmatch(last))
+
+    unused: list[tuple[int, str]] = []
+    while first := (unused.pop() if unused else next(lines, None)):
+        (number, text), taken = first, list[tuple[int, str]]()
+        while goes_on(text) and len(taken) < _MOST_LINES_IN_TOKEN:
+            if not (following := unused.pop() if unused else next(lines, None)):
+                break
+            taken.append(following)
+            text += "\n" + following[1]
+        quoted = _QUOTED.match(text) if taken else None
+        if quoted and not text[quoted.end() :].partition(delimiter)[0] and "\n" not in text[quoted.end() :]:
+            yield number, text
+        else:  # The quote was part of a token.
+            unused += reversed(taken)
+            yield first
+
+
 def _cells(line: str, delimiter: str) -> list[str]:
-    # Spreadsheets put quotes around a token that holds the delimiter or a quote.
-    if delimiter in (",", ";") and (quoted := _QUOTED.match(line)):
+    # Spreadsheets put quotes around a token that holds the delimiter, a quote or a line break.
+    if (delimiter in (",", ";") or "\n" in line) and (quoted := _QUOTED.match(line)):
         after, *others = line[quoted.end() :].split(delimiter)
         if not after:
             return [quoted[1].replace('""', '"'), *others]
@@ -83,7 +109,7 @@ def _header_lines(path: Path, top: list[tuple[int, str]], delimiter: str) -> int
         below = [row for row in rows[i + 1 :] if "".join(row).strip()]
         is_top = not any(map(any, rows[:i]))
         if second and (all(named) or (is_top and any(named))):
-            if _mostly_numbers([row[1] for row in below]):
+            if not below or _mostly_numbers([row[1] for row in below]):
                 return i + 1
             if named[1] and _mostly_numbers([row[0] for row in below]):
                 raise bad_line(path, top[i][0], "the tokens must be in the first column", top[i][1])

@@ -9,6 +9,7 @@ from ...._core.dispatch import primitive
 from .trie import Trie, child
 
 IMPOSSIBLE = -3.14e100
+SEPARATORS = (0x20, 0x09, 0x0A, 0xFF0C, 0x3002)  # No word goes across these.
 B, E, M, S = range(4)  # A character begins a word, ends it, is in its middle, or is a word by itself.
 
 
@@ -55,7 +56,7 @@ def segment(
 
 
 def _is_separator(code: int) -> bool:
-    return code in (0x20, 0x09, 0x0A, 0xFF0C, 0x3002)
+    return code in SEPARATORS
 
 
 def _best_steps(

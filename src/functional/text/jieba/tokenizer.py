@@ -1,6 +1,7 @@
 """The tokenizer, and the data that it works from."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from ...._core import checks
 from ...._core.enums import JiebaMode
 from ...._core.files import PathLike, as_path
 from ...._core.lines import check_encoding, read_lines
-from ...primitives.text.segmenting import Markov, segment
+from ...primitives.text.segmenting import SEPARATORS, Markov, segment
 from ...primitives.text.trie import Trie
 from ...stages import Stage
 from ..file_cache import read_once
@@ -43,6 +44,12 @@ class Lexicon:
         )
 
     def add(self, entries: dict[str, int]) -> None:
+        if cut := [word for word in entries if word[1:] and not set(map(ord, word)).isdisjoint(SEPARATORS)]:
+            warnings.warn(
+                f"{len(cut)} added word(s), such as {cut[0]!r}, will never be found: text is first cut at "
+                "spaces, tabs, line ends and Chinese commas and full stops",
+                stacklevel=3,
+            )
         self._added.update(entries)
         self._revision += 1
 
@@ -79,7 +86,7 @@ class Lexicon:
             counts = checks.sequence("counts", counts, lambda name, n: check_count(name, n, 1), (len(words),))
             dictionary = Dictionary(list(words), list(counts))
         lexicon = cls(None if model is None else restored_markov(model), dictionary)
-        lexicon.add(check_entries("added", added))
+        lexicon._added = check_entries("added", added)
         return lexicon
 
     def __reduce__(self) -> tuple[Any, ...]:
