@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from .extras import install_hint
-from .forks import LOADING as _lock
+from .forks import LOADING
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -62,19 +62,19 @@ class Primitive(Generic[P, R]):
     def add(self, backend: str, kernel: Kernel) -> None:
         """Put `kernel` ahead of those that `backend` already has."""
         load_backend(backend)
-        with _lock:
+        with LOADING:
             self.kernels.setdefault(backend, []).insert(0, kernel)
             self._usable.clear()
 
     def remove(self, backend: str, function: Callable[..., Any]) -> None:
-        with _lock:
+        with LOADING:
             self.kernels[backend] = [k for k in self.kernels[backend] if k.function is not function]
             self._usable.clear()
 
     def _find_kernels(self, array: Any) -> list[Callable[..., Any]]:
         backend = library_of(array)
         load_backend(backend)
-        with _lock:
+        with LOADING:
             usable = []
             for kernel in self.kernels.get(backend, ()):
                 if missing := kernel.missing_packages():
@@ -129,7 +129,7 @@ def library_of(value: Any) -> str:
 
 def load_backend(name: str) -> None:
     """Import the modules that register kernels for the library `name`: ours first, then plug-ins."""
-    with _lock:
+    with LOADING:
         if name in _loaded:
             return
         _loaded.add(name)

@@ -11,7 +11,7 @@ from .. import dataset
 from ..dataset.arguments import Columns
 from ..dataset.base import Settings
 from ..dataset.iterators import Epochs, Rows
-from ..dataset.rows import Node
+from ..dataset.nodes import Node
 
 
 class Tensor(np.ndarray[Any, Any]):

@@ -21,11 +21,12 @@ from .arguments import Columns
 from .batching import Batch, BatchSize
 from .calls import Caller
 from .devices import ToDevice
-from .filtering import Filter, SkipErrors, total_skipped
+from .dropping import Filter, SkipErrors, total_skipped
 from .iterators import Epochs, Progress, Rows, trial
 from .mapping import Map, Operations, Project, layout_of
+from .nodes import Node
 from .ordering import Concat, Repeat, Shuffle, Window, Zip
-from .rows import Names, Node, Row
+from .rows import Names, Row
 from .sampling import Indexed
 from .seeds import OTHER_STEPS, common_seed, seed_key
 from .stacking import PadInfo, paddings

@@ -10,8 +10,9 @@ from .._core import checks
 from ..functional.stages.base import wrap
 from .calls import Caller
 from .mapping import Layout
-from .rows import Epoch, Job, Node, Row, Step, failure
-from .stacking import PaddedStack, Padding, Stack
+from .nodes import DerivedNode, Epoch, Node
+from .rows import Job, Row, failure
+from .stacking import ColumnPadding, PaddedStack, Stack
 
 
 class BatchInfo(NamedTuple):
@@ -32,7 +33,7 @@ class BatchInfo(NamedTuple):
 BatchSize: TypeAlias = int | Callable[[BatchInfo], int]
 
 
-class Batch(Step):
+class Batch(DerivedNode):
     """A whole batch is one job, so threads meet once per batch."""
 
     def __init__(
@@ -40,7 +41,7 @@ class Batch(Step):
         parent: Node,
         batch_size: BatchSize,
         drop_remainder: bool,
-        paddings: dict[str, Padding],
+        paddings: dict[str, ColumnPadding],
         per_batch: tuple[Caller, Layout] | None = None,
     ) -> None:
         super().__init__(parent)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from .._core import checks
+from .._core.forks import Lock
 from .._core.keys import Key
 from .._core.streams import SAMPLE_KEYS
+from .nodes import Epoch
 from .processes import check_picklable
-from .rows import Epoch
 from .seeds import Identity, SampleKeys
 
 
@@ -25,7 +26,7 @@ class Caller:
     ) -> None:
         self._function, self._step, self._seed = function, step, seed
         self._processes = checks.flag("python_multiprocessing", processes)
-        self._lock = _Lock() if workers == 1 else None
+        self._lock = Lock() if workers == 1 else None
         if processes:
             check_picklable("a function or source", function)
 
@@ -46,13 +47,3 @@ class Caller:
             return self._function(*arguments)
         finally:
             SAMPLE_KEYS.reset(token)
-
-
-class _Lock:
-    """A lock that can be pickled."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Lock, ()

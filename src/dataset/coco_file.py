@@ -46,7 +46,8 @@ class Annotations:
             self.categories = {name: (number, is_thing) for name, number, is_thing in categories}
         except (KeyError, TypeError, AttributeError, ValueError, OverflowError) as error:
             raise self._error(
-                f"each image needs id and file_name (or coco_url), and each category id and name: {error!r:.200}"
+                "each image needs id and file_name (or coco_url), and each category id and name: "
+                f"{error!r:.200}"
             ) from None
         if len(positions) < len(self.file_names):
             raise self._error("two images have the same id")

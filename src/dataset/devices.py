@@ -12,12 +12,13 @@ from .._core.dispatch import library_of
 from .._core.dtypes import INTEGERS, name_of
 from .._core.extras import require
 from ..functional.stages.pil import is_pil
-from .rows import Epoch, Job, Names, Node, Row, RowStep, failure
+from .nodes import Epoch, Node, RowNode
+from .rows import Job, Names, Row, failure
 
 _HOST_ONLY_KINDS = "USTOMm"  # Strings, objects and times.
 
 
-class ToDevice(RowStep):
+class ToDevice(RowNode):
     """It runs on the workers like any step, so the copies are under way before their rows are asked for."""
 
     label = "to_device"

@@ -14,7 +14,8 @@ from .arguments import Columns
 from .base import Source
 from .calls import Caller
 from .in_memory import own_cell, reader_settings
-from .rows import DatasetError, Epoch, Job, Names, Node, Row, failure, numbered
+from .nodes import Epoch, Node
+from .rows import DatasetError, Job, Names, Row, failure, numbered
 from .sampling import Indexed, Sampler
 from .seeds import SOURCE_STEP, seed_key, seed_label
 

@@ -13,10 +13,11 @@ from .._core import checks
 from .._core.keys import Key
 from .._core.streams import GLOBAL_STREAM
 from .._core.threefry import WORD
-from .filtering import Verdicts
+from .nodes import Epoch, Node
 from .pool import Pool
-from .rows import Epoch, Node, Row
+from .rows import Row
 from .seeds import Seeds, common_seed
+from .verdicts import Verdicts
 
 T = TypeVar("T")
 

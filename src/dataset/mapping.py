@@ -13,7 +13,8 @@ from ..ops.base import key_from_members
 from . import arguments
 from .arguments import Columns
 from .calls import Caller
-from .rows import Epoch, Job, Names, Node, Row, RowStep, as_cell, failure
+from .nodes import Epoch, Node, RowNode
+from .rows import Job, Names, Row, as_cell, failure
 from .seeds import sample_key
 
 
@@ -91,7 +92,7 @@ class Operations:
         return Operations, (self._transforms,)
 
 
-class Map(RowStep):
+class Map(RowNode):
     """Its keys depend on the seed, the epoch, its `number` among the maps and the sample, and no more."""
 
     label = "map"
@@ -126,7 +127,7 @@ class Map(RowStep):
             raise failure(self._name, job.origin(), error) from error
 
 
-class Project(RowStep):
+class Project(RowNode):
     """Picks columns, and gives them `names`."""
 
     label = "project"

@@ -8,13 +8,14 @@ import numpy as np
 
 from .._core import draws
 from .._core.keys import DATASET_STEP, Key
-from .rows import Epoch, Job, Node, Row, Step
+from .nodes import DerivedNode, Epoch, Node
+from .rows import Job, Row
 from .seeds import SHUFFLE
 
 _DRAWS_AT_ONCE = 1024
 
 
-class Shuffle(Step):
+class Shuffle(DerivedNode):
     """Gives a random member of a buffer and refills its place. Jobs are small, so the buffer may be large."""
 
     def __init__(self, parent: Node, buffer_size: int, seed: Key | None) -> None:
@@ -33,7 +34,7 @@ class Shuffle(Step):
             buffer.extend(islice(jobs, 1))
 
 
-class Repeat(Step):
+class Repeat(DerivedNode):
     """Each lap has an order and draws of its own."""
 
     def __init__(self, parent: Node, laps: int | None) -> None:
@@ -54,7 +55,7 @@ class Repeat(Step):
                 return
 
 
-class Window(Step):
+class Window(DerivedNode):
     """The rows from `start` up to `stop`."""
 
     def __init__(self, parent: Node, start: int, stop: int | None) -> None:
@@ -68,7 +69,7 @@ class Window(Step):
         return islice(self.parent.jobs(epoch), self._start, self._stop)
 
 
-class Concat(Step):
+class Concat(DerivedNode):
     label = "concat"
 
     def __init__(self, *parents: Node) -> None:
@@ -82,7 +83,7 @@ class Concat(Step):
             yield from _branch(parent, epoch, number)
 
 
-class Zip(Step):
+class Zip(DerivedNode):
     """Its parents share the keys of their order, so that equally long sources stay aligned when shuffled."""
 
     label = "zip"

@@ -21,8 +21,9 @@ from .arguments import Columns
 from .base import Dataset
 from .in_memory import own_cell
 from .mapping import Map, Operations, layout_of
+from .nodes import Epoch, Node
 from .pool import Pool
-from .rows import Epoch, Job, Names, Node, Row, numbered
+from .rows import Job, Names, Row, numbered
 from .sampling import Indexed
 from .seeds import Seeds, common_seed, seed_key
 

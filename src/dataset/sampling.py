@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from .._core import checks
 from .._core.keys import Key
 from .calls import Caller
-from .rows import Epoch, Job, Names, Node, Row, failure
+from .nodes import Epoch, Node
+from .rows import Job, Names, Row, failure
 from .seeds import Seeds, permutation, seed_label
 
 

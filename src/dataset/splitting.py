@@ -10,12 +10,13 @@ import numpy as np
 from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from .iterators import trial
+from .nodes import Epoch, Node, RowNode
 from .ordering import Repeat
-from .rows import Epoch, Job, Node, RowStep
+from .rows import Job
 from .seeds import SPLIT, Identity, Seeds, permutation, seed_label
 
 
-class Part(RowStep):
+class Part(RowNode):
     """Some of the parent's samples. If those vary from epoch to epoch, `order` holds them still."""
 
     def __init__(self, parent: Node, members: Sequence[Identity], order: Seeds, label: str) -> None:

@@ -63,7 +63,7 @@ class Stack:
         return [None] * self._count
 
 
-class Padding(NamedTuple):
+class ColumnPadding(NamedTuple):
     """What one column is padded or cut to. None stands for the batch's largest, and for 0 or ''."""
 
     shape: tuple[int | None, ...] | None = None
@@ -73,7 +73,7 @@ class Padding(NamedTuple):
 class PaddedStack:
     """One column of a batch whose rows may differ in shape."""
 
-    def __init__(self, name: str, padding: Padding) -> None:
+    def __init__(self, name: str, padding: ColumnPadding) -> None:
         self._name, self._padding = name, padding
         self._rows: list[Array] = []
         self._first: Array = None
@@ -114,7 +114,7 @@ class PaddedStack:
         return batch
 
 
-def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, Padding]:
+def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, ColumnPadding]:
     if pad_info is None:
         return {}
     if not isinstance(pad_info, Mapping):
@@ -123,19 +123,19 @@ def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, Padding]:
     found = {name: _padding(f"pad_info[{name!r}]", pad_info.get(name)) for name in named}
     if "boxes" in found and "valid" in columns:
         # A box that is only padding is never valid.
-        found["valid"] = Padding(found["boxes"].shape and found["boxes"].shape[:1])
+        found["valid"] = ColumnPadding(found["boxes"].shape and found["boxes"].shape[:1])
     return found
 
 
-def _padding(argument: str, entry: Any) -> Padding:
+def _padding(argument: str, entry: Any) -> ColumnPadding:
     if entry is None:
-        return Padding()
+        return ColumnPadding()
     shape, value = checks.sequence(argument, entry, lambda _, item: item, (2,))
     if shape is not None:
         shape = checks.sequence(
             f"{argument}[0]", shape, lambda name, n: n if n is None else checks.count(name, n)
         )
-    return Padding(shape, None if value is None else checks.scalar(f"{argument}[1]", value))
+    return ColumnPadding(shape, None if value is None else checks.scalar(f"{argument}[1]", value))
 
 
 def _is_blank(x: Array) -> bool:

@@ -17,8 +17,9 @@ from .._core.keys import Key
 from .._core.lines import read_lines
 from . import arguments
 from .base import Settings, Source
+from .nodes import Epoch, Node
 from .packed import Strings
-from .rows import DatasetError, Epoch, Job, Node, Row
+from .rows import DatasetError, Job, Row
 from .sampling import Indexed, Sampler, Shard
 from .seeds import permutation, seed_key, seed_label
 

@@ -150,7 +150,7 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
 
 
 def _resize_linearly(images: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
-    loops = compiled_module("geometry.filtering")
+    loops = compiled_module("geometry.resize_loops")
     loops.resize_linearly(frames_to_read(images), windows, table, planar, out.ravel().view(BYTE))
 
 
@@ -165,7 +165,7 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
         _taps(width, new_width, interpolation, grows),
     )
     source, bytes_between = frames_to_read(image)[0], interpolation in PILLOW_FILTERS
-    compiled_module("geometry.filtering").resize(
+    compiled_module("geometry.resize_loops").resize(
         source,
         numbers,
         down,

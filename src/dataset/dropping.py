@@ -1,64 +1,24 @@
 """Steps that must run a row to know whether to keep it."""
 
-import base64
 import logging
 import math
-import sys
-import zlib
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
 
-from .._core import checks
 from .calls import Caller
+from .nodes import Epoch, Node, RowNode
 from .processes import WorkerError
-from .rows import DatasetError, Epoch, Job, Names, Node, Row, RowStep, failure
+from .rows import DatasetError, Job, Names, Row, failure
+from .verdicts import Verdicts
 
 _log = logging.getLogger("arrayprep")
 
 _NO_FAULT_OF_THE_SAMPLE = (WorkerError, MemoryError, ImportError)
 
 
-class Verdicts:
-    """A bit for each row that a step has judged, so that a resumed epoch need not run those rows again."""
-
-    def __init__(self) -> None:
-        self.count, self._dropped = 0, bytearray()
-
-    @classmethod
-    def restored(cls, count: Any, packed: Any) -> "Verdicts":
-        verdicts, inflater = cls(), zlib.decompressobj()
-        verdicts.count = checks.integer("the count", count, 0, sys.maxsize)
-        verdicts._dropped += inflater.decompress(base64.b64decode(packed, validate=True), count // 8 + 2)
-        if not inflater.eof or int.from_bytes(verdicts._dropped, "little").bit_length() > count:
-            raise ValueError(f"the bits do not fit {count} rows")
-        return verdicts
-
-    def append(self, dropped: bool) -> None:
-        if dropped:
-            byte, bit = divmod(self.count, 8)
-            self._dropped.extend(bytes(byte + 1 - len(self._dropped)))
-            self._dropped[byte] |= 1 << bit
-        self.count += 1
-
-    def is_dropped(self, position: int) -> bool:
-        byte, bit = divmod(position, 8)
-        return byte < len(self._dropped) and bool(self._dropped[byte] >> bit & 1)
-
-    def total_dropped(self) -> int:
-        return int.from_bytes(self._dropped).bit_count()
-
-    def saved(self) -> list[Any]:
-        count = self.count  # Another thread may be adding more.
-        bits = int.from_bytes(self._dropped, "little")
-        bits ^= bits >> count << count
-        packed = zlib.compress(bits.to_bytes((bits.bit_length() + 7) // 8, "little"))
-        return [count, base64.b64encode(packed).decode()]
-
-
-class _Sieve(RowStep):
+class _Sieve(RowNode):
     def __init__(self, parent: Node) -> None:
         super().__init__(parent)
         self.size = math.inf if parent.size == math.inf else None

@@ -1,0 +1,83 @@
+"""The tree that a pipeline is: nodes, each of which lists the jobs of an epoch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from .pool import Pool
+from .rows import Job, Names, Row
+from .seeds import Seeds
+from .verdicts import Verdicts
+
+
+class Epoch(NamedTuple):
+    """One pass over a dataset.
+
+    Attributes:
+        order: Keys the shuffles.
+        draws: Keys the transforms.
+        verdicts: Which rows each filter has dropped so far.
+        samples: If given, the identities that the source lists in place of its own order.
+        quiet: The pass only looks at the dataset, so it reports nothing.
+        skipping: A later step leaves out the jobs that fail, so a filter should pass them on.
+    """
+
+    order: Seeds
+    draws: Seeds
+    pool: Pool
+    verdicts: dict[str, Verdicts]
+    samples: Sequence[int] | None = None
+    quiet: bool = False
+    skipping: bool = False
+
+    def branch(self, number: int) -> "Epoch":
+        """For one lap of a repeat, or one of several parents."""
+        return self._replace(order=self.order.branch(number), draws=self.draws.branch(number))
+
+
+class Node(ABC):
+    """A source, or a step over other nodes. Listing jobs is cheap; the work is in running them.
+
+    Attributes:
+        size: The rows in an epoch: a number, infinity, or None if only a run can tell.
+        same_samples: Whether every epoch holds the same samples, whatever their order.
+        row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
+        depth: How many steps lie between it and its furthest source.
+        label: Its name, and the settings that decide its rows. Saved states hold it, so it must not change.
+    """
+
+    columns: Names
+    label: str
+    size: float | None
+    same_samples = False
+    row_by_row = False
+    depth = 0
+    parents: tuple["Node", ...] = ()
+
+    @abstractmethod
+    def jobs(self, epoch: Epoch) -> Iterator[Job]: ...
+
+    def outline(self) -> str:
+        """The labels from the sources on, which tell pipelines apart in all but their functions."""
+        before = [parent.outline() for parent in self.parents]
+        return " > ".join([f"({'; '.join(before)})", self.label] if before[1:] else [*before, self.label])
+
+
+class DerivedNode(Node):
+    """A node with parents. It starts with the columns and size of the first."""
+
+    def __init__(self, *parents: Node) -> None:
+        self.parents, self.parent = parents, parents[0]
+        self.columns, self.size = self.parent.columns, self.parent.size
+        self.depth = 1 + max(parent.depth for parent in parents)
+
+
+class RowNode(DerivedNode):
+    """A step that treats each row alone."""
+
+    def __init__(self, parent: Node) -> None:
+        super().__init__(parent)
+        self.same_samples, self.row_by_row = parent.same_samples, parent.row_by_row
+
+    def each(self, epoch: Epoch, function: Callable[[Job], Row]) -> Iterator[Job]:
+        return (job.then(function) for job in self.parent.jobs(epoch))
