@@ -131,3 +131,15 @@ def test_the_manual(monkeypatch):
     blocks = re.findall(r"```py\n(.*?)```", (ROOT / "docs" / "ray.md").read_text("utf-8"), re.DOTALL)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("texts", [["a b", "c déjà"], ["a b c", "d", "a very long token" * 9], ["one", " "]])
+def test_strings_arrive_as_they_were_made(ray, texts):
+    given = ray.data.from_items(
+        [{"id": i, "text": text} for i, text in enumerate(texts)], override_num_blocks=1
+    )
+    for step, expected in (ops.WhitespaceTokenizer(), str.split), (ops.CaseFold(), str):
+        local = NumpySlicesDataset({"text": texts}, shuffle=False).map(step)
+        for remote in map_batches(given, step, "text", id_column="id"), to_ray(local, id_column="id"):
+            found = {row["id"]: np.asarray(row["text"]).tolist() for row in remote.take_all()}
+            assert found == dict(enumerate(map(expected, texts)))

@@ -18,8 +18,13 @@ Size: TypeAlias = int | Sequence[int]
 INT32_MAX = 2**31 - 1
 
 
+def _bare(value: Any) -> Any:
+    """A dataset's row holds each number or string as a NumPy array without axes."""
+    return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
+
+
 def is_integer(value: Any) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return isinstance(_bare(value), int | np.integer) and not isinstance(value, bool)
 
 
 def is_sequence(value: Any) -> bool:
@@ -39,7 +44,7 @@ def integer(name: str, value: Any, low: int = 0, high: int = INT32_MAX) -> int:
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    if not (is_integer(value) or isinstance(value, float | np.floating)):
+    if not (is_integer(value) or isinstance(_bare(value), float | np.floating)):
         raise TypeError(f"{name} must be a number, got {value!r}")
     if _is_beyond_floats(value) or not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value!s:.80}")
@@ -60,15 +65,15 @@ def probability(name: str, value: Any) -> float:
 
 
 def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(_bare(value), bool | np.bool_):
         raise TypeError(f"{name} must be True or False, got {value!r}")
     return bool(value)
 
 
 def text(name: str, value: Any) -> str:
-    if not isinstance(value, str):
+    if not isinstance(bare := _bare(value), str):
         raise TypeError(f"{name} must be a string, got {value!r:.80}")
-    return value
+    return bare
 
 
 def spelled(member: Enum) -> str:
@@ -83,7 +88,7 @@ def member(name: str, value: Any, kind: type[E]) -> E:
 
 
 def scalar(name: str, value: Any) -> Scalar:
-    plain = value.item() if isinstance(value, np.generic) else value
+    plain = value.item() if isinstance(_bare(value), np.generic) else _bare(value)
     if not isinstance(plain, Scalar):
         raise TypeError(f"{name} must be a bool, int, float, str or bytes, got {value!r:.80}")
     if _is_beyond_floats(plain):

@@ -7,10 +7,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
+import numpy as np
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def as_path(name: str, value: Any) -> Path:
+    if isinstance(value, np.ndarray) and value.ndim == 0:  # As in a dataset's row.
+        value = value.item()
     if not isinstance(value, str | os.PathLike):
         raise TypeError(f"{name} must be a path, got {value!r:.80}")
     return Path(value)

@@ -1,5 +1,6 @@
 """The only random state in the library: sources of keys for calls that pass none."""
 
+import itertools
 import os
 import sys
 import threading
@@ -122,6 +123,32 @@ def set_seed(seed: int) -> None:
     _given_seed = checks.seed("seed", seed)
     # Its own domain keeps this stream apart from that of an op given the same number as `seed=`.
     GLOBAL_STREAM.restart(Key.from_seed(_given_seed).derive(GLOBAL_SEED, 0))
+    _Bequest().leave()
+
+
+class _Bequest:
+    """Carries the seed to spawned children, which do not run what is under `if __name__ == "__main__":`."""
+
+    _FIRST_CHILD = 2**31  # Far from the numbers of `Stream.branch`.
+
+    def __init__(self) -> None:
+        self._children = itertools.count(self._FIRST_CHILD)
+
+    def leave(self) -> None:
+        from multiprocessing import current_process
+
+        # A process copies this dict to each that it makes, and spawning pickles it.
+        vars(current_process())["_config"][__name__] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _inherit, (GLOBAL_STREAM.key.derive(CHILD_PROCESS, next(self._children)),)
+
+
+def _inherit(key: Key) -> _Bequest:
+    if _given_seed is None:  # Otherwise the child has run `set_seed` itself, at the top of a module.
+        GLOBAL_STREAM.restart(key)
+        GLOBAL_STREAM._made_again_by_child = False
+    return _Bequest()
 
 
 def given_seed() -> int | None:

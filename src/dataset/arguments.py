@@ -1,5 +1,6 @@
 """Checks of the arguments that many steps share."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,6 +10,8 @@ from .._core.files import as_path
 from .rows import Names
 
 Columns: TypeAlias = str | Sequence[str]
+
+MOST_ROWS = 2**62
 
 
 def names(argument: str, columns: Columns) -> Names:
@@ -42,3 +45,19 @@ def folder(argument: str, value: Any) -> Path:
     if not path.is_dir():
         raise ValueError(f"{argument} {path} is not a folder")
     return path
+
+
+def warn_of_other_labels(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+    """Each folder numbers its own classes, so one that lacks a class shifts the labels of the rest."""
+    if name := next((name for name in ours if theirs.get(name, ours[name]) != ours[name]), None):
+        warnings.warn(
+            f"concat joins datasets in which {name!r} has the labels {ours[name]} and {theirs[name]}; "
+            "give them one class_indexing",
+            stacklevel=3,
+        )
+
+
+def count_or_all(count: int | None) -> int | None:
+    if count is None or checks.integer("count", count, -1, MOST_ROWS) == -1:
+        return None
+    return checks.integer("count", count, 1, MOST_ROWS)

@@ -17,7 +17,7 @@ from .._core.keys import Key
 from .._core.progress import progress_bar
 from ..functional.containers import Transforms
 from . import arguments, splitting, statistics
-from .arguments import Columns
+from .arguments import MOST_ROWS, Columns
 from .batching import Batch, BatchSize
 from .calls import Caller
 from .devices import ToDevice
@@ -34,7 +34,10 @@ from .stacking import PadInfo, paddings
 T = TypeVar("T")
 
 _MOST_DEFAULT_WORKERS = 8
-_MOST_ROWS = 2**62
+_WRONG_LENGTH = (
+    "len said {}, but this epoch had {}: filter, skip_errors and generators may give each epoch and shard a "
+    "count of its own. For a fixed count, put repeat() before batch and take(count) after it"
+)
 
 
 class Settings(NamedTuple):
@@ -56,6 +59,8 @@ class Dataset:
     largest `num_parallel_workers` given to any of them, or else the number of cores, up to 8. The function
     of a step that was given 1 is never called twice at once.
     """
+
+    _stated_length: int | None = None  # What `len` has said, or -1 once an epoch has shown it wrong.
 
     def __init__(self, node: Node, settings: Settings) -> None:
         """Not for direct use: start from a source, such as `ImageFolderDataset`."""
@@ -145,20 +150,20 @@ class Dataset:
 
     def shuffle(self, buffer_size: int) -> "Dataset":
         """Draw each row from the next `buffer_size` that have not been given yet."""
-        size = checks.integer("buffer_size", buffer_size, 2, _MOST_ROWS)
+        size = checks.integer("buffer_size", buffer_size, 2, MOST_ROWS)
         return self._with(Shuffle(self._node, size, self._settings.seed))
 
     def repeat(self, count: int | None = None) -> "Dataset":
         """Go through the rows `count` times in an epoch, with new draws; for None or -1, without end."""
-        return self._with(Repeat(self._node, _count_or_all(count)))
+        return self._with(Repeat(self._node, arguments.count_or_all(count)))
 
     def take(self, count: int = -1) -> "Dataset":
         """Keep the first `count` rows; for -1, all."""
-        return self._with(Window(self._node, 0, _count_or_all(count)))
+        return self._with(Window(self._node, 0, arguments.count_or_all(count)))
 
     def skip(self, count: int) -> "Dataset":
         """Leave out the first `count` rows."""
-        return self._with(Window(self._node, checks.integer("count", count, 0, _MOST_ROWS), None))
+        return self._with(Window(self._node, checks.integer("count", count, 0, MOST_ROWS), None))
 
     def filter(
         self,
@@ -174,7 +179,7 @@ class Dataset:
     def skip_errors(self, limit: int | None = None) -> "Dataset":
         """Leave out the samples on which an earlier step fails. They are logged and counted.
 
-        `num_skipped` gives the count.
+        `num_skipped` gives the count. If all of them fail, that is an error.
 
         Args:
             limit: The most to skip in one pass over the earlier steps. One more is an error.
@@ -212,7 +217,7 @@ class Dataset:
                 raise ValueError(
                     f"concat needs the same columns, got {list(columns)} and {other.get_col_names()}"
                 )
-            _warn_of_other_labels(self._settings.classes, other._settings.classes)
+            arguments.warn_of_other_labels(self._settings.classes, other._settings.classes)
         nodes = [o._node if o._node.columns == columns else Project(o._node, columns) for o in others]
         return self._joined(Concat(self._node, *nodes), others)
 
@@ -222,7 +227,7 @@ class Dataset:
     def split(
         self, sizes: Sequence[float], randomize: bool = True, *, seed: int | None = None
     ) -> tuple["Dataset", ...]:
-        """Parts that share no sample. Each keeps its samples in every epoch, and in every run.
+        """Parts that share no sample, nor copies of one. Each keeps its samples in every epoch and run.
 
         Args:
             sizes: Numbers of rows that add up to `len`, or fractions that add up to 1.
@@ -309,6 +314,8 @@ class Dataset:
         if self._size is None:
             with trial(self._settings.seed, self._workers()) as epoch:
                 self._size = sum(1 for _ in self._node.jobs(epoch))
+        if self._stated_length is None:
+            self._stated_length = int(self._size)
         return int(self._size)
 
     def __bool__(self) -> bool:
@@ -378,8 +385,19 @@ class Dataset:
 
     def _epochs(self, present: Callable[[Row], T], limit: int) -> Epochs[T]:
         return Epochs(
-            self._node, self._settings.seed, self._workers(), lambda: self._progress, present, limit
+            self._node,
+            self._settings.seed,
+            self._workers(),
+            lambda: self._progress,
+            present,
+            self._ended,
+            limit,
         )
+
+    def _ended(self, rows: int) -> None:
+        if self._stated_length not in (None, rows, -1):
+            problem, self._stated_length = _WRONG_LENGTH.format(self._stated_length, rows), -1
+            warnings.warn(problem, stacklevel=2)
 
     def _look(self, rows: int | None = None, *, quiet: bool = True) -> Iterator[Row]:
         with trial(self._settings.seed, self._workers()) as epoch:
@@ -414,19 +432,3 @@ def _dataset(name: str, value: Any) -> Dataset:
     if not isinstance(value, Dataset):
         raise TypeError(f"{name} must be a dataset, got {value!r:.80}")
     return value
-
-
-def _warn_of_other_labels(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
-    """Each folder numbers its own classes, so one that lacks a class shifts the labels of the rest."""
-    if name := next((name for name in ours if theirs.get(name, ours[name]) != ours[name]), None):
-        warnings.warn(
-            f"concat joins datasets in which {name!r} has the labels {ours[name]} and {theirs[name]}; "
-            "give them one class_indexing",
-            stacklevel=3,
-        )
-
-
-def _count_or_all(count: int | None) -> int | None:
-    if count is None or checks.integer("count", count, -1, _MOST_ROWS) == -1:
-        return None
-    return checks.integer("count", count, 1, _MOST_ROWS)

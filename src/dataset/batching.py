@@ -52,16 +52,26 @@ class Batch(DerivedNode):
         self.label += ", drop_remainder" if drop_remainder else ""
         if per_batch:
             self.columns = per_batch[1].columns
-        if self.size is not None and self.size != math.inf:
-            if callable(batch_size):
-                self.size = None
-            else:
-                whole, rest = divmod(self.size, int(batch_size))
-                self.size = whole + bool(rest and not drop_remainder)
+        self.size = self._batches_of(self.size)
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        jobs = self.parent.jobs(epoch)
-        for number in count():
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        if callable(self._batch_size):
+            return islice(self._batches(epoch, self.parent.jobs(epoch), 0), start, None)
+        return self._batches(epoch, self.parent.jobs(epoch, start * self._batch_size), start)
+
+    def count(self, epoch: Epoch) -> float | None:
+        return self._batches_of(self.parent.count(epoch))
+
+    def _batches_of(self, rows: float | None) -> float | None:
+        if rows is None or rows == math.inf:
+            return rows
+        if callable(self._batch_size):
+            return None
+        whole, rest = divmod(rows, self._batch_size)
+        return whole + bool(rest and not self._drop_remainder)
+
+    def _batches(self, epoch: Epoch, jobs: Iterator[Job], first: int) -> Iterator[Job]:
+        for number in count(first):
             info, size = BatchInfo(number, epoch.order.epoch), self._batch_size
             if callable(size):
                 size = checks.count("the result of batch_size", size(info))
@@ -70,7 +80,7 @@ class Batch(DerivedNode):
                 return
             run = self._run_mapped if self._per_batch else self._run
             yield Job(
-                partial(run, epoch, info), members, members[0].identity, partial(_origin, number), members[0]
+                partial(run, epoch, info), members, members[0].identity, partial(_origin, number), members
             )
 
     def _run(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
@@ -86,7 +96,7 @@ class Batch(DerivedNode):
         try:
             return tuple(stack.result() for stack in stacks)
         except (TypeError, ValueError) as error:
-            raise failure("batch", _origin(info.batch, members[0]), error) from error
+            raise failure("batch", _origin(info.batch, members), error) from error
 
     def _run_mapped(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
         assert self._per_batch
@@ -100,7 +110,7 @@ class Batch(DerivedNode):
             results = wrap(call(epoch, members[0].identity, *layout.inputs_of(columns), info))
             return tuple(map(self._stacked, self.columns, layout.arrange(columns, results)))
         except Exception as error:
-            raise failure("per_batch_map", _origin(info.batch, members[0]), error) from error
+            raise failure("per_batch_map", _origin(info.batch, members), error) from error
 
     def _stacked(self, name: str, values: Any) -> Any:
         if len(values) == 0:
@@ -114,5 +124,5 @@ class Batch(DerivedNode):
         return PaddedStack(name, self._paddings[name]) if name in self._paddings else Stack(name, rows)
 
 
-def _origin(number: int, first: Job) -> str:
-    return f"batch {number}, which starts with {first.origin()}"
+def _origin(number: int, members: list[Job]) -> str:
+    return f"batch {number}, which starts with {members[0].origin()}"

@@ -30,8 +30,8 @@ class ToDevice(RowNode):
         self._library, self._move = library, _LIBRARIES[library](device)
         self._moved = [name in columns for name in parent.columns]
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return self.each(epoch, self._run)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return self.each(epoch, start, self._run)
 
     def _run(self, job: Job) -> Row:
         row = list(job.run())

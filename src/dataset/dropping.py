@@ -16,6 +16,7 @@ from .verdicts import Verdicts
 _log = logging.getLogger("arrayprep")
 
 _NO_FAULT_OF_THE_SAMPLE = (WorkerError, MemoryError, ImportError)
+_TRIES_WITHOUT_END = 1000  # An endless dataset whose first so many samples all fail is given up.
 
 
 class _Sieve(RowNode):
@@ -23,20 +24,33 @@ class _Sieve(RowNode):
         super().__init__(parent)
         self.size = math.inf if parent.size == math.inf else None
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        name = " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))
-        verdicts = epoch.verdicts.setdefault(name, Verdicts())
-        jobs = self.parent.jobs(epoch)
-        for position, job in enumerate(islice(jobs, verdicts.count)):
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        verdicts = epoch.verdicts.setdefault(self._name(epoch), Verdicts())
+        position, unjudged = verdicts.after_kept(start)
+        return islice(self._kept(epoch, verdicts, position), unjudged, None)
+
+    def count(self, epoch: Epoch) -> float | None:
+        rows, verdicts = self.parent.count(epoch), epoch.verdicts.get(self._name(epoch))
+        if verdicts and verdicts.count == rows:
+            return verdicts.count - verdicts.total_dropped()
+        return rows if rows == math.inf else None
+
+    def _name(self, epoch: Epoch) -> str:
+        return " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))
+
+    def _kept(self, epoch: Epoch, verdicts: Verdicts, first: int) -> Iterator[Job]:
+        jobs = self.parent.jobs(epoch, first)
+        for position, job in enumerate(islice(jobs, verdicts.count - first), first):
             if not verdicts.is_dropped(position):
                 yield self._again(epoch, job)
-        attempt = partial(self._try, epoch)
+        attempt, error = partial(self._try, epoch), None
         for job, error in epoch.pool.run(job.then(attempt) for job in jobs):
             if error:
                 self._note(error, verdicts, epoch)  # First, so that no state holds a skip beyond the limit.
             verdicts.append(job is None)
             if job is not None:
                 yield job
+        self._end(error, verdicts, epoch)
 
     @abstractmethod
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
@@ -48,6 +62,9 @@ class _Sieve(RowNode):
 
     def _note(self, error: DatasetError, verdicts: Verdicts, epoch: Epoch) -> None:
         raise error
+
+    def _end(self, error: DatasetError | None, verdicts: Verdicts, epoch: Epoch) -> None:
+        """The parent has no more rows. `error` is that of the last."""
 
 
 class Filter(_Sieve):
@@ -88,8 +105,8 @@ class SkipErrors(_Sieve):
         super().__init__(parent)
         self._limit = limit
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return super().jobs(epoch._replace(skipping=True))
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return super().jobs(epoch._replace(skipping=True), start)
 
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
         try:
@@ -104,8 +121,18 @@ class SkipErrors(_Sieve):
             raise DatasetError(
                 f"more than {self._limit} samples failed. The last: {error}"
             ) from error.__cause__
+        if self.size == math.inf and verdicts.count == _TRIES_WITHOUT_END:
+            self._end(error, verdicts, epoch)
         if not epoch.quiet:
             _log.warning("Skipped a sample: %s", error)
+
+    def _end(self, error: DatasetError | None, verdicts: Verdicts, epoch: Epoch) -> None:
+        # Given samples are only a few of the epoch's, which may well all be bad.
+        if epoch.samples is None and 0 < verdicts.count == verdicts.total_dropped():
+            problem = f"all {verdicts.count} samples failed, so skip_errors has none to give"
+            raise DatasetError(f"{problem}. The last: {error}" if error else problem) from (
+                error and error.__cause__
+            )
 
 
 def total_skipped(verdicts: dict[str, Verdicts]) -> int:

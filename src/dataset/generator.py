@@ -1,25 +1,21 @@
 """Rows that a user's code provides."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import count, islice
 from typing import Any
 
 from .._core import checks
 from .._core.dtypes import NUMBERS, TEXT, DTypeLike, dtype_name, parse_dtype
-from .._core.keys import Key
 from . import arguments
 from .arguments import Columns
 from .base import Source
 from .calls import Caller
 from .in_memory import own_cell, reader_settings
-from .nodes import Epoch, Node
-from .rows import DatasetError, Job, Names, Row, failure, numbered
+from .nodes import Node
+from .rows import Names, Row
 from .sampling import Indexed, Sampler
-from .seeds import SOURCE_STEP, seed_key, seed_label
-
-_END = object()
+from .seeds import SOURCE_STEP, seed_key
+from .streaming import Streamed
 
 
 class GeneratorDataset(Source):
@@ -78,7 +74,7 @@ class GeneratorDataset(Source):
             raise ValueError("sampler, num_shards and shard_id need a source with __getitem__ and __len__")
         else:
             limit = None if num_samples is None else checks.count("num_samples", num_samples)
-            node = _Streamed(source, names, to_row, limit, key)
+            node = Streamed(source, names, to_row, limit, key)
         super().__init__(node, reader_settings(key, num_parallel_workers))
 
 
@@ -100,82 +96,6 @@ class _Items:
         return ""
 
 
-class _Streamed(Node):
-    """A source that gives its rows only in order, so listing its jobs is what reads them."""
-
-    same_samples = True
-
-    def __init__(
-        self, source: Any, columns: Names, to_row: Callable[[Any], Row], limit: int | None, seed: Key | None
-    ) -> None:
-        if not (callable(source) or isinstance(source, Iterable) or hasattr(source, "__getitem__")):
-            raise TypeError(f"source must be indexable, iterable or a generator function, got {source!r:.80}")
-        self.columns, self.size, self._has_rows = columns, None, False
-        if hasattr(source, "__len__"):
-            self.size = min(len(source), limit or len(source))
-        # An object whose `__iter__` rewinds it is an iterator too, but a generator's cannot.
-        once = isinstance(source, Iterator) and not hasattr(type(source).__iter__, "__code__")
-        self._source, self._to_row, self._limit = _Replayed(source) if once else source, to_row, limit
-        self._call = Caller(_apply, SOURCE_STEP, seed)
-        self.label = f"{limit or 'all'} of a generator, {seed_label(seed)}"
-
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        items = None
-        for position in islice(count(), self._limit):
-            epoch.pool.check()
-            try:
-                if items is None:
-                    items = self._call(epoch, (position, 0), self._open)
-                item = self._call(epoch, (position,), next, items, _END)
-            except Exception as error:
-                raise failure("reading", numbered(position), error) from error
-            if item is _END:
-                if position == 0 and self._has_rows:
-                    raise DatasetError(
-                        "the source is used up: it must start again for each epoch, and for len"
-                    )
-                return
-            self._has_rows = True
-            try:
-                # At once, since a generator may reuse its buffer.
-                job = Job(tuple, self._to_row(item), (position,), numbered, position)
-            except Exception as error:
-                job = Job(partial(_fail, error), position, (position,), numbered, position)
-            yield job
-
-    def _open(self) -> Iterator[Any]:
-        source = self._source
-        return iter(source() if callable(source) and not isinstance(source, Iterable) else source)
-
-
-class _Replayed:
-    """An iterator's items, for as many passes as are asked for."""
-
-    def __init__(self, items: Iterator[Any]) -> None:
-        self._items, self._lock = items, threading.Lock()
-        self._kept: list[Any] = []
-        self._error: Exception | None = None
-
-    def __iter__(self) -> Iterator[Any]:
-        for position in count():
-            with self._lock:
-                if position == len(self._kept):
-                    self._kept.append(self._next())
-            if self._kept[position] is _END:
-                return
-            yield self._kept[position]
-
-    def _next(self) -> Any:
-        if self._error:  # A generator that has failed would seem merely to have ended.
-            raise self._error
-        try:
-            item = next(self._items, _END)
-            return tuple(map(own_cell, item)) if isinstance(item, tuple | list) else own_cell(item)
-        except Exception as error:
-            self._error = error
-            raise
-
-
 def _as_row(names: Names, types: Sequence[str] | None, item: Any) -> Row:
     values = item if isinstance(item, (tuple, list)) else (item,)
     if len(values) != len(names):
@@ -188,11 +108,3 @@ def _as_row(names: Names, types: Sequence[str] | None, item: Any) -> Row:
         if dtype_name(value) != wanted:
             raise TypeError(f"column {name!r} holds {dtype_name(value)}, but column_types says {wanted}")
     return row
-
-
-def _apply(function: Callable[..., Any], *values: Any) -> Any:
-    return function(*values)
-
-
-def _fail(error: Exception, position: int) -> Row:
-    raise failure("reading", numbered(position), error) from error

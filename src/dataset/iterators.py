@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from inspect import GEN_CLOSED, getgeneratorstate
-from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from .._core import checks
@@ -58,10 +57,11 @@ class Epochs(Generic[T]):
         workers: int,
         progress: Callable[[], Progress],
         present: Callable[[Row], T],
+        ended: Callable[[int], None],
         limit: int,
     ) -> None:
         self._node, self._seed, self._workers, self._present = node, seed, workers, present
-        self._progress, self._seen_progress = progress, progress()
+        self._progress, self._seen_progress, self._ended = progress, progress(), ended
         self._limit, self._started = checks.integer("num_epochs", limit, -1), 0
         self._place: _Place | None = None
         self._entered = False
@@ -114,7 +114,7 @@ class Epochs(Generic[T]):
         if rows is None or getgeneratorstate(rows) == GEN_CLOSED:
             place = self._rest_of_epoch() or self._next_epoch()
             self._place, self._entered, self._seen_progress.verdicts = place, True, place.verdicts
-            rows = _rows(self._node, self._seed, self._workers, place, self._present)
+            rows = _rows(self._node, self._seed, self._workers, place, self._present, self._ended)
             self._running = weakref.ref(rows)
         return rows
 
@@ -187,17 +187,21 @@ def _nothing() -> None:
 
 
 def _rows(
-    node: Node, seed: Key | None, workers: int, place: _Place, present: Callable[[Row], T]
+    node: Node,
+    seed: Key | None,
+    workers: int,
+    place: _Place,
+    present: Callable[[Row], T],
+    ended: Callable[[int], None],
 ) -> Generator[T, None, None]:
     key = seed.fold_in(place.epoch) if seed else place.stream.nth(place.draw)
     seeds = Seeds(place.epoch, key, place.common)
     with Pool(workers) as pool:
-        for row in pool.prefetch(
-            islice(node.jobs(Epoch(seeds, seeds, pool, place.verdicts)), place.row, None)
-        ):
+        for row in pool.prefetch(node.jobs(Epoch(seeds, seeds, pool, place.verdicts), place.row)):
             place.row += 1
             yield present(row)
     place.finished = True
+    ended(place.row)
 
 
 def _parse(state: Mapping[str, Any], node: Node) -> _Place:

@@ -113,9 +113,9 @@ class Map(RowNode):
         self._call = Caller(operations, number, self._seed, workers, processes)
         self._name = f"map {number} (on {', '.join(layout.inputs)})"
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
-        return self.each(epoch, partial(self._run, epoch, key))
+        return self.each(epoch, start, partial(self._run, epoch, key))
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row, identity, layout = job.run(), job.identity, self._layout
@@ -137,8 +137,8 @@ class Project(RowNode):
         self._pick = picker(map(parent.columns.index, picked))
         self.columns = names or picked
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return self.each(epoch, self._run)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return self.each(epoch, start, self._run)
 
     def _run(self, job: Job) -> Row:
         return self._pick(job.run())

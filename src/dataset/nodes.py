@@ -42,6 +42,7 @@ class Node(ABC):
         size: The rows in an epoch: a number, infinity, or None if only a run can tell.
         same_samples: Whether every epoch holds the same samples, whatever their order.
         row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
+        generated: Whether a user's iterator lies before it. Passing over its rows then means reading them.
         depth: How many steps lie between it and its furthest source.
         label: Its name, and the settings that decide its rows. Saved states hold it, so it must not change.
     """
@@ -51,11 +52,17 @@ class Node(ABC):
     size: float | None
     same_samples = False
     row_by_row = False
+    generated = False
     depth = 0
     parents: tuple["Node", ...] = ()
 
     @abstractmethod
-    def jobs(self, epoch: Epoch) -> Iterator[Job]: ...
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        """Those from row `start` on. If the rows before can be counted, they are not listed."""
+
+    def count(self, epoch: Epoch) -> float | None:
+        """The rows in this pass, if that is known without listing them. Saved verdicts may tell it."""
+        return None if self.generated else self.size
 
     def outline(self) -> str:
         """The labels from the sources on, which tell pipelines apart in all but their functions."""
@@ -70,6 +77,7 @@ class DerivedNode(Node):
         self.parents, self.parent = parents, parents[0]
         self.columns, self.size = self.parent.columns, self.parent.size
         self.depth = 1 + max(parent.depth for parent in parents)
+        self.generated = any(parent.generated for parent in parents)
 
 
 class RowNode(DerivedNode):
@@ -79,5 +87,8 @@ class RowNode(DerivedNode):
         super().__init__(parent)
         self.same_samples, self.row_by_row = parent.same_samples, parent.row_by_row
 
-    def each(self, epoch: Epoch, function: Callable[[Job], Row]) -> Iterator[Job]:
-        return (job.then(function) for job in self.parent.jobs(epoch))
+    def count(self, epoch: Epoch) -> float | None:
+        return self.parent.count(epoch)
+
+    def each(self, epoch: Epoch, start: int, function: Callable[[Job], Row]) -> Iterator[Job]:
+        return (job.then(function) for job in self.parent.jobs(epoch, start))

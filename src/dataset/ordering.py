@@ -1,8 +1,8 @@
 """Steps that pick, reorder and combine jobs without running them."""
 
 import math
-from collections.abc import Iterator
-from itertools import count, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, islice
 
 import numpy as np
 
@@ -23,10 +23,28 @@ class Shuffle(DerivedNode):
         self._buffer_size, self._seed, self.same_samples = buffer_size, seed, parent.same_samples
         self.label = f"shuffle {buffer_size}"
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        words = _words(epoch.order.key_for(self._seed).derive(DATASET_STEP, SHUFFLE).fold_in(self.depth))
-        jobs = self.parent.jobs(epoch)
-        buffer = list(islice(jobs, self._buffer_size))
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        key = epoch.order.key_for(self._seed).derive(DATASET_STEP, SHUFFLE).fold_in(self.depth)
+        # The buffer is known at any row for which it is still full.
+        known = max(0, int(min(start, (self.count(epoch) or 0) - self._buffer_size))) if start else 0
+        return islice(self._shuffled(epoch, key, known), start - known, None)
+
+    def count(self, epoch: Epoch) -> float | None:
+        return self.parent.count(epoch)
+
+    def _shuffled(self, epoch: Epoch, key: Key, start: int) -> Iterator[Job]:
+        if start:
+            held = _buffered_rows(key, self._buffer_size, start)
+            first, found = min(held), dict.fromkeys(held)
+            jobs = self.parent.jobs(epoch, first)
+            for row, job in zip(range(first, held[-1] + 1), jobs, strict=False):
+                if row in found:
+                    found[row] = job
+            buffer = [job for job in found.values() if job]
+        else:
+            jobs = self.parent.jobs(epoch)
+            buffer = list(islice(jobs, self._buffer_size))
+        words = _words(key, start)
         while buffer:
             place = next(words) % len(buffer)
             buffer[place], buffer[-1] = buffer[-1], buffer[place]
@@ -46,13 +64,12 @@ class Repeat(DerivedNode):
         elif self.size is not None:
             self.size *= laps
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for lap in islice(count(), self.laps):
-            job = None
-            for job in _branch(self.parent, epoch, lap):
-                yield job
-            if job is None and self.laps is None:
-                return
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        first = 0
+        if not self.generated and (rows := self.parent.size) and rows != math.inf:
+            first, start = divmod(start, int(rows))
+        laps = count(first) if self.laps is None else range(first, self.laps)
+        return _in_turn(((lap, self.parent) for lap in laps), epoch, start, until_empty=self.laps is None)
 
 
 class Window(DerivedNode):
@@ -65,8 +82,9 @@ class Window(DerivedNode):
         if self.size is not None:
             self.size = max(0, min(self.size, math.inf if stop is None else stop) - start)
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return islice(self.parent.jobs(epoch), self._start, self._stop)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        start += self._start
+        return islice(self.parent.jobs(epoch, start), self._stop and max(0, self._stop - start))
 
 
 class Concat(DerivedNode):
@@ -78,9 +96,8 @@ class Concat(DerivedNode):
         self.size = sum(sizes) if len(sizes) == len(parents) or math.inf in sizes else None
         self.same_samples = all(parent.same_samples for parent in parents)
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for number, parent in enumerate(self.parents):
-            yield from _branch(parent, epoch, number)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return _in_turn(enumerate(self.parents), epoch, start)
 
 
 class Zip(DerivedNode):
@@ -96,14 +113,33 @@ class Zip(DerivedNode):
         sizes = [parent.size for parent in parents if parent.size is not None]
         self.size = min(sizes) if len(sizes) == len(parents) else None
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        sides = [p.jobs(epoch._replace(draws=epoch.draws.branch(i))) for i, p in enumerate(self.parents)]
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        sides = [
+            p.jobs(epoch._replace(draws=epoch.draws.branch(i)), start) for i, p in enumerate(self.parents)
+        ]
         for jobs in zip(*sides, strict=False):
             yield Job(_joined, jobs, jobs[0].identity, _origins, jobs)
 
 
-def _branch(node: Node, epoch: Epoch, number: int) -> Iterator[Job]:
-    return (job._replace(identity=(*job.identity, number)) for job in node.jobs(epoch.branch(number)))
+def _in_turn(
+    branches: Iterable[tuple[int, Node]], epoch: Epoch, start: int, until_empty: bool = False
+) -> Iterator[Job]:
+    """The jobs of numbered nodes, end to end."""
+    for number, node in branches:
+        own = epoch.branch(number)
+        rows = node.count(own) if start else None
+        if rows and rows <= start:
+            start -= int(rows)
+            continue
+        job, passed = None, start if rows else 0
+        start -= passed
+        for job in node.jobs(own, passed):
+            if start:
+                start -= 1
+            else:
+                yield job._replace(identity=(*job.identity, number))
+        if job is None and until_empty:
+            return
 
 
 def _joined(jobs: tuple[Job, ...]) -> Row:
@@ -114,7 +150,27 @@ def _origins(jobs: tuple[Job, ...]) -> str:
     return " with ".join(job.origin() for job in jobs)
 
 
-def _words(key: Key) -> Iterator[int]:
-    for block in count():
-        high, low = draws.words(key.nth(block), np.arange(_DRAWS_AT_ONCE))
-        yield from (high.astype(np.uint64) << 32 | low).tolist()
+def _words(key: Key, start: int) -> Iterator[int]:
+    first, skipped = divmod(start, _DRAWS_AT_ONCE)
+    return islice(chain.from_iterable(_block(key, number) for number in count(first)), skipped, None)
+
+
+def _block(key: Key, number: int) -> list[int]:
+    high, low = draws.words(key.nth(number), np.arange(_DRAWS_AT_ONCE))
+    return list((high.astype(np.uint64) << 32 | low).tolist())
+
+
+def _buffered_rows(key: Key, size: int, given: int) -> list[int]:
+    """Which of the parent's rows each place of a full buffer holds, once it has given so many.
+
+    A draw fills its place with the newest row. So only the last draw of each place matters, and the search
+    goes backwards.
+    """
+    held = {size - 1: given + size - 1}
+    for number in range(given // _DRAWS_AT_ONCE, -1, -1):
+        first = number * _DRAWS_AT_ONCE
+        for draw, word in reversed(list(enumerate(_block(key, number)[: given - first], first))):
+            held.setdefault(word % size, draw + size - 1)
+        if len(held) == size:
+            break
+    return [held.get(place, place) for place in range(size)]

@@ -1,8 +1,11 @@
 """Spawned processes, to which the pool's threads hand calls of functions that would hold the GIL."""
 
+import ctypes
+import os
 import pickle
 import random
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable
@@ -14,6 +17,8 @@ import numpy as np
 from .._core import dispatch, limits
 from .._core.streams import SAMPLE_KEYS
 from .seeds import SampleKeys
+
+_PR_SET_PDEATHSIG = 1
 
 
 class WorkerError(RuntimeError):
@@ -93,6 +98,7 @@ def check_picklable(argument: str, function: Any) -> None:
 
 def _serve(pipe: Any, given_limits: dict[str, int], portable: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    _end_with_parent()
     limits.set_limits(**given_limits)
     dispatch._portable.set(portable)
     functions: dict[int, Callable[..., Any]] = {}
@@ -104,6 +110,19 @@ def _serve(pipe: Any, given_limits: dict[str, int], portable: bool) -> None:
             except Exception as error:
                 answer = pickle.dumps((None, _sendable(error), traceback.format_exc()))
             pipe.send_bytes(answer)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot end its workers, and one in a long call does not see its pipe close."""
+    parent = sys.modules["multiprocessing"].parent_process()
+
+    def watch() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+    if sys.platform == "linux":  # This also ends a call that holds the GIL.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _answer(

@@ -108,8 +108,8 @@ class _Given(Node):
             raise ValueError(f"id_column {id_column!r} must hold integers from 0 up, got {self._ids!r:.80}")
         self.size = len(self._ids)
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        for position, number in enumerate(self._ids.tolist()):
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        for position, number in enumerate(self._ids[start:].tolist(), start):
             yield Job(self._row, position, (number,), numbered, number)
 
     def _row(self, position: int) -> Row:
@@ -152,6 +152,8 @@ def _as_column(values: Sequence[Any]) -> NDArray[Any]:
     cells: list[Any] = [
         value if isinstance(value, dict | bytes | None) else np.asarray(value) for value in values
     ]
+    # Ray misreads NumPy's strings of varying length, and pads those of fixed length to the longest.
+    cells = [_plain_text(cell) for cell in cells]
     if are_alike(cells):
         return np.stack(cells)
     return np.fromiter(cells, object, len(cells))
@@ -159,3 +161,9 @@ def _as_column(values: Sequence[Any]) -> NDArray[Any]:
 
 def _in_numpy(options: dict[str, Any]) -> dict[str, Any]:
     return {"batch_size": 64} | options | {"batch_format": "numpy"}
+
+
+def _plain_text(cell: Any) -> Any:
+    if not (isinstance(cell, np.ndarray) and cell.dtype.kind in "TU"):
+        return cell
+    return cell.item() if cell.ndim == 0 else np.array(cell.tolist(), str).reshape(cell.shape)

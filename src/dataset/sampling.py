@@ -107,6 +107,9 @@ class Sampler:
         positions: NDArray[np.intp] = self._shard.position(np.arange(self.length))
         return identities[positions]
 
+    def has_repeats(self, size: int) -> bool:
+        return bool(self._identities.max(initial=0) >= size)
+
     def unshuffled(self, position: int) -> int:
         return int(self._identities[self._shard.position(position)])
 
@@ -123,11 +126,12 @@ class Indexed(Node):
         self.columns, self.size, self.same_samples = columns, sampler.length, sampler.same_samples
         self._count, self.label = len(samples), sampler.label
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        read, describe = partial(self.read, epoch), self._origin
-        for identity in map(int, self.sampler.order(epoch.order) if epoch.samples is None else epoch.samples):
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        read, describe, count = partial(self.read, epoch), self._origin, self._count
+        order = self.sampler.order(epoch.order) if epoch.samples is None else epoch.samples
+        for identity in map(int, order[start:]):
             epoch.pool.check()
-            yield Job(read, identity, (identity,), describe, identity)
+            yield Job(read, identity, (identity,), describe, identity % count)
 
     def read(self, epoch: Epoch | None, identity: int) -> Row:
         index = identity % self._count
@@ -136,10 +140,9 @@ class Indexed(Node):
                 return self._caller(epoch, (identity,), index)  # type: ignore[no-any-return]
             return self.samples.read(index)
         except Exception as error:
-            raise failure("reading", self._origin(identity), error) from error
+            raise failure("reading", self._origin(index), error) from error
 
-    def _origin(self, identity: int) -> str:
-        index = identity % self._count
+    def _origin(self, index: int) -> str:
         place = self.samples.describe(index)
         return f"sample {index} ({place})" if place else f"sample {index}"
 

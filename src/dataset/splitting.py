@@ -1,8 +1,8 @@
 """Divide a dataset into parts that share no sample, in any epoch."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from .iterators import trial
 from .nodes import Epoch, Node, RowNode
 from .ordering import Repeat
 from .rows import Job
+from .sampling import Indexed
 from .seeds import SPLIT, Identity, Seeds, permutation, seed_label
 
 
@@ -27,7 +28,13 @@ class Part(RowNode):
         self.size = None if parent.size is None else len(members)
         self.same_samples, self.row_by_row = True, parent.row_by_row and parent.same_samples
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return islice(self._own_jobs(epoch), start, None)
+
+    def count(self, epoch: Epoch) -> float | None:
+        return None if self.generated else self.size
+
+    def _own_jobs(self, epoch: Epoch) -> Iterator[Job]:
         members = self._members
         for job in self.parent.jobs(epoch._replace(order=self._order or epoch.order)):
             code = hash(job.identity)
@@ -36,24 +43,66 @@ class Part(RowNode):
 
 
 def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, workers: int) -> list[Part]:
-    if _repeats(node):
+    if any(isinstance(n, Repeat) and n.laps != 1 for n in _upstream(node)):
         raise ValueError("split belongs before repeat, or copies of one sample would land in several parts")
+    may_copy = any(map(_may_copy, _upstream(node)))
     with trial(seed, workers) as epoch:
-        identities = [job.identity for job in node.jobs(epoch)]
-    counts = _counts(sizes, len(identities))
+        rows = [(job.identity, _samples_in(job) if may_copy else ()) for job in node.jobs(epoch)]
+    counts = _counts(sizes, len(rows))
     if node.same_samples:
-        identities.sort(key=lambda identity: identity[::-1])
+        rows.sort(key=lambda row: row[0][::-1])
+    copies: dict[Hashable, list[Identity]] = {}
+    for identity, samples in rows if may_copy else ():
+        copies.setdefault(samples, []).append(identity)
+    order: Any = range(len(copies or rows))
     if checks.flag("randomize", randomize):
-        identities = [identities[i] for i in permutation(seed.derive(DATASET_STEP, SPLIT), len(identities))]
+        order = permutation(seed.derive(DATASET_STEP, SPLIT), len(order)).tolist()
+    bounds = list(pairwise(accumulate(counts, initial=0)))
+    if may_copy:
+        groups = list(copies.items())
+        parts = _deal([groups[i] for i in order], counts, exact=all(map(checks.is_integer, sizes)))
+    else:
+        parts = [[rows[i][0] for i in order[start:end]] for start, end in bounds]
     how = f"randomize={bool(randomize)}, {seed_label(seed)}"
     return [
-        Part(node, identities[start:end], epoch.order, f"split {start} to {end}, {how}")
-        for start, end in pairwise(accumulate(counts, initial=0))
+        Part(node, members, epoch.order, f"split {start} to {end}, {how}")
+        for members, (start, end) in zip(parts, bounds, strict=True)
     ]
 
 
-def _repeats(node: Node) -> bool:
-    return (isinstance(node, Repeat) and node.laps != 1) or any(map(_repeats, node.parents))
+def _upstream(node: Node) -> list[Node]:
+    return [node, *(earlier for parent in node.parents for earlier in _upstream(parent))]
+
+
+def _may_copy(node: Node) -> bool:
+    return len(node.parents) > 1 or (
+        isinstance(node, Indexed) and node.sampler.has_repeats(len(node.samples))
+    )
+
+
+def _samples_in(job: Job) -> tuple[Hashable, ...]:
+    """What a row is made of. A sample is known by its file, or else by its source and its number."""
+    if isinstance(job.subject, list | tuple) and isinstance(job.subject[0], Job):
+        return tuple(sample for member in job.subject for sample in _samples_in(member))
+    return (job.origin().partition(" (")[2] or (job.describe, job.subject),)
+
+
+def _deal(groups: list[tuple[Any, list[Identity]]], counts: list[int], exact: bool) -> list[list[Identity]]:
+    """The copies of each sample go to the first part that has room for them all."""
+    parts: list[list[Identity]] = [[] for _ in counts]
+    part_of: dict[Hashable, int] = {}
+    for samples, copies in groups:
+        room = [count - len(part) for count, part in zip(counts, parts, strict=True)]
+        chosen = next((i for i, free in enumerate(room) if free >= len(copies)), room.index(max(room)))
+        parts[chosen] += copies
+        if any(part_of.setdefault(sample, chosen) != chosen for sample in samples):
+            raise ValueError("copies of one sample would land in several parts; split before batch or zip")
+    if not all(parts) or (exact and list(map(len, parts)) != counts):
+        raise ValueError(
+            f"copies of a sample stay together, which gives parts of {list(map(len, parts))} rows and not "
+            f"{counts}. Give sizes as fractions, or split before the samples are copied"
+        )
+    return parts
 
 
 def _counts(sizes: Any, total: int) -> list[int]:

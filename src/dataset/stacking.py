@@ -13,6 +13,8 @@ from .rows import Names
 
 PadInfo: TypeAlias = Mapping[str, tuple[Sequence[int | None] | None, Scalar | None] | None]
 
+_HARMLESS_PADDING = 2**22  # Bytes.
+
 
 class Stack:
     """One column of a batch. NumPy rows are copied in at once, while they are still in the cache."""
@@ -36,7 +38,9 @@ class Stack:
     def result(self) -> Any:
         if isinstance(self._rows, dict):
             return {key: stack.result() for key, stack in self._rows.items()}
-        return namespace(self._rows[0]).stack(self._rows) if isinstance(self._rows, list) else self._rows
+        if isinstance(self._rows, list):
+            return namespace(self._rows[0]).stack(_unpadded(self._rows))
+        return self._rows
 
     def _checked(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -94,7 +98,8 @@ class PaddedStack:
             )
 
     def result(self) -> Array:
-        like = self._rows[0] if self._first is None else self._first
+        self._rows = _unpadded(self._rows)
+        like = next((x for x in self._rows if not _is_blank(x)), self._rows[0])
         xp, name = namespace(like), dtype_name(like)
         wanted = self._padding.shape or (None,) * like.ndim
         real = [x for x in self._rows if not _is_blank(x)]
@@ -151,3 +156,12 @@ def _extended(x: Array | None, shape: tuple[int, ...], filler: Array) -> Array:
         missing = (*x.shape[:axis], length - x.shape[axis], *x.shape[axis + 1 :])
         x = xp.concat([x, xp.broadcast_to(filler, missing)], axis=axis)
     return x
+
+
+def _unpadded(rows: list[Array]) -> list[Array]:
+    """The rows with strings of varying length, if one long string would make a batch many times too large."""
+    texts = [x for x in rows if isinstance(x, np.ndarray) and x.dtype.kind == "U"]
+    padded = sum(x.size for x in texts) * max((x.itemsize for x in texts), default=0)
+    if padded <= max(_HARMLESS_PADDING, 4 * sum(x.nbytes for x in texts)):
+        return rows
+    return [x if _is_blank(x) else np.array(x.tolist(), "T").reshape(x.shape) for x in rows]

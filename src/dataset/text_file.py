@@ -116,13 +116,13 @@ class _StreamedLines(Node):
         self.size, self.same_samples = shard.length, not shuffle or shard.length == sum(counts)
         self.label = f"{shard.label} of {sum(counts)} lines, shuffle={shuffle}, {seed_label(seed)}"
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         files = self._files
         if self._shuffle:
             files = [
                 files[i] for i in permutation(self._shard.order_key(epoch.order, self._seed), len(files))
             ]
-        row = 0
+        row = start
         while row < self._shard.length:  # A shard's last row may lie back at the start.
             with closing(self._all(files)) as lines:
                 for position, (index, path, number, line) in enumerate(lines):

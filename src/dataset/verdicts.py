@@ -5,6 +5,8 @@ import sys
 import zlib
 from typing import Any
 
+import numpy as np
+
 from .._core import checks
 
 
@@ -36,6 +38,12 @@ class Verdicts:
 
     def total_dropped(self) -> int:
         return int.from_bytes(self._dropped).bit_count()
+
+    def after_kept(self, kept: int) -> tuple[int, int]:
+        """The first position that has so many kept rows before it, and how many lie beyond those judged."""
+        dropped = np.flatnonzero(np.unpackbits(np.array(self._dropped, np.uint8), bitorder="little"))
+        position = kept + int(np.searchsorted(dropped - np.arange(len(dropped)), kept))
+        return min(position, self.count), max(0, position - self.count)
 
     def saved(self) -> list[Any]:
         count = self.count  # Another thread may be adding more.
