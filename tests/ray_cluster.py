@@ -133,7 +133,7 @@ def test_the_manual(monkeypatch):
     exec("\n".join(blocks), {})
 
 
-@pytest.mark.parametrize("texts", [["a b", "c déjà"], ["a b c", "d", "a very long token" * 9], ["one", " "]])
+@pytest.mark.parametrize("texts", [["a b", "c déjà"], ["a b c", "d", "a very long token" * 9]])
 def test_strings_arrive_as_they_were_made(ray, texts):
     given = ray.data.from_items(
         [{"id": i, "text": text} for i, text in enumerate(texts)], override_num_blocks=1

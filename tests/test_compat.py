@@ -64,6 +64,23 @@ def test_config_set_seed():
     assert ds.config.get_seed() == 4
 
 
+def test_what_only_tunes_the_engine_is_accepted(monkeypatch):
+    monkeypatch.setattr("arrayprep._core.streams._given_seed", None)
+    ds.config.set_seed(ds.config.get_seed())
+    ds.config.set_prefetch_size(64)
+    ds.config.set_numa_enable(numa_enable=True)
+    assert (ds.config.get_prefetch_size(), ds.config.get_numa_enable()) == (64, True)
+    cache = ds.DatasetCache(session_id=1, size=0)
+    data = ds.ImageFolderDataset(
+        PHOTOS, None, 2, False, None, None, None, False, None, None, cache, decrypt=None
+    )
+    data = data.map(transforms.TypeCast(mstype.int32), "label", None, ["label"], 2, cache=None, offload=False)
+    data = data.batch(5, pad_info={}).repeat(2)
+    assert ([labels.tolist() for [labels] in data], data.get_repeat_count()) == ([[0, 0, 1, 1, 1]] * 2, 2)
+    with pytest.raises(ValueError, match="decrypt is not supported"):
+        ds.ImageFolderDataset(PHOTOS, decrypt=bytes)
+
+
 def test_rows_have_asnumpy_unless_they_are_asked_for_as_numpy():
     data = ds.ImageFolderDataset(PHOTOS, shuffle=False).map([py_vision.Decode(), py_vision.Resize((4, 6))])
     image, label = next(data.create_tuple_iterator())
@@ -102,6 +119,45 @@ def test_samplers():
         ds.RandomSampler(True)
 
 
+class Shifting:
+    calls = 0
+
+    def __iter__(self):
+        self.calls += 1
+        return iter([self.calls, 0, 0][: 3 - (self.calls > 3)])
+
+
+class Backwards(ds.Sampler):
+    def __iter__(self):
+        while True:
+            yield from range(self.dataset_size - 1, -1, -1)
+
+
+def test_a_sampler_object_is_asked_in_each_epoch():
+    data = ds.NumpySlicesDataset(range(20), sampler=Shifting())
+    assert (len(data), [[int(n) for [n] in data] for _ in range(2)]) == (3, [[2, 0, 0], [3, 0, 0]])
+    with pytest.raises(ds.DatasetError, match="3 indices at first, and now 2"):
+        next(iter(data))
+    assert sampled(Backwards()) == list(range(19, -1, -1))
+    assert sampled(Backwards(num_samples=2)) == sampled(n for n in (19, 18)) == [19, 18]
+
+
+def test_py_transforms_shift_either_way_and_pick_pixels_as_pillow_does():
+    dot = np.zeros((100, 100), np.uint8)
+    dot[50, 50] = 255
+    shift = py_vision.Compose([py_vision.RandomAffine(0, translate=(0.2, 0.1))])
+    shifts = np.array([np.argwhere(shift(dot, key=key))[0] - 50 for key in range(300)])
+    np.testing.assert_allclose([shifts.min(0), shifts.max(0)], [[-10, -20], [10, 20]], atol=1)
+    slanted = py_vision.RandomAffine(0, shear=(0, 0, 45, 45))(np.roll(dot, 20, axis=1))
+    assert np.argwhere(slanted)[0, 0] > 60  # MindSpore 2.0.0 moves it down to row 64.
+    ramp = Image.fromarray(np.uint8([range(8)] * 8))
+    for op in (
+        py_vision.Resize(4, Inter.NEAREST),
+        py_vision.RandomResizedCrop(4, (1, 1), (1, 1), Inter.NEAREST),
+    ):
+        assert np.asarray(op(ramp))[0].tolist() == [1, 3, 5, 7]
+
+
 def test_py_transforms_conventions():
     picture = py_vision.Decode()(encoded(PHOTO, "PNG"))
     small = py_vision.Resize((5, 7), Inter.BILINEAR)(picture)
@@ -122,6 +178,7 @@ def test_py_transforms_conventions():
 
 def test_c_transforms_conventions():
     np.testing.assert_array_equal(c_vision.Decode(True)(encoded(PHOTO, "PNG")), PHOTO, strict=True)
+    np.testing.assert_array_equal(c_vision.RgbToBgr()(PHOTO[None]), PHOTO[None, ..., ::-1], strict=True)
     assert c_transforms.TypeCast(mstype.int32)(1.5).dtype == np.int32
 
 

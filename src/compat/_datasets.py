@@ -2,16 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import dataset
+from .._core import checks
 from ..dataset.arguments import Columns
 from ..dataset.base import Settings
 from ..dataset.iterators import Epochs, Rows
 from ..dataset.nodes import Node
+from ..dataset.ordering import Repeat
+from ..dataset.stacking import PadInfo
+
+_TUNING = ("cache", "max_rowsize", "offload")
+_ONLY_NONE = ("batch_sampler", "callbacks", "collate_fn", "decrypt")
 
 
 class Tensor(np.ndarray[Any, Any]):
@@ -27,20 +34,35 @@ class Tensor(np.ndarray[Any, Any]):
         return _viewed(Tensor, super().__getitem__(index))
 
 
+class DatasetCache:
+    """Accepted as `cache=`, and ignored: nothing is cached."""
+
+    def __init__(self, session_id: int, *args: Any, **kwargs: Any) -> None:
+        self.session_id = session_id
+
+
 class Dataset(dataset.Dataset):
     """A dataset whose rows have `asnumpy`, unless the iterator is made with `output_numpy=True`."""
 
-    def map(
-        self, *args: Any, column_order: Columns | None = None, max_rowsize: Any = None, **kwargs: Any
-    ) -> dataset.Dataset:
-        """`Dataset.map`, and then `project(column_order)`. Rows may have any size."""
-        return _ordered(super().map(*args, **kwargs), column_order)
+    def map(self, *args: Any, column_order: Columns | None = None, **kwargs: Any) -> dataset.Dataset:
+        """`Dataset.map`, and then `project(column_order)`, which MindSpore takes as the fourth argument."""
+        if args[3:] and not checks.is_integer(args[3]):
+            column_order, args = args[3] or column_order, args[:3] + args[4:]
+        return _ordered(super().map(*args, **_without_tuning(kwargs)), column_order)
 
     def batch(
-        self, *args: Any, column_order: Columns | None = None, max_rowsize: Any = None, **kwargs: Any
+        self, *args: Any, column_order: Columns | None = None, pad_info: PadInfo | None = None, **kwargs: Any
     ) -> dataset.Dataset:
-        """`Dataset.batch`, and then `project(column_order)`. Rows may have any size."""
-        return _ordered(super().batch(*args, **kwargs), column_order)
+        """`Dataset.batch`, or with `pad_info` `padded_batch`, and then `project(column_order)`."""
+        batch = super().batch if pad_info is None else partial(self.padded_batch, pad_info=pad_info)
+        return _ordered(batch(*args, **_without_tuning(kwargs)), column_order)
+
+    def get_repeat_count(self) -> int:
+        """The count of the last `repeat`: 1 without one, and -1 if it has no end."""
+        node = self._node
+        while node.parents and not isinstance(node, Repeat):
+            node = node.parents[0]
+        return node.laps or -1 if isinstance(node, Repeat) else 1
 
     def apply(self, apply_func: Callable[["Dataset"], "Dataset"]) -> "Dataset":
         """The dataset that `apply_func` makes of this one."""
@@ -71,24 +93,47 @@ class Dataset(dataset.Dataset):
         return Dataset(node, settings)
 
 
-class CocoDataset(Dataset, dataset.CocoDataset):
+class _Source(Dataset):
+    _following: tuple[str, ...] = ()  # MindSpore's positional arguments after ours.
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        make = super().__init__
+        ours = sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in signature(make).parameters.values())
+        following = dict(zip(self._following, args[ours:], strict=False))
+        make(*args[:ours], *args[ours + len(following) :], **_without_tuning(following | kwargs))
+
+
+class CocoDataset(_Source, dataset.CocoDataset):
     """See `arrayprep.dataset.CocoDataset`."""
 
+    _following = ("cache", "extra_metadata", "decrypt")
 
-class GeneratorDataset(Dataset, dataset.GeneratorDataset):
+
+class GeneratorDataset(_Source, dataset.GeneratorDataset):
     """See `arrayprep.dataset.GeneratorDataset`."""
 
 
-class ImageFolderDataset(Dataset, dataset.ImageFolderDataset):
+class ImageFolderDataset(_Source, dataset.ImageFolderDataset):
     """See `arrayprep.dataset.ImageFolderDataset`."""
 
+    _following = ("cache", "decrypt")
 
-class NumpySlicesDataset(Dataset, dataset.NumpySlicesDataset):
+
+class NumpySlicesDataset(_Source, dataset.NumpySlicesDataset):
     """See `arrayprep.dataset.NumpySlicesDataset`."""
 
 
-class TextFileDataset(Dataset, dataset.TextFileDataset):
+class TextFileDataset(_Source, dataset.TextFileDataset):
     """See `arrayprep.dataset.TextFileDataset`."""
+
+    _following = ("cache",)
+
+
+def _without_tuning(arguments: dict[str, Any]) -> dict[str, Any]:
+    for name in _ONLY_NONE:
+        if arguments.get(name) is not None:
+            raise ValueError(f"{name} is not supported, and must be None")
+    return {name: value for name, value in arguments.items() if name not in _TUNING + _ONLY_NONE}
 
 
 def _ordered(data: dataset.Dataset, column_order: Columns | None) -> dataset.Dataset:

@@ -3,7 +3,11 @@
 from collections.abc import Sequence
 
 from .._core import checks
-from ..dataset.sampling import Selection
+from ..dataset.sampling import Selection, SizedSampler
+
+
+class Sampler(SizedSampler):
+    """The base for a sampler of yours, whose `__iter__` may read `self.dataset_size`."""
 
 
 def SequentialSampler(start_index: int | None = None, num_samples: int | None = None) -> Selection:
@@ -32,7 +36,9 @@ def SubsetRandomSampler(indices: Sequence[int], num_samples: int | None = None) 
 
 
 def DistributedSampler(
-    num_shards: int, shard_id: int, shuffle: bool = True, num_samples: int | None = None
+    num_shards: int, shard_id: int, shuffle: bool = True, num_samples: int | None = None, offset: int = -1
 ) -> Selection:
-    """One shard of each epoch."""
+    """One shard of each epoch. `offset` must be -1."""
+    if offset != -1:
+        raise ValueError(f"offset must be -1, since shards are always equally long, got {offset!r}")
     return Selection(None, shuffle, num_samples, num_shards, shard_id)

@@ -1,7 +1,7 @@
 """Images in a folder that has one subfolder for each class."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +58,7 @@ class ImageFolderDataset(Source):
         num_parallel_workers: The number of threads.
         shuffle: Whether each epoch has a new order. By default it has, unless there is a `sampler`.
         sampler: The indices of the samples to use. Each repeat of an index gets draws of its own.
+            An object whose `__iter__` gives them is asked once at the start, and again for each pass.
         extensions: The endings of the files to read, in any letter case. By default, those of images.
         class_indexing: The label of each subfolder. Those that it does not name are left out.
         decode: Give (H, W, 3) RGB images. A `Decode` at the start of a `map` is faster before a crop.
@@ -73,7 +74,7 @@ class ImageFolderDataset(Source):
         num_samples: int | None = None,
         num_parallel_workers: int | None = None,
         shuffle: bool | None = None,
-        sampler: Sequence[int] | None = None,
+        sampler: Iterable[int] | None = None,
         extensions: Sequence[str] | None = None,
         class_indexing: Mapping[str, int] | None = None,
         decode: bool = False,

@@ -1,6 +1,6 @@
 """Data that is already in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ class NumpySlicesDataset(Source):
         num_samples: int | None = None,
         num_parallel_workers: int | None = 1,
         shuffle: bool | None = None,
-        sampler: Sequence[int] | None = None,
+        sampler: Iterable[int] | None = None,
         num_shards: int | None = None,
         shard_id: int | None = None,
         *,

@@ -2,9 +2,10 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._core import checks
 from .._core.keys import Key
 from .calls import Caller
 from .nodes import Epoch, Node
-from .rows import Job, Names, Row, failure
+from .rows import DatasetError, Job, Names, Row, failure
 from .seeds import Seeds, permutation, seed_label
 
 
@@ -63,15 +64,32 @@ class Selection:
     shard_id: int | None = None
 
 
+class SizedSampler:
+    """The base of a user's sampler that is told the source's size. It gives no more indices than that."""
+
+    dataset_size = 0
+    num_samples: int | None = None
+
+    def __init__(self, num_samples: int | None = None) -> None:
+        self.num_samples = num_samples
+
+    def __iter__(self) -> Iterator[int]:
+        raise NotImplementedError("a sampler needs an __iter__ that gives indices")
+
+
 class Sampler:
     """Orders the samples, takes one shard of that order, and keeps its first `num_samples`."""
+
+    relist: Callable[[], NDArray[np.int64]] | None = (
+        None  # For a user's object, which is asked in each epoch.
+    )
 
     def __init__(
         self,
         size: int,
         num_samples: int | None,
         shuffle: bool | None,
-        indices: Sequence[int] | Selection | None,
+        indices: Iterable[int] | Selection | None,
         num_shards: int | None,
         shard_id: int | None,
         seed: Key | None,
@@ -87,21 +105,28 @@ class Sampler:
             num_shards, shard_id = given.num_shards, given.shard_id
         self._shuffle = indices is None if shuffle is None else checks.flag("shuffle", shuffle)
         self._seed = seed
-        self._identities = np.arange(size)
-        if indices is not None:
-            listed = list(indices) if isinstance(indices, range) else indices
-            checked = checks.sequence("sampler", listed, lambda name, i: checks.integer(name, i, 0, size - 1))
-            self._identities = np.fromiter(_identities(checked, size), np.int64)
+        most = num_samples and checks.count("num_samples", num_samples) * checks.count(
+            "num_shards", num_shards or 1
+        )
+        self._identities = np.arange(size) if indices is None else _listed(indices, size, most)
+        is_object = hasattr(getattr(type(indices), "__iter__", None), "__code__")
+        if is_object and not hasattr(indices, "ndim"):
+            self.relist = partial(_listed, indices, size, most)
         self._shard = Shard(len(self._identities), num_samples, num_shards, shard_id)
         self.label = f"{self._shard.label} of {size} samples, shuffle={self._shuffle}, {seed_label(seed)}"
         if indices is not None:
             self.label += f", sampler {zlib.crc32(self._identities.astype('<i8').tobytes()):08x}"
         self.length = self._shard.length
-        self.same_samples = not self._shuffle or self.length == len(self._identities)
+        self.same_samples = not self.relist and (not self._shuffle or self.length == len(self._identities))
 
     def order(self, seeds: Seeds) -> NDArray[np.int64]:
         """Each row's identity: its index, plus the source's size for each earlier repeat of that index."""
-        identities = self._identities
+        identities = self.relist() if self.relist else self._identities
+        if len(identities) != len(self._identities):
+            raise DatasetError(
+                f"the sampler gave {len(self._identities)} indices at first, and now {len(identities)}; "
+                "it must give as many each time"
+            )
         if self._shuffle:
             identities = identities[permutation(self._shard.order_key(seeds, self._seed), len(identities))]
         positions: NDArray[np.intp] = self._shard.position(np.arange(self.length))
@@ -124,7 +149,7 @@ class Indexed(Node):
     ) -> None:
         self.samples, self.sampler, self._caller = samples, sampler, caller
         self.columns, self.size, self.same_samples = columns, sampler.length, sampler.same_samples
-        self._count, self.label = len(samples), sampler.label
+        self._count, self.label, self.generated = len(samples), sampler.label, sampler.relist is not None
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         read, describe, count = partial(self.read, epoch), self._origin, self._count
@@ -145,6 +170,19 @@ class Indexed(Node):
     def _origin(self, index: int) -> str:
         place = self.samples.describe(index)
         return f"sample {index} ({place})" if place else f"sample {index}"
+
+
+def _listed(indices: Any, size: int, most: int | None) -> NDArray[np.int64]:
+    if isinstance(indices, SizedSampler):
+        indices.dataset_size = size
+        indices = list(islice(indices, indices.num_samples or size))
+    elif isinstance(indices, Iterable) and not (
+        checks.is_sequence(indices) or isinstance(indices, str | bytes)
+    ):
+        # Without a length it may be endless.
+        indices = list(indices if isinstance(indices, Sized) else islice(indices, most or None))
+    checked = checks.sequence("sampler", indices, lambda name, i: checks.integer(name, i, 0, size - 1))
+    return np.fromiter(_identities(checked, size), np.int64)
 
 
 def _identities(indices: Sequence[int], size: int) -> Iterator[int]:

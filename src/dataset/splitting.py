@@ -45,6 +45,8 @@ class Part(RowNode):
 def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, workers: int) -> list[Part]:
     if any(isinstance(n, Repeat) and n.laps != 1 for n in _upstream(node)):
         raise ValueError("split belongs before repeat, or copies of one sample would land in several parts")
+    if any(isinstance(n, Indexed) and n.sampler.relist for n in _upstream(node)):
+        raise ValueError("split needs the same samples in each epoch; pass list(sampler) as the sampler")
     may_copy = any(map(_may_copy, _upstream(node)))
     with trial(seed, workers) as epoch:
         rows = [(job.identity, _samples_in(job) if may_copy else ()) for job in node.jobs(epoch)]

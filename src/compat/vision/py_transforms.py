@@ -10,7 +10,7 @@ from typing import Any
 from ..._core import checks
 from ..._core.dtypes import DTypeLike
 from ..._core.enums import Inter
-from ...ops import Slice, vision as _vision
+from ...ops import Compose as Compose, Slice, vision as _vision
 from ...ops.vision import *
 from ._padding import Pad, RandomCrop
 
@@ -22,12 +22,39 @@ def Decode() -> _vision.Decode:
 
 def Resize(size: checks.Size, interpolation: Inter = Inter.BILINEAR) -> _vision.Resize:
     """`Resize` with Pillow's filters."""
-    return _vision.Resize(size, interpolation, antialias=True)
+    return _vision.Resize(size, _as_in_pillow(interpolation), antialias=True)
 
 
-def RandomResizedCrop(*args: Any, **kwargs: Any) -> _vision.RandomResizedCrop:
+def RandomResizedCrop(
+    size: checks.Size,
+    scale: Sequence[float] = (0.08, 1.0),
+    ratio: Sequence[float] = (3 / 4, 4 / 3),
+    interpolation: Inter = Inter.BILINEAR,
+    *args: Any,
+    **kwargs: Any,
+) -> _vision.RandomResizedCrop:
     """`RandomResizedCrop` with Pillow's filters."""
-    return _vision.RandomResizedCrop(*args, **kwargs, antialias=True)
+    return _vision.RandomResizedCrop(
+        size, scale, ratio, _as_in_pillow(interpolation), *args, **kwargs, antialias=True
+    )
+
+
+def RandomAffine(
+    degrees: float | Sequence[float],
+    translate: Sequence[float] | None = None,
+    scale: Sequence[float] | None = None,
+    shear: Any = None,
+    *args: Any,
+    **kwargs: Any,
+) -> _vision.RandomAffine:
+    """`RandomAffine`, where two numbers of `translate` bound the shifts in x and in y, either way."""
+    if translate is not None and checks.is_sequence(translate) and len(translate) == 2:
+        x, y = (abs(share) for share in checks.sequence("translate", translate, checks.number))
+        translate = -x, x, -y, y
+    if checks.is_sequence(shear) and len(shear) == 4:  # Its shear along y has the other sign.
+        shear = checks.sequence("shear", shear, checks.number)
+        shear = *shear[:2], -shear[3], -shear[2]
+    return _vision.RandomAffine(degrees, translate, scale, shear, *args, **kwargs)
 
 
 def Normalize(mean: Sequence[float], std: Sequence[float]) -> _vision.Normalize:
@@ -55,3 +82,7 @@ def RgbToBgr(is_hwc: bool = False) -> Slice:
 def ToType(output_type: DTypeLike) -> _vision.ToType:
     """`ToType`, under its argument's old name."""
     return _vision.ToType(output_type)
+
+
+def _as_in_pillow(interpolation: Inter) -> Inter:
+    return Inter.NEAREST_EXACT if interpolation is Inter.NEAREST else interpolation
