@@ -89,6 +89,15 @@ def check_table(what: str, shape: Iterable[int], item_size: int) -> None:
     _check_bytes(what, tuple(shape), item_size, "max_table_bytes")
 
 
+def check_working_memory(what: str, needed: int) -> None:
+    """What is built on the way to a result may be as large as any result, or as any table."""
+    if needed > _limits["max_output_bytes"] and needed > _limits["max_table_bytes"]:
+        raise ValueError(
+            f"{what} would take about {needed:,} bytes; the limit is {_limits['max_output_bytes']:,}. "
+            "Raise it with arrayprep.set_limits(max_output_bytes=...)"
+        )
+
+
 def _check_bytes(what: str, shape: tuple[int, ...], item_size: int, limit: str) -> None:
     needed = math.prod(shape) * item_size
     if (built := _built_by_file.get()) is not None:

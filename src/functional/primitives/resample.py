@@ -11,9 +11,10 @@ from ..._core.dtypes import cast, name_of, saturate, working_float
 from ..._core.enums import Inter
 from ..._core.finish import Finish
 from ..._core.geometry import Antialiased, Window
-from .taps import Taps, window_taps
+from .taps import Taps, check_taps, window_taps
 
 PILLOW_FILTERS = (Antialiased.BILINEAR, Inter.PILCUBIC, Inter.ANTIALIAS)
+_TAPS_IN_ONE_SUM = 256  # A longer sum drifts in float32.
 
 
 @primitive
@@ -35,6 +36,7 @@ def finished_shape(images: Array, window: Window, finish: Finish) -> tuple[int, 
 def _move(images: Array, window: Window) -> Array:
     dtype = name_of(images.dtype)
     work = working_float(dtype)
+    check_taps(window)
     rows, columns = window_taps(window, images.shape[-3:-1], work)
     if window.interpolation in PILLOW_FILTERS and dtype == "uint8":
         # Pillow goes across first and stores bytes in between, which clips the first pass's overshoot.
@@ -52,7 +54,12 @@ def _move(images: Array, window: Window) -> Array:
 def _filter(images: Array, taps: Taps, axis: int, work: str) -> Array:
     if taps.weights is None:
         return gather(images, taps.indices[..., 0, :], axis)
-    return sum_taps(images, beside(taps.indices, images), cast(beside(taps.weights, images), work), axis)
+    indices, weights = beside(taps.indices, images), cast(beside(taps.weights, images), work)
+    count = weights.shape[-2]
+    step = max(_TAPS_IN_ONE_SUM, math.isqrt(count))
+    parts = (slice(first, min(first + step, count)) for first in range(0, count, step))
+    sums = (sum_taps(images, indices[..., part, :], weights[..., part, :], axis) for part in parts)
+    return reduce(operator.add, sums)
 
 
 @primitive

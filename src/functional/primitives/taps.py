@@ -10,10 +10,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._core import limits
 from ..._core.arrays import Array, Namespace, namespace
 from ..._core.dtypes import cast
 from ..._core.enums import Inter
 from ..._core.geometry import Antialiased, Axis, Filter, Window
+
+_TAPS_WHEN_ENLARGING: dict[Filter, int] = {
+    Inter.BILINEAR: 2,
+    Inter.AREA: 2,
+    Antialiased.BILINEAR: 3,
+    Inter.BICUBIC: 4,
+    Inter.PILCUBIC: 5,
+    Inter.ANTIALIAS: 7,
+}
+_BYTES_FOR_A_TAP = 64  # Its index and weight, and what they are worked out from.
 
 
 class Taps(NamedTuple):
@@ -43,6 +54,13 @@ class _Grid(NamedTuple):
 
     def pixel_before_centre(self) -> Array:
         return ((2 * self.output + 1) * self.n - self.m) // (2 * self.m)
+
+
+def check_taps(window: Window) -> None:
+    """The taps of a long, thin result take many times its own memory."""
+    if window.interpolation in _TAPS_WHEN_ENLARGING:
+        taps = _TAPS_WHEN_ENLARGING[window.interpolation] * (window.rows.resized + window.columns.resized)
+        limits.check_working_memory("the weights of this resize", taps * _BYTES_FOR_A_TAP)
 
 
 def window_taps(window: Window, size: tuple[int, int], dtype: str) -> tuple[Taps, Taps]:

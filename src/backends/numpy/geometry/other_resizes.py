@@ -6,6 +6,7 @@ import numpy as np
 
 from ...._core import limits
 from ...._core.arrays import Array
+from ...._core.dtypes import saturate
 from ...._core.enums import Inter
 from ...._core.finish import NO_FINISH
 from ...._core.geometry import Filter, Span, Window
@@ -13,6 +14,11 @@ from ....functional.primitives.resample import PILLOW_FILTERS, resample as porta
 
 _DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _MOST_CHANNELS = 4
+# OpenCV adds up an area in int32 or float32. Beyond so many pixels, the sum drifts or wraps.
+_LARGEST_AREA_OF_BYTES = 2**16
+_LARGEST_AREA = 2**10
+_VALUES_IN_A_STRIP = 2**17
+_MOST_LOPSIDED = 4
 
 
 def can_resize(images: Array, interpolation: Filter) -> bool:
@@ -51,6 +57,8 @@ def _resize(box: Array, size: tuple[int, int], interpolation: Filter, out: Array
 
     if interpolation in PILLOW_FILTERS:
         return _resize_with_pillow(box, size, interpolation)
+    if interpolation is Inter.AREA and _outgrows_opencv_sums(box, size):
+        return _average_in_float64(box, size)
     if interpolation is not Inter.AREA or not _trips_opencv_area(box.shape[:2], size[::-1]):
         flags: dict[Filter, int] = {
             Inter.BILINEAR: cv2.INTER_LINEAR,
@@ -64,6 +72,27 @@ def _resize(box: Array, size: tuple[int, int], interpolation: Filter, out: Array
     return portable_resample.body(
         box, Window.resize(0, 0, box.shape[:2], size[::-1], interpolation), NO_FINISH
     )
+
+
+def _outgrows_opencv_sums(box: Array, size: tuple[int, int]) -> bool:
+    across, down = box.shape[1] / size[0], box.shape[0] / size[1]
+    largest = _LARGEST_AREA_OF_BYTES if box.dtype == np.uint8 else _LARGEST_AREA
+    return bool(min(across, down) >= 1 and across * down > largest)
+
+
+def _average_in_float64(box: Array, size: tuple[int, int]) -> Array:
+    """Across first, unless that shrinks far less, and in strips: the image is never widened whole."""
+    import cv2
+
+    def shrink(pixels: Array, width: int, height: int) -> Array:
+        wide = pixels.astype(np.float64, order="C", copy=False)
+        return cv2.resize(wide, (width, height), interpolation=cv2.INTER_AREA).reshape(height, width, -1)
+
+    if box.shape[0] * size[0] > _MOST_LOPSIDED * box.shape[1] * size[1]:
+        return _average_in_float64(box.swapaxes(0, 1), size[::-1]).swapaxes(0, 1)
+    strips = np.array_split(box, min(-(-box.size // _VALUES_IN_A_STRIP), len(box)))
+    narrow = np.concatenate([shrink(strip, size[0], len(strip)) for strip in strips])
+    return saturate(shrink(narrow, *size), box.dtype.name)
 
 
 def _trips_opencv_area(old: tuple[int, int], new: tuple[int, int]) -> bool:

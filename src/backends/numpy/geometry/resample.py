@@ -14,7 +14,7 @@ from ...._core.enums import Border, Inter
 from ...._core.finish import NO_FINISH, Finish, scaling_table
 from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
-from ....functional.primitives.taps import window_taps
+from ....functional.primitives.taps import check_taps, window_taps
 from ...registry import register
 from ..deferred import compiled_module
 from ..frames import BYTE, as_frames, blank_row, frames_to_read, is_rgb_bytes, read_only
@@ -35,6 +35,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
         return copy
     if not _is_supported(images, window, finish):
         return NotImplemented
+    check_taps(window)
     if out is None:
         out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
     if not out.size:
@@ -66,6 +67,7 @@ def pad_and_resample(
         or not _is_supported(images, window, finish)
     ):
         return NotImplemented
+    check_taps(window)
     if out is None:
         out = memory.empty(finished_shape(images, window, finish), finish.dtype or images.dtype)
     windows, is_copy = window.table(len(images)), window.interpolation is None
