@@ -13,6 +13,8 @@ from ...._core.files import PathLike, as_path
 from ...primitives.codecs import decode_pages, orientation_of, turned_upright
 from ..decoding import as_bytes, decode
 
+__all__ = ["read_file", "read_image"]
+
 
 def read_file(filename: PathLike) -> NDArray[np.uint8]:
     """The bytes of a file, as a uint8 vector.
