@@ -5,9 +5,11 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from harness.backends import BACKENDS
 
 import arrayprep as ap
-from arrayprep import Inter, ops
+from arrayprep import Inter, WindowType, ops
+from arrayprep.functional.primitives.audio import samples
 
 BOTH_WAYS = pytest.mark.parametrize("way", [nullcontext, ap.backends.portable])
 
@@ -50,3 +52,44 @@ def test_the_weights_of_a_thin_result_count_against_the_limit(way, interpolation
         assert peak_of(resize) < 2**26
     finally:
         ap.set_limits(**before)
+
+
+@pytest.fixture
+def in_blocks(monkeypatch):
+    """Runs a call as if its input were long."""
+
+    def run(call):
+        with monkeypatch.context() as patch:
+            patch.setattr(samples, "_VALUES_IN_A_BLOCK", 1)
+            return call()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "backend", [b for b in BACKENDS if b.name in ("numpy", "strict")], ids=lambda b: b.name
+)
+@pytest.mark.parametrize(
+    ("op", "shape"),
+    [
+        (ops.PitchShift(100, 3, n_fft=16), (2, 300)),
+        (ops.PitchShift(100, -30, n_fft=16, hop_length=7), (300,)),
+        (ops.PitchShift(100, 25, n_fft=16, window=WindowType.HAMMING, hop_length=16), (40,)),
+        (ops.TimeStretch(n_freq=3, fixed_rate=0.7), (2, 3, 50, 2)),
+        (ops.TimeStretch(n_freq=3, fixed_rate=3.1), (3, 50, 2)),
+    ],
+    ids=repr,
+)
+def test_blocks_leave_no_seams(in_blocks, backend, op, shape):
+    x = np.random.default_rng(0).normal(size=shape).astype(np.float32)
+    [result] = in_blocks(lambda: backend.call(op, x))
+    np.testing.assert_allclose(result, op(x), atol=1e-4)
+
+
+def test_a_pitch_shift_of_ten_minutes():
+    tone = np.sin(np.arange(600 * 16000) * (2 * np.pi * 400 / 16000)).astype(np.float32)
+    shift, results = ops.PitchShift(16000, 12), []
+    shift(tone[:16000])
+    assert peak_of(lambda: results.append(shift(tone))) < 12 * tone.nbytes
+    for start in 16000, 598 * 16000:
+        assert abs(np.fft.rfft(results[0][start : start + 16000])).argmax() == 800

@@ -1,6 +1,6 @@
 """The checked arguments of a short-time Fourier transform, and the work on both sides of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import band_powers, frame_spectra, overlap_add
-from ..primitives.audio.samples import check_length, excerpt, pad_time
+from ..primitives.audio.samples import check_length, excerpt, joined, pad_time
 from .arguments import count_or
 
 _KAISER_BETA = 12
@@ -98,6 +98,16 @@ class Framing(NamedTuple):
             self._padded(rows, height if power else 2 * height), self.window, self.hop, power, bank
         )
 
+    def frame_reader(self, rows: Array) -> Callable[[int, int], Array]:
+        """Gives the complex (rows, bins, frames) from a start to a stop, with zeros after the last frame."""
+        padded, frames = self._padded(rows, 2 * self.bins), self.frame_count(rows.shape[-1])
+
+        def read(start: int, stop: int) -> Array:
+            samples = padded[:, start * self.hop : (min(stop, frames) - 1) * self.hop + self.n_fft]
+            return excerpt(band_powers(samples, self.window, self.hop, 0, None), 0, stop - start)
+
+        return read
+
     def _padded(self, rows: Array, height: int) -> Array:
         length = rows.shape[-1]
         if length == 0:
@@ -125,6 +135,25 @@ class Framing(NamedTuple):
 
     def inverse(self, like: Array, frames: int, length: int | None) -> Callable[[Array], Array]:
         """The function from (rows, `frames`, bins), as precise as the real array `like`, to waveforms."""
+        finish = self._finishing(like, frames, length)
+        return lambda spectra: finish(overlap_add(spectra, self.window, self.hop))
+
+    def inverse_of_blocks(self, like: Array, frames: int, length: int, blocks: Iterable[Array]) -> Array:
+        """`inverse` of spectra that come a run of frames at a time."""
+
+        def pieces() -> Iterator[Array]:
+            tail = like[:, :0]
+            for spectra in blocks:
+                wave, done = overlap_add(spectra, self.window, self.hop), spectra.shape[1] * self.hop
+                wave = wave + excerpt(tail, 0, wave.shape[1]) if tail.shape[1] else wave
+                yield wave[:, :done]
+                tail = excerpt(wave, done, wave.shape[1])
+            yield tail
+
+        return self._finishing(like, frames, length)(joined(pieces()))
+
+    def _finishing(self, like: Array, frames: int, length: int | None) -> Callable[[Array], Array]:
+        """The function that cuts added frames to length, and undoes their windows."""
         if frames == 0:
             raise ValueError("the spectrogram has no frames")
         start = self.margin + (0 if length is None else self.pad)
@@ -133,7 +162,7 @@ class Framing(NamedTuple):
             (like.shape[0], max(stop, self.hop * frames)), np.dtype(name_of(like.dtype)).itemsize
         )
         scale = beside(excerpt(self._unweighting(frames, name_of(like.dtype)), start, stop), like)
-        return lambda spectra: excerpt(overlap_add(spectra, self.window, self.hop), start, stop) * scale
+        return lambda summed: excerpt(summed, start, stop) * scale
 
     def _unweighting(self, frames: int, dtype: str) -> Array:
         """One over the sum of the squared windows on each sample, or 0 where no window reaches."""

@@ -1,6 +1,8 @@
 """Change the speed without the pitch, or the pitch without the speed."""
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from ..._core.dtypes import REALS, dtype_name
 from ..._core.enums import WindowType
 from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import direction
-from ..primitives.audio.samples import check_length, excerpt, pad_time
+from ..primitives.audio.samples import check_length, excerpt, joined, time_blocks
 from ..stages import Stage, stage_of, transform
 from .arguments import count_or
 from .framing import Framing
@@ -74,21 +76,38 @@ def _vocoder(rate: float, name: str, bins: int) -> Stage:
 
 
 def _stretched(numbers: Array, rate: float) -> Array:
-    """Phases are multiplied as unit numbers. Summed as angles, they would outgrow float32 in seconds."""
-    xp, frames = namespace(numbers), numbers.shape[-1]
-    # Rounding keeps a time that is whole in decimals, such as 10 * 0.7, from falling just short.
-    count = max(math.ceil(round(min(frames / rate, 2**62), 9)), 1)
+    frames = numbers.shape[-1]
+    count = _stretched_count(frames, rate)
     check_length(numbers, count)
-    times = np.round(np.arange(count) * rate, 9)
-    before = np.minimum(times.astype(int), frames - 1)
-    numbers = pad_time(numbers, 0, 1)
-    lengths, directions = xp.abs(numbers), direction(numbers)
-    share = beside(times - before, lengths, lengths.dtype)
-    magnitudes = take(lengths, before, -1) * (1 - share) + take(lengths, before + 1, -1) * share
-    turns = directions[..., 1:] * xp.conj(directions[..., :-1])
-    steps = xp.concat([directions[..., :1], take(turns, before[:-1], -1)], axis=-1)
-    phases = xp.cumulative_prod(steps, axis=-1)
-    return phases * (magnitudes / xp.abs(phases))
+    read = partial(excerpt, numbers)
+    return joined(_stretched_blocks(read, frames, rate, math.prod(numbers.shape)))
+
+
+def _stretched_count(frames: int, rate: float) -> int:
+    # Rounding keeps a time that is whole in decimals, such as 10 * 0.7, from falling just short.
+    return max(math.ceil(round(min(frames / rate, 2**62), 9)), 1)
+
+
+def _stretched_blocks(
+    read: Callable[[int, int], Array], frames: int, rate: float, values: int
+) -> Iterator[Array]:
+    """Runs of the stretched frames. `read(start, stop)` gives those of the input, which has so many `values`.
+
+    Phases are multiplied as unit numbers. Summed as angles, they would outgrow float32 in seconds.
+    """
+    count, phase = _stretched_count(frames, rate), None
+    for block in time_blocks(count, int(values * max(count / frames, 1))):
+        times = np.round(np.arange(block.start, block.stop) * rate, 9)
+        before = np.minimum(times.astype(int), frames - 1)
+        numbers = read(int(before[0]), int(before[-1]) + 2)
+        xp, lengths, directions = namespace(numbers), abs(numbers), direction(numbers)
+        share, before = beside(times - before, lengths, lengths.dtype), before - before[0]
+        magnitudes = take(lengths, before, -1) * (1 - share) + take(lengths, before + 1, -1) * share
+        turns = take(directions[..., 1:] * xp.conj(directions[..., :-1]), before, -1)
+        first = directions[..., :1] if phase is None else phase
+        phases = xp.cumulative_prod(xp.concat([first, turns[..., :-1]], axis=-1), axis=-1)
+        phase = phases[..., -1:] * turns[..., -1:]
+        yield phases * (magnitudes / xp.abs(phases))
 
 
 @transform
@@ -126,8 +145,12 @@ def pitch_shift(
         xp, length = namespace(rows), rows.shape[-1]
         if rate == 1 or length == 0:
             return rows
-        spectra = xp.matrix_transpose(_stretched(framing.powers(rows, 0), rate))
-        slowed = framing.inverse(rows, spectra.shape[1], max(int(length / rate + 0.5), 1))(spectra)
+        read, frames = framing.frame_reader(rows), framing.frame_count(length)
+        blocks = _stretched_blocks(read, frames, rate, rows.shape[0] * framing.bins * frames)
+        new_length = max(int(length / rate + 0.5), 1)
+        count = _stretched_count(frames, rate)
+        check_length(rows, 2 * framing.bins, count)
+        slowed = framing.inverse_of_blocks(rows, count, new_length, map(xp.matrix_transpose, blocks))
         return fresh_copy(excerpt(resampling(slowed), 0, length))
 
     return on_rows(shift)(waveform, key=key)
