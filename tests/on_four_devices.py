@@ -152,3 +152,13 @@ def test_on_an_automatic_mesh_a_users_function_may_close_over_an_argument():
 
     gain = jax.device_put(np.float32(2), NamedSharding(on_mesh().mesh, PartitionSpec()))
     np.testing.assert_array_equal(jax.jit(scaled)(jax.device_put(SOUNDS, on_mesh()), gain), 2 * SOUNDS)
+
+
+def test_an_array_that_spans_devices_comes_to_the_host(tmp_path):
+    sharding = NamedSharding(jax.make_mesh((4,), ("data",), (AxisType.Auto,)), PartitionSpec("data"))
+    image, sound = jax.device_put(PHOTO[:16], sharding), jax.device_put(SOUNDS[:4] / 8, sharding)
+    np.testing.assert_array_equal(ops.ToNumpy()(image), PHOTO[:16])
+    flip = ops.RandomHorizontalFlip()
+    assert ap.preview(flip, image, key=0).size == ap.preview(flip, PHOTO[:16], key=0).size
+    ap.functional.write_audio(tmp_path / "sound.wav", sound, 8000)
+    np.testing.assert_allclose(ap.functional.read_audio(tmp_path / "sound.wav")[0], SOUNDS[:4] / 8, atol=1e-4)

@@ -2,6 +2,8 @@
 
 import re
 import runpy
+import subprocess
+import sys
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -251,3 +253,36 @@ def test_64_bit_mode():
         [result] = JIT.call(op.batch, images, key=1)
     assert result.dtype == np.float64
     np.testing.assert_allclose(result, PORTABLE.call(op.batch, images, key=1)[0], atol=1e-6)
+
+
+def test_the_first_call_of_a_process_traces_once():
+    program = """
+import jax, arrayprep as ap
+traces = []
+flip = jax.jit(lambda x, key: traces.append(1) or ap.ops.RandomHorizontalFlip()(x, key=key))
+for seed in range(3):
+    flip(jax.numpy.zeros((2, 2, 3)), jax.random.key(seed))
+print(len(traces))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"
+
+
+@pytest.mark.parametrize("make", [jax.random.key, jax.random.PRNGKey])
+def test_the_keys_of_another_generator(make):
+    with jax.default_prng_impl("rbg"):
+        keys = [make(seed) for seed in range(20)]
+        compiled = jax.jit(lambda key: CHOICE(jnp.int32(0), key=key))
+        results = [int(CHOICE(0, key=key)) for key in keys]
+        assert results == [int(compiled(key)) for key in keys]
+    assert set(results) == {1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    "op",
+    [ops.Fill(0.5), ops.Resize((3, 5)), ops.GaussianBlur(3), ops.Rotate(20, Inter.BILINEAR, fill_value=0.5)],
+    ids=repr,
+)
+def test_bfloat16_in_a_numpy_array(op):
+    result = op(np.full((4, 6, 3), 0.5, jnp.bfloat16))
+    assert (type(result), result.dtype) == (np.ndarray, jnp.bfloat16)
+    assert (result == 0.5).all()

@@ -8,11 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from harness.images import PHOTOS
 from PIL import Image
 
 import arrayprep as ap
+from arrayprep._core.dispatch import Kernel
+from arrayprep.functional.primitives.resample import resample
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
@@ -133,3 +136,14 @@ print(F.random_vertical_flip([[1], [2]], 1.0, key=0).tolist(), len(mix_one.stats
 
     assert [run_at_home(tmp_path / "home") for _ in range(2)] == ["[[2], [1]] 0\n", "[[2], [1]] 1\n"]
     assert run_at_home(package / "__pycache__") == "[[2], [1]] 0\n"
+
+
+def test_a_kernel_is_given_the_arguments_that_its_caller_left_out():
+    def kernel(images, window, finish, out):
+        return out
+
+    resample.add("numpy", Kernel(kernel))
+    try:
+        assert resample(np.zeros((2, 2, 3)), None, None) is None
+    finally:
+        resample.remove("numpy", kernel)

@@ -247,3 +247,9 @@ def test_a_large_batch_draws_as_its_samples_do(scale):
     op, image = ops.RandomResizedCrop(2, scale), np.arange(144, dtype=np.float32).reshape(12, 12)
     singles = [op(image, key=ap.random.fold_in(5, i)) for i in range(300)]
     np.testing.assert_allclose(op.batch(np.stack([image] * 300), key=5), singles, atol=1e-3)
+
+
+@pytest.mark.parametrize("op", [ops.RandomCrop(2), ops.RandomResizedCrop(2), ops.RandomRotation(9)], ids=repr)
+def test_a_draw_that_inputs_share_is_listed_once(op):
+    image = np.zeros((5, 5, 3), np.uint8)
+    assert len(op.draws(image, image, key=0)) == 1

@@ -74,6 +74,7 @@ def upload(values: Array, x: Array, what: str = "the input") -> Array:
     return result
 
 
+@trait
 def to_host(x: Array) -> Array:
     """`x` as a NumPy array. It waits for a device, so use it only where a shape depends on values."""
     return x if isinstance(x, np.ndarray) else np.from_dlpack(x, device="cpu")

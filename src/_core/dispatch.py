@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from .extras import install_hint
 from .forks import LOADING
+from .late_imports import when_imported
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -26,6 +27,10 @@ _warned_of_missing_packages: set[str] = set()
 _libraries: dict[type, str] = {}
 
 PRIMITIVES: dict[str, "Primitive[..., Any]"] = {}
+
+# JAX's kernels need this module, which adds to the settings that `jit` keys its cache on. Imported during
+# the first trace, it would make the second call trace again.
+when_imported("jax", lambda _: import_module("jax.extend.random"))
 
 
 class Kernel(NamedTuple):
@@ -44,6 +49,8 @@ class Primitive(Generic[P, R]):
         update_wrapper(self, body)
         self.body = body
         self.optional = optional
+        self._defaults = body.__defaults__ or ()
+        self._arity = body.__code__.co_argcount
         self.kernels: dict[str, list[Kernel]] = {}
         self._usable: dict[type, list[Callable[..., Any]]] = {}
         if PRIMITIVES.setdefault(body.__name__, self).body.__module__ != body.__module__:
@@ -52,6 +59,8 @@ class Primitive(Generic[P, R]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if not (self.optional and _portable.get()):
+            if self._defaults and not kwargs and len(args) < self._arity:  # Kernels need not repeat them.
+                args += self._defaults[len(args) - self._arity :]  # type: ignore[assignment]
             kernels = self._usable.get(type(args[0]))
             for kernel in self._find_kernels(args[0]) if kernels is None else kernels:
                 result: R = kernel(*args, **kwargs) if kwargs else kernel(*args)

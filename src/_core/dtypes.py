@@ -67,6 +67,8 @@ def native_dtype(x: Array, name: str) -> Any:
     """The dtype that the library of `x` uses for `name`. It may be narrower, as on 32-bit JAX."""
     xp = namespace(x)
     if not hasattr(xp, name):
+        if xp is np and name in np.sctypeDict:  # ml_dtypes has added it, as it does bfloat16.
+            return np.dtype(name)
         raise TypeError(f"{xp.__name__} has no dtype {name}")
     return getattr(xp, name)
 

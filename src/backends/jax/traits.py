@@ -6,8 +6,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from ..._core.arrays import Array
+from ..._core.arrays import Array, namespace
 from ..._core.keys import DRAW, Key
+from ..._core.threefry import threefry as any_threefry
 from ..registry import register
 
 
@@ -36,6 +37,12 @@ def device_of(x: Array) -> None:
     """None: an array that is not tied to a device follows the one it is combined with."""
 
 
+@register("to_host", "jax")
+def to_host(x: Array) -> Array:
+    """DLPack takes neither an array that spans devices nor bfloat16."""
+    return np.asarray(x)
+
+
 @register("native_dtype", "jax")
 def native_dtype(x: Array, name: str) -> Any:
     return jax.dtypes.canonicalize_dtype(getattr(jnp, name))
@@ -43,8 +50,18 @@ def native_dtype(x: Array, name: str) -> Any:
 
 @register("key_data", "jax")
 def key_data(key: Any) -> Array:
-    data = jax.random.key_data(key) if jnp.issubdtype(key.dtype, jax.dtypes.prng_key) else key
-    return data if is_traced(data) else np.asarray(data)
+    is_typed = jnp.issubdtype(key.dtype, jax.dtypes.prng_key)
+    data = jax.random.key_data(key) if is_typed else key
+    data = data if is_traced(data) else np.asarray(data)
+    is_raw = data.ndim > 0 and data.dtype == np.uint32 and _default_generator() != "threefry2x32"
+    if (is_typed or is_raw) and data.shape[-1] in (1, 4):  # Of another generator, such as rbg.
+        words = (data[..., i % data.shape[-1], None] for i in range(4))
+        return namespace(data).concat(any_threefry(*words), axis=-1)
+    return data
+
+
+def _default_generator() -> str:
+    return str(jax.config.values["jax_default_prng_impl"])
 
 
 @register("threefry", "jax")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import checks, limits
-from ..._core.arrays import Array, as_array, is_readable, namespace
+from ..._core.arrays import Array, as_array, is_readable, to_host
 from ..._core.dtypes import DTypeLike, dtype_name, item_size, parse_dtype
 from ..._core.errors import DecodeError, locate
 from ..._core.extras import require
@@ -168,7 +168,7 @@ def _host_channels(waveform: Array) -> NDArray[Any]:
         raise TypeError(
             f"waveform must have one of the dtypes {', '.join(_WRITABLE)}, got {dtype_name(waveform)}"
         )
-    samples = waveform if namespace(waveform) is np else np.from_dlpack(waveform)
+    samples = to_host(waveform)
     if samples.ndim not in (1, 2) or (samples.ndim == 2 and not 1 <= len(samples) <= _MOST_CHANNELS):
         raise ValueError(
             f"waveform must have the shape (time,), or (channels, time) with 1 to {_MOST_CHANNELS} "

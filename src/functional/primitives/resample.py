@@ -7,7 +7,7 @@ from functools import reduce
 from ..._core import limits
 from ..._core.arrays import Array, beside, device_of, fresh_copy, namespace, take
 from ..._core.dispatch import primitive
-from ..._core.dtypes import cast, name_of, saturate, working_float
+from ..._core.dtypes import FLOATS, cast, name_of, saturate, working_float
 from ..._core.enums import Inter
 from ..._core.finish import Finish
 from ..._core.geometry import Antialiased, Window
@@ -77,7 +77,7 @@ def weighted_tap(images: Array, indices: Array, weights: Array, axis: int) -> Ar
     between = images.ndim + axis - len(samples)
     weights = xp.reshape(weights, (*samples, *[1] * between, outputs, *[1] * (-1 - axis)))
     pixels = xp.astype(gather(images, indices, axis), weights.dtype, copy=False)
-    if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
+    if name_of(images.dtype) in FLOATS:  # A NaN must not spread through a tap with no weight.
         pixels = xp.where(weights == 0, 0.0, pixels)
     return pixels * weights
 

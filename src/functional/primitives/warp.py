@@ -5,7 +5,7 @@ from functools import reduce
 
 from ..._core.arrays import Array, beside, device_of, namespace
 from ..._core.dispatch import primitive
-from ..._core.dtypes import cast, name_of, native_dtype, saturate, working_float
+from ..._core.dtypes import FLOATS, cast, name_of, native_dtype, saturate, working_float
 from ..._core.enums import Inter
 from ..._core.geometry import Displacement, Padding, Warp
 from .pad import pad
@@ -66,7 +66,7 @@ def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -
     def weighted(row: Array, column: Array, weight: Array) -> Array:
         pixels = cast(pixels_at(row, column), work)
         weight = xp.reshape(weight, (*x.shape[:-1], *[1] * (flat.ndim - 1 - x.ndim), x.shape[-1], 1))
-        if xp.isdtype(images.dtype, "real floating"):  # A NaN must not spread through a tap with no weight.
+        if name_of(images.dtype) in FLOATS:  # A NaN must not spread through a tap with no weight.
             pixels = xp.where((weight == 0) & ~xp.isfinite(pixels), 0.0, pixels)
         return pixels * weight
 
