@@ -6,10 +6,10 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
-_waiting: dict[str, list[Callable[[ModuleType], None]]] = {}
+_waiting: dict[str, list[Callable[[ModuleType], object]]] = {}
 
 
-def when_imported(name: str, action: Callable[[ModuleType], None]) -> None:
+def when_imported(name: str, action: Callable[[ModuleType], object]) -> None:
     """Call `action` with the top-level module `name`: now if it is there, or else as its import ends."""
     if sys.modules.get(name) is not None:
         action(sys.modules[name])
