@@ -1,6 +1,5 @@
 """Route a primitive to the kernels of the library that its first argument belongs to."""
 
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ from importlib import import_module
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 from .extras import install_hint
+from .forks import LOADING
+from .late_imports import when_imported
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -21,12 +22,15 @@ _PACKAGE = __name__.partition(".")[0]
 _ALIASES = {"jaxlib": "jax", "builtins": "numpy"}
 
 _portable = ContextVar("portable", default=False)
-_lock = threading.RLock()
 _loaded: set[str] = set()
 _warned_of_missing_packages: set[str] = set()
 _libraries: dict[type, str] = {}
 
 PRIMITIVES: dict[str, "Primitive[..., Any]"] = {}
+
+# JAX's kernels need this module, which adds to the settings that `jit` keys its cache on. Imported during
+# the first trace, it would make the second call trace again.
+when_imported("jax", lambda _: import_module("jax.extend.random"))
 
 
 class Kernel(NamedTuple):
@@ -45,6 +49,8 @@ class Primitive(Generic[P, R]):
         update_wrapper(self, body)
         self.body = body
         self.optional = optional
+        self._defaults = body.__defaults__ or ()
+        self._arity = body.__code__.co_argcount
         self.kernels: dict[str, list[Kernel]] = {}
         self._usable: dict[type, list[Callable[..., Any]]] = {}
         if PRIMITIVES.setdefault(body.__name__, self).body.__module__ != body.__module__:
@@ -53,6 +59,8 @@ class Primitive(Generic[P, R]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if not (self.optional and _portable.get()):
+            if self._defaults and not kwargs and len(args) < self._arity:  # Kernels need not repeat them.
+                args += self._defaults[len(args) - self._arity :]  # type: ignore[assignment]
             kernels = self._usable.get(type(args[0]))
             for kernel in self._find_kernels(args[0]) if kernels is None else kernels:
                 result: R = kernel(*args, **kwargs) if kwargs else kernel(*args)
@@ -63,19 +71,19 @@ class Primitive(Generic[P, R]):
     def add(self, backend: str, kernel: Kernel) -> None:
         """Put `kernel` ahead of those that `backend` already has."""
         load_backend(backend)
-        with _lock:
+        with LOADING:
             self.kernels.setdefault(backend, []).insert(0, kernel)
             self._usable.clear()
 
     def remove(self, backend: str, function: Callable[..., Any]) -> None:
-        with _lock:
+        with LOADING:
             self.kernels[backend] = [k for k in self.kernels[backend] if k.function is not function]
             self._usable.clear()
 
     def _find_kernels(self, array: Any) -> list[Callable[..., Any]]:
         backend = library_of(array)
         load_backend(backend)
-        with _lock:
+        with LOADING:
             usable = []
             for kernel in self.kernels.get(backend, ()):
                 if missing := kernel.missing_packages():
@@ -130,7 +138,7 @@ def library_of(value: Any) -> str:
 
 def load_backend(name: str) -> None:
     """Import the modules that register kernels for the library `name`: ours first, then plug-ins."""
-    with _lock:
+    with LOADING:
         if name in _loaded:
             return
         _loaded.add(name)

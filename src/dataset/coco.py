@@ -1,7 +1,7 @@
 """Images with annotations in the COCO format."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ class CocoDataset(Source):
         num_parallel_workers: int | None = None,
         shuffle: bool | None = None,
         decode: bool = False,
-        sampler: Sequence[int] | None = None,
+        sampler: Iterable[int] | None = None,
         num_shards: int | None = None,
         shard_id: int | None = None,
         *,
@@ -71,7 +71,7 @@ class CocoDataset(Source):
         path = as_path("annotation_file", annotation_file).expanduser()
         if not path.is_file():
             raise ValueError(f"annotation_file {path} is not a file")
-        annotations = Annotations(path, tasks[task], panoptic=task == "Panoptic")
+        annotations = Annotations(path, root, tasks[task], panoptic=task == "Panoptic")
         images = ImageFiles(root, annotations.file_names, decode)
         samples = _Samples(images, annotations, targets, checks.flag("extra_metadata", extra_metadata))
         order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
@@ -90,7 +90,7 @@ class _Samples:
         return len(self._images)
 
     def read(self, index: int) -> Row:
-        return self._images.read(index), *self.columns_of(index).values()
+        return self._images.read(index, self._annotations.size_of(index)), *self.columns_of(index).values()
 
     def describe(self, index: int) -> str:
         return self._images.path(index)

@@ -12,12 +12,13 @@ from .._core.dispatch import library_of
 from .._core.dtypes import INTEGERS, name_of
 from .._core.extras import require
 from ..functional.stages.pil import is_pil
-from .rows import Epoch, Job, Names, Node, Row, RowStep, failure
+from .nodes import Epoch, Node, RowNode
+from .rows import Job, Names, Row, failure
 
 _HOST_ONLY_KINDS = "USTOMm"  # Strings, objects and times.
 
 
-class ToDevice(RowStep):
+class ToDevice(RowNode):
     """It runs on the workers like any step, so the copies are under way before their rows are asked for."""
 
     label = "to_device"
@@ -29,8 +30,8 @@ class ToDevice(RowStep):
         self._library, self._move = library, _LIBRARIES[library](device)
         self._moved = [name in columns for name in parent.columns]
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return self.each(epoch, self._run)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return self.each(epoch, start, self._run)
 
     def _run(self, job: Job) -> Row:
         row = list(job.run())

@@ -14,7 +14,8 @@ from ..ops.base import key_from_members
 from . import arguments
 from .arguments import Columns
 from .calls import Caller
-from .rows import Epoch, Job, Names, Node, Row, RowStep, as_cell, failure
+from .nodes import Epoch, Node, RowNode
+from .rows import Job, Names, Row, as_cell, failure
 from .seeds import sample_key
 
 
@@ -96,7 +97,7 @@ class Operations:
         return Operations, (self._transforms,)
 
 
-class Map(RowStep):
+class Map(RowNode):
     """Its keys depend on the seed, the epoch, its `number` among the maps and the sample, and no more."""
 
     label = "map"
@@ -117,9 +118,9 @@ class Map(RowStep):
         self._call = Caller(operations, number, self._seed, workers, processes)
         self._name = f"map {number} (on {', '.join(layout.inputs)})"
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
-        return self.each(epoch, partial(self._run, epoch, key))
+        return self.each(epoch, start, partial(self._run, epoch, key))
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row, identity, layout = job.run(), job.identity, self._layout
@@ -131,7 +132,7 @@ class Map(RowStep):
             raise failure(self._name, job.origin(), error) from error
 
 
-class Project(RowStep):
+class Project(RowNode):
     """Picks columns, and gives them `names`."""
 
     label = "project"
@@ -141,8 +142,8 @@ class Project(RowStep):
         self._pick = picker(map(parent.columns.index, picked))
         self.columns = names or picked
 
-    def jobs(self, epoch: Epoch) -> Iterator[Job]:
-        return self.each(epoch, self._run)
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return self.each(epoch, start, self._run)
 
     def _run(self, job: Job) -> Row:
         return self._pick(job.run())

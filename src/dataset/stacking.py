@@ -13,6 +13,8 @@ from .rows import Names
 
 PadInfo: TypeAlias = Mapping[str, tuple[Sequence[int | None] | None, Scalar | None] | None]
 
+_HARMLESS_PADDING = 2**22  # Bytes.
+
 
 class Stack:
     """One column of a batch. NumPy rows are copied in at once, while they are still in the cache."""
@@ -36,7 +38,9 @@ class Stack:
     def result(self) -> Any:
         if isinstance(self._rows, dict):
             return {key: stack.result() for key, stack in self._rows.items()}
-        return namespace(self._rows[0]).stack(self._rows) if isinstance(self._rows, list) else self._rows
+        if isinstance(self._rows, list):
+            return namespace(self._rows[0]).stack(_unpadded(self._rows))
+        return self._rows
 
     def _checked(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -63,7 +67,7 @@ class Stack:
         return [None] * self._count
 
 
-class Padding(NamedTuple):
+class ColumnPadding(NamedTuple):
     """What one column is padded or cut to. None stands for the batch's largest, and for 0 or ''."""
 
     shape: tuple[int | None, ...] | None = None
@@ -73,7 +77,7 @@ class Padding(NamedTuple):
 class PaddedStack:
     """One column of a batch whose rows may differ in shape."""
 
-    def __init__(self, name: str, padding: Padding) -> None:
+    def __init__(self, name: str, padding: ColumnPadding) -> None:
         self._name, self._padding = name, padding
         self._rows: list[Array] = []
         self._first: Array = None
@@ -94,7 +98,8 @@ class PaddedStack:
             )
 
     def result(self) -> Array:
-        like = self._rows[0] if self._first is None else self._first
+        self._rows = _unpadded(self._rows)
+        like = next((x for x in self._rows if not _is_blank(x)), self._rows[0])
         xp, name = namespace(like), dtype_name(like)
         wanted = self._padding.shape or (None,) * like.ndim
         real = [x for x in self._rows if not _is_blank(x)]
@@ -114,7 +119,7 @@ class PaddedStack:
         return batch
 
 
-def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, Padding]:
+def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, ColumnPadding]:
     if pad_info is None:
         return {}
     if not isinstance(pad_info, Mapping):
@@ -123,19 +128,19 @@ def paddings(pad_info: PadInfo | None, columns: Names) -> dict[str, Padding]:
     found = {name: _padding(f"pad_info[{name!r}]", pad_info.get(name)) for name in named}
     if "boxes" in found and "valid" in columns:
         # A box that is only padding is never valid.
-        found["valid"] = Padding(found["boxes"].shape and found["boxes"].shape[:1])
+        found["valid"] = ColumnPadding(found["boxes"].shape and found["boxes"].shape[:1])
     return found
 
 
-def _padding(argument: str, entry: Any) -> Padding:
+def _padding(argument: str, entry: Any) -> ColumnPadding:
     if entry is None:
-        return Padding()
+        return ColumnPadding()
     shape, value = checks.sequence(argument, entry, lambda _, item: item, (2,))
     if shape is not None:
         shape = checks.sequence(
             f"{argument}[0]", shape, lambda name, n: n if n is None else checks.count(name, n)
         )
-    return Padding(shape, None if value is None else checks.scalar(f"{argument}[1]", value))
+    return ColumnPadding(shape, None if value is None else checks.scalar(f"{argument}[1]", value))
 
 
 def _is_blank(x: Array) -> bool:
@@ -151,3 +156,12 @@ def _extended(x: Array | None, shape: tuple[int, ...], filler: Array) -> Array:
         missing = (*x.shape[:axis], length - x.shape[axis], *x.shape[axis + 1 :])
         x = xp.concat([x, xp.broadcast_to(filler, missing)], axis=axis)
     return x
+
+
+def _unpadded(rows: list[Array]) -> list[Array]:
+    """The rows with strings of varying length, if one long string would make a batch many times too large."""
+    texts = [x for x in rows if isinstance(x, np.ndarray) and x.dtype.kind == "U"]
+    padded = sum(x.size for x in texts) * max((x.itemsize for x in texts), default=0)
+    if padded <= max(_HARMLESS_PADDING, 4 * sum(x.nbytes for x in texts)):
+        return rows
+    return [x if _is_blank(x) else np.array(x.tolist(), "T").reshape(x.shape) for x in rows]
