@@ -89,7 +89,7 @@ def weighted(word: Drawn, weights: Sequence[Drawn]) -> Drawn:
 
 def below(word: Drawn, stop: Drawn) -> Drawn:
     """An integer from 0 up to but excluding `stop`, uniform to within `stop` / 2**31."""
-    return (word >> 1 if is_number(word) else to_int(word >> 1)) % stop
+    return (word >> 1 if type(word) is int else to_int(word >> 1)) % stop
 
 
 def evenly_below(first: Drawn, second: Drawn, stop: int) -> Drawn:
@@ -115,7 +115,7 @@ def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
 def unit(word: Drawn) -> Drawn:
     """A uniform value in (0, 1), on a grid that float32 holds exactly."""
     whole = word >> (32 - _UNIT_BITS)
-    return ((whole if is_number(whole) else whole.astype(np.float32)) + 0.5) * 2.0**-_UNIT_BITS
+    return ((whole if type(whole) is int else whole.astype(np.float32)) + 0.5) * 2.0**-_UNIT_BITS
 
 
 def uniform(word: Drawn, low: Drawn, high: Drawn) -> Drawn:
@@ -145,7 +145,7 @@ def quantiles() -> NDArray[np.float64]:
 def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
     """A uniformly chosen entry of `table`."""
     index = word >> (32 - _TABLE_BITS)
-    return table[index] if is_number(index) else namespace(index).asarray(table)[index]
+    return table[index] if type(index) is int else namespace(index).asarray(table)[index]
 
 
 def picks(first: Drawn, second: Drawn, table: NDArray[np.float32], count: int) -> Drawn:
@@ -170,7 +170,7 @@ def rounded(value: Drawn) -> Drawn:
 
 
 def to_int(value: Drawn) -> Drawn:
-    return int(value) if is_number(value) else cast(value, "int32")
+    return int(value) if isinstance(value, (int, float)) else cast(value, "int32")
 
 
 def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:

@@ -35,8 +35,8 @@ class Action:
 
     def __init__(self, apply: Callable[..., Any], draw: Drawing | None, arguments: dict[str, Any]) -> None:
         self.op = OP_NAME.get()
-        self._apply, self._draw, self._arguments = apply, draw, arguments
-        self._for_apply, self._for_draw = _parameters(apply), _parameters(draw)
+        self.arguments = arguments
+        self.apply, self._draw = _by_name(self.op, apply), draw and _by_name(self.op, draw)
         self._drawn, self._live = {}, {}
         for name, value in arguments.items():
             if type(value) not in CONSTANTS:
@@ -45,24 +45,25 @@ class Action:
                     self._drawn[name] = _drawing_from(name, value)
                 if live := list(filter(is_live, inside)):
                     self._live[name] = live[0]
-        self.random = bool(self._drawn) or "key" in self._for_apply + self._for_draw
-        self.draws = draw is not None
+        self.random = bool(self._drawn) or "key" in _parameters(apply) + _parameters(draw)
+        self.draws, self.is_live = draw is not None, bool(self._live)
         self.is_fixed = not (self.random or draw or self._live)
 
     def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
-        return self.apply(subject, self.values(subject, key, batch, recorded=recorded))
+        values = self.arguments if self.is_fixed else self.values(subject, key, batch, recorded=recorded)
+        return self.apply(subject, values)
 
     def values(self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True) -> dict[str, Any]:
         """All that `apply` may name. `batch` is (N,) for a batch and () for a sample."""
         if self.is_fixed:
-            return self._arguments
+            return self.arguments
         drawn = {name: draw(key) for name, draw in self._drawn.items()} if self._drawn else {}
-        values = {**self._arguments, **drawn, "key": key}
+        values = {**self.arguments, **drawn, "key": key}
         if batch:
             for name in self._live:
-                values[name] = _for_each_sample(batch, self._arguments[name], values[name])
+                values[name] = _for_each_sample(batch, self.arguments[name], values[name])
         if self._draw:
-            own = self._call(self._draw, self._for_draw, subject, values)
+            own = self._draw(subject, values)
             if type(own) is not dict:
                 raise TypeError(f"the draw of {self.op} must return a dict of values, got {own!r:.80}")
             drawn |= own
@@ -70,20 +71,6 @@ class Action:
         if recorded:
             record(self.op, drawn)
         return values
-
-    def apply(self, subject: Any, values: dict[str, Any]) -> Any:
-        return self._call(self._apply, self._for_apply, subject, values)
-
-    def _call(
-        self, function: Callable[..., Any], names: tuple[str, ...], subject: Any, values: dict[str, Any]
-    ) -> Any:
-        if _ALL in names:
-            return function(subject, **values)
-        try:
-            named = [values[name] for name in names]
-        except KeyError as name:
-            raise TypeError(f"{self.op} asks for {name}, which is neither drawn nor an argument") from None
-        return function(subject, *named)
 
     def anchor(self, key: Key | None) -> Array | None:
         """The traced or learned array, if there is one, that an input on the host must join."""
@@ -115,6 +102,22 @@ def _aligned(value: Drawn, x: Array, batch_axes: int) -> Drawn:
     return namespace(x).reshape(
         value, (*shape[:batch_axes], *[1] * (x.ndim - len(shape)), *shape[batch_axes:])
     )
+
+
+def _by_name(op: str, function: Callable[..., Any]) -> Callable[[Any, dict[str, Any]], Any]:
+    """`function`, taking a dict that holds whatever its parameters name."""
+    names = _parameters(function)
+    if _ALL in names:
+        return lambda subject, values: function(subject, **values)
+
+    def call(subject: Any, values: dict[str, Any]) -> Any:
+        try:
+            named = tuple(map(values.__getitem__, names))
+        except KeyError as name:
+            raise TypeError(f"{op} asks for {name}, which is neither drawn nor an argument") from None
+        return function(subject, *named)
+
+    return call
 
 
 def _parameters(function: Callable[..., Any] | None) -> tuple[str, ...]:

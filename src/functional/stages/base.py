@@ -152,10 +152,8 @@ class ValueStage(ArrayStage):
         return results
 
     def map(self, x: Array, key: Any, batch_axes: int, *, recorded: bool = True) -> Any:
-        action = self.action
-        if action.is_fixed:
-            values = action.values(None, None, ())
-        else:
+        action, values = self.action, self.action.arguments
+        if not action.is_fixed:
             x = joining(x, action.anchor(key))
             blank = blank_sample(x, batch_axes) if action.draws else None
             values = action.values(blank, key, x.shape[:batch_axes], recorded=recorded)

@@ -81,7 +81,7 @@ class ImageStage(Stage):
         if sample.batch_axes and (self._by_sample or any(map(holds_objects, sample.values))):
             return self._on_list(sample, key)
         plans = self._extend(self._open(sample.values, sample.batch_axes), self.parts, key)
-        results = tuple([self._result(plan) for plan in plans])
+        results = tuple(map(self._result, plans))
         kind = self._is_fixed and len(self._kept) < _MOST_PLANS_KEPT and _plan_depends_on(sample)
         if kind and (work := plans[0].as_function()):
             self._kept[kind] = work if plans[0].only_copies else quietly(work)
@@ -176,18 +176,21 @@ def _plan_depends_on(sample: Sample) -> tuple[Any, ...] | None:
     return image.shape, image.dtype, limits.max_output_bytes()
 
 
-def _add(part: Part, plan: Plan, key: Key | None, moving: MovingTargets | None, recorded: bool) -> None:
+def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorded: bool) -> None:
     if part.check:
         part.check(plan)
     if part.geometric:
         doubt_layout(plan.shape)
     if moving:
         moving.start(image_size(plan.shape))
-    if (anchor := part.action.anchor(key)) is not None:
+    action = part.action
+    if (action.is_live or (action.random and not key.is_single)) and (
+        anchor := action.anchor(key)
+    ) is not None:
         plan.join_trace(anchor)
         if moving:
             moving.join_trace(anchor)
-    for step in part.action(plan, key, plan.batch, recorded=recorded):
+    for step in action(plan, key, plan.batch, recorded=recorded):
         plan.add(step)
         if moving and isinstance(step, Geometry):
             moving.follow(step)

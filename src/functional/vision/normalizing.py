@@ -1,8 +1,9 @@
 """Bring an image's values and axes into the form that a network takes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ..._core import checks, draws, varying
 from ..._core.arrays import Array, beside, contiguous, namespace
@@ -59,7 +60,7 @@ def rescale(image: Array, rescale: Varying, shift: Varying, *, key: KeyLike = No
     """
 
     def lower(image: Image, rescale: Drawn, shift: Drawn) -> list[Step]:
-        return _scaling_steps(image, ((0.0,), (rescale,), (shift,)), "float32", False)
+        return _varying_steps(image, Finish(Scaling((0.0,), (rescale,), (shift,)), "float32"))
 
     factor = varying.number("rescale", rescale, low=0)
     return image_stage(lower, rescale=factor, shift=varying.number("shift", shift))(image, key=key)
@@ -100,6 +101,13 @@ def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Sp
     count = max(len(means), len(spreads))
     checks.flag("is_hwc", is_hwc)
 
+    def scaling_of(channels: int, mean: tuple[Drawn, ...], std: tuple[Drawn, ...]) -> Scaling:
+        rows = [values * (count // len(values)) for values in (mean, tuple([1 / x for x in std]), (0.0,))]
+        return Scaling(*([(*row * (channels // count), 0.0) for row in rows] if spare else rows))
+
+    fixed = is_fixed(means, spreads)
+    scaling = cache(scaling_of) if fixed else scaling_of
+
     def lower(image: Image, mean: tuple[Drawn, ...], std: tuple[Drawn, ...]) -> Iterator[Step]:
         planar = not is_hwc and len(image.shape) > 2
         channels = image.shape[-3] if planar else image_channels(image.shape)
@@ -108,15 +116,12 @@ def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Sp
                 f"mean and std hold {count} values, but with is_hwc={is_hwc} an image of shape "
                 f"{image.shape} has {channels} channel(s)"
             )
-        scaling = [values * (count // len(values)) for values in (mean, tuple([1 / x for x in std]), (0.0,))]
-        if (
-            spare
-        ):  # The channel is added while the pixels are small. Whatever it holds, a scale of 0 makes it 0.
-            scaling = [(*values * (channels // count), 0.0) for values in scaling]
+        if spare:  # It is added while the pixels are small. Whatever it holds, a scale of 0 makes it 0.
             yield Replace(spare(image.pixels(), planar), flat=False)
         if planar:
             yield ChannelsLast()
-        yield from _scaling_steps(image, scaling, dtype, not is_hwc if spare else planar)
+        finish = Finish(scaling(channels, mean, std), dtype, not is_hwc if spare else planar)
+        yield from [finish] if fixed else _varying_steps(image, finish)
 
     return image_stage(lower, mean=means, std=spreads)
 
@@ -138,12 +143,11 @@ def _check_statistics(mean: Varying, std: Varying) -> tuple[Varying, Varying]:
     return means, spreads
 
 
-def _scaling_steps(
-    image: Image, scaling: Sequence[tuple[Drawn, ...]], dtype: str, channels_first: bool
-) -> list[Step]:
-    """The offset, scale and shift of a `Scaling`, any of which may differ by sample or be traced."""
+def _varying_steps(image: Image, finish: Any) -> list[Step]:
+    """The steps for a `Finish` whose scaling may differ by sample or be traced."""
+    scaling, dtype, channels_first = finish
     if draws.anchor(*chain(*scaling)) is None:
-        return [Finish(Scaling(*scaling), dtype, channels_first)]
+        return [finish]
     x = as_float(image.pixels())
     rows = [beside(draws.stack(values), x, x.dtype) for values in scaling]
     offset, scale, shift = (
