@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 
-.PHONY: demo test test-install test-lowest test-loaders test-ray lint docs bench gpu record
+.PHONY: demo test test-install test-lowest test-loaders test-torch test-ray lint docs bench gpu record
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
@@ -19,6 +19,9 @@ test-lowest: .venv-lowest/.lowest
 
 test-loaders: .venv/.loaders
 	$(BIN)/python -m pytest tests/other_loaders.py
+
+test-torch: .venv/.loaders
+	$(BIN)/python -m pytest -n 2 -k torch
 
 # Root runs Ray in a network namespace that has nothing but loopback.
 test-ray: .venv/.ray
@@ -66,7 +69,7 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv/.loaders: .venv/.dev
-	$(BIN)/python -m pip install --quiet grain 'torch==2.13.0'
+	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt grain torch torchvision
 	@touch $@
 
 .venv/.ray: .venv/.dev

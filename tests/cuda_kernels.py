@@ -10,6 +10,7 @@ import pickle
 from importlib import import_module
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 (it gives NumPy bfloat16)
 import numpy as np
 import pytest
 from harness import cuda_on_host
@@ -130,6 +131,7 @@ def some_window(size, interpolation, samples=(), output=None):
     [
         (None, "int64", 2, Finish(channels_first=True), 0),
         (None, "uint8", 3, TO_HALF, 0),
+        (None, "float32", 3, Finish(None, "bfloat16"), 0),
         (None, "bool", 1, Finish(None, "float64"), 0),
         (Inter.NEAREST, "float16", 3, Finish(), 0),
         (Inter.NEAREST_EXACT, "bool", 1, Finish(), 0),

@@ -16,7 +16,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 ENTRY_POINT_GROUP = "arrayprep.backends"
-BUILT_IN_BACKENDS = ("numpy", "jax", "cupy")
+BUILT_IN_BACKENDS = ("numpy", "jax", "cupy", "torch")
 _PACKAGE = __name__.partition(".")[0]
 # Python's own numbers live on the host, so NumPy's kernels serve them.
 _ALIASES = {"jaxlib": "jax", "builtins": "numpy"}

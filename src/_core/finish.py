@@ -43,7 +43,7 @@ def merge_finishes(first: Finish, second: Finish) -> Finish | None:
     if (
         first.dtype
         and second.dtype
-        and (first.dtype != "float32" or second.dtype not in ("float32", "float16"))
+        and (first.dtype != "float32" or second.dtype not in ("float32", "float16", "bfloat16"))
     ):
         return None
     scaling = first.scaling or second.scaling

@@ -9,18 +9,35 @@ _SHORTEST_USUAL_SIDE = 16
 
 # Neither holds the shape, or Python would repeat the warning for each size of image.
 _SEEMS_FIRST = (
-    "this image looks like (C, H, W), but the transform reads it as (H, W, C), with only a few rows. Put the "
-    "transform before ToTensor or HWC2CHW, or tell it the layout if it has an argument for that"
+    "this image looks like (C, H, W), but the transform reads it as (H, W, C), with the channels as rows. "
+    "Put the transform before ToTensor or HWC2CHW, or in Compose(steps, channels_first=True), or tell it the "
+    "layout if it has an argument for that"
 )
 _SEEMS_LAST = (
     "this image looks like (H, W, C), but the transform reads it as (C, H, W), with only a few columns. Pass "
     "is_hwc=True (ImageBatchFormat.NHWC to CutMixBatch), or put the transform after ToTensor or HWC2CHW"
 )
+_SEEMS_NOT_FIRST = (
+    "this image looks like (H, W, C), but channels_first=True reads it as (C, H, W), with only a few columns"
+)
 
 
 def doubt_layout(shape: Shape, is_hwc: bool = True) -> None:
     """Warn if one sample of `shape` would be a sliver with many channels, and a usual image the other way."""
-    if len(shape) > 2 and shape[-3 if is_hwc else -1] in _USUAL_CHANNELS:
-        sides = shape[-2:] if is_hwc else shape[-3:-1]
-        if min(sides) >= _SHORTEST_USUAL_SIDE:
-            warnings.warn(_SEEMS_FIRST if is_hwc else _SEEMS_LAST, UserWarning, stacklevel=1)
+    if _seems_first(shape) if is_hwc else _seems_last(shape):
+        warnings.warn(_SEEMS_FIRST if is_hwc else _SEEMS_LAST, UserWarning, stacklevel=1)
+
+
+def doubt_channels_first(shape: Shape) -> None:
+    if _seems_last(shape):
+        warnings.warn(_SEEMS_NOT_FIRST, UserWarning, stacklevel=1)
+
+
+def _seems_first(shape: Shape) -> bool:
+    if len(shape) < 3 or shape[-1] < _SHORTEST_USUAL_SIDE or shape[-2] < _SHORTEST_USUAL_SIDE:
+        return False
+    return shape[-3] in _USUAL_CHANNELS
+
+
+def _seems_last(shape: Shape) -> bool:
+    return len(shape) > 2 and shape[-1] in _USUAL_CHANNELS and min(shape[-3:-1]) >= _SHORTEST_USUAL_SIDE

@@ -9,6 +9,7 @@ from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, composed, members_of
 from ..functional.stages import Sample
+from ..functional.stages.borrowing import run_borrowing
 from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
 from . import arguments
@@ -86,9 +87,9 @@ class Operations:
 
     def __call__(self, inputs: Row, key: Key | None, names: tuple[Names, Names] | None) -> Row:
         if names is None:
-            return self._stage.run(Sample(inputs), key).values
+            return run_borrowing(self._stage, Sample(inputs), key).values
         given, expected = names
-        targets = self._stage.run(Sample(inputs, 0, given, self.kinds), key).targets
+        targets = run_borrowing(self._stage, Sample(inputs, 0, given, self.kinds), key).targets
         if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, *map(flags_of, given)}:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])

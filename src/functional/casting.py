@@ -54,7 +54,7 @@ def type_cast(x: Array, data_type: DTypeLike) -> Array:
             flat = xp.astype(xp.reshape(x, (-1,)), native_dtype(x, target))
         return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
-    finish = Finish(dtype=target) if target in ("float16", "float32") else None
+    finish = Finish(dtype=target) if target in ("float16", "bfloat16", "float32") else None
     return ValueStage(Action(convert, None, {}), finish)(x)
 
 

@@ -39,7 +39,12 @@ _MOST_MEMBERS_ENUMERATED = 4
 
 @transform
 def compose(
-    x: Any, transforms: Transforms, *, targets: Mapping[str, str] | None = None, key: KeyLike = None
+    x: Any,
+    transforms: Transforms,
+    *,
+    targets: Mapping[str, str] | None = None,
+    channels_first: bool = False,
+    key: KeyLike = None,
 ) -> Any:
     """Run transforms in order, fusing neighbouring image transforms into one pass.
 
@@ -50,12 +55,17 @@ def compose(
         transforms: Ops or plain functions. A function with a required keyword-only `key` is given one.
         targets: For names of your own, their kind: "image", "mask", "masks", "boxes", "keypoints" or
             "rotated_boxes". Only the class takes named targets.
+        channels_first: Images come and go as (..., C, H, W), and so reach your functions. Each op
+            reads them rightly, whatever its `is_hwc`, and `ToTensor` only scales.
         key: Needed if any member is random.
 
     >>> F.compose([1, 2, 3], [ops.PadEnd([4]), lambda x: x * 10])
     array([10, 20, 30,  0])
     """
-    return composed(members_of(transforms), declare(targets))(*wrap(x), key=key)
+    stage = composed(members_of(transforms), declare(targets))
+    if checks.flag("channels_first", channels_first):
+        stage = stage.with_channels_first()
+    return stage(*wrap(x), key=key)
 
 
 def composed(members: Sequence[Link], kinds: Kinds = KINDS) -> Stage:

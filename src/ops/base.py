@@ -19,6 +19,7 @@ from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from .._core.varying import leaves
 from ..functional.stages import Sample, Stage, stage_of
 from ..functional.stages.base import Values, run_batch
+from ..functional.stages.borrowing import run_borrowing
 from ..functional.stages.callables import Op, batch_owner
 from ..functional.stages.functions import definition_of
 from ..functional.stages.targets import Targets
@@ -84,7 +85,7 @@ class Transform(_Dataclass):
             return stage.run(Sample(inputs), self._key(key, ()) if stage.random else None).unwrapped()
         sample, own_key = self._start(inputs, targets, key)
         with on_device_of(targets.get("image", sample.values[0])):
-            return stage.run(sample, own_key).unwrapped()
+            return run_borrowing(stage, sample, own_key).unwrapped()
 
     def batch(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform the samples of a list, or along an array's first axis, with one draw each.

@@ -38,6 +38,7 @@ class Container(Transform):
 
 class Compose(Container, function=containers.compose):
     targets: Mapping[str, str] | None = field(default=None, kw_only=True)
+    channels_first: bool = field(default=False, kw_only=True)
 
 
 class RandomApply(Container, function=containers.random_apply):

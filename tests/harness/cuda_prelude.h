@@ -14,6 +14,7 @@ using Half = _Float16;
 #endif
 inline unsigned short half_bits(float value) { return __builtin_bit_cast(unsigned short, Half(value)); }
 inline float half_value(unsigned short bits) { return __builtin_bit_cast(Half, bits); }
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
 
 static struct {
     unsigned x;

@@ -31,6 +31,15 @@ struct float16 {
     __device__ operator float() const { return half_value(bits); }
 };
 
+// The upper half of a float, rounded to even.
+struct bfloat16 {
+    uint16 bits;
+    __device__ explicit bfloat16(float value) {
+        const uint32 word = __float_as_uint(value);
+        bits = value == value ? (word + 0x7FFFu + (word >> 16 & 1)) >> 16 : 0x7FC0u;
+    }
+};
+
 template <typename A, typename B> constexpr bool is_same = false;
 template <typename A> constexpr bool is_same<A, A> = true;
 template <typename T>

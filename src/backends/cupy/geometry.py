@@ -131,7 +131,7 @@ def _interpolates(geometry: Window | Warp) -> bool:
 
 
 def _can_write(images: Array, geometry: Window | Warp, finish: Finish) -> bool:
-    to_float = finish.dtype in FLOATS & MOVED
+    to_float = finish.dtype in FLOATS
     dtypes = COMPUTED if _interpolates(geometry) else MOVED
     return takes(images, dtypes, geometry.size) and (to_float or not (finish.dtype or finish.scaling))
 

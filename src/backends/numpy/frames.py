@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array
+from .deferred import compiled_module
 
 BYTE = np.dtype(np.uint8)
 
@@ -19,9 +20,29 @@ def as_frames(images: Array) -> Array:
 
 def read_only(x: Array, *shape: int) -> Array:
     """`x` as a contiguous array of `shape`. Numba would compile once more for a writable one."""
-    view = np.ascontiguousarray(x).reshape(shape)
+    view = (x if x.flags.c_contiguous else interleaved(x)).reshape(shape)
     view.setflags(write=False)
     return view
+
+
+def interleaved(x: Array) -> Array:
+    """`ascontiguousarray`, which takes ten times as long over RGB bytes that lie in planes."""
+    if not (x.size and is_planar(x) and is_rgb_bytes(x)):
+        return np.ascontiguousarray(x)
+    out = np.empty(x.shape, BYTE)
+    pixels = x.shape[-3] * x.shape[-2]
+    compiled_module("geometry.planes").interleave(read_only(planes_of(x), -1), pixels, out.ravel())
+    return out
+
+
+def is_planar(images: Array) -> bool:
+    """Whether (..., H, W, C) is a view of images whose channels come first in memory."""
+    return bool(images.ndim > 2 and images.shape[-1] > 1 and images.strides[-1] > images.strides[-2] > 0)
+
+
+def planes_of(images: Array) -> Array:
+    """(..., H, W, C) as (..., C, H, W, 1), in which each plane is a grey frame."""
+    return images[..., None].swapaxes(-2, -3).swapaxes(-3, -4)
 
 
 def frames_to_read(images: Array) -> Array:

@@ -13,6 +13,7 @@ from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
 from ..primitives.control import by_shard
 from .action import Action, Drawing, aligned_values
+from .borrowing import run_borrowing
 from .sample import Sample, Values as Values, collate_samples
 from .targets import KINDS, Kinds, check_unmoved
 
@@ -28,6 +29,7 @@ class Stage(ABC):
     calls_user_code = False  # Which may have state, and so must see each sample just once.
     remembers = False  # Something of one call for the next.
     takes_boxes = False  # As its second input, which an image stage would treat as another image.
+    borrows = True  # It may get tensors as NumPy's or CuPy's views, and its results become tensors again.
     kinds: Kinds = KINDS  # With the targets that a container has declared.
 
     @abstractmethod
@@ -38,13 +40,17 @@ class Stage(ABC):
         """One stage that is quicker than this one and `following`, and fails only where this one would."""
         return None
 
+    def with_channels_first(self) -> "Stage":
+        """The same work for images that come and go as (..., C, H, W). See `Turned` for an easy way."""
+        return self
+
     def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
         """Run on one sample for a public function."""
         if inputs and inputs[0] is NO_INPUT:
             return self
         own_key = required_key(key) if self.random else None
         with on_device_of(inputs):
-            return self.run(Sample(inputs), own_key).unwrapped()
+            return run_borrowing(self, Sample(inputs), own_key).unwrapped()
 
 
 def required_key(key: KeyLike) -> Key:
@@ -57,6 +63,10 @@ def required_key(key: KeyLike) -> Key:
 
 def run_batch(stage: Stage, given: Sample, key: Key | None) -> Sample:
     """Run on a batch as a user gives it, with one key for the whole."""
+    return run_borrowing(stage, given, key, _run_batch)
+
+
+def _run_batch(stage: Stage, given: Sample, key: Key | None) -> Sample:
     batch = given.as_batch()
 
     def run(columns: Any, keys: Key | None) -> Any:
@@ -144,6 +154,7 @@ class ValueStage(ArrayStage):
 
     def __init__(self, action: Action, finish: Finish | None = None, *, arity: int | None = None) -> None:
         self.action, self.random, self.finish, self.arity = action, action.random, finish, arity
+        self.borrows = action.anchor(None) is None
 
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         results: Values = ()

@@ -101,7 +101,7 @@ class _Call(ArrayStage):
     Of named targets it gets the image, or all of them if it takes `**targets`.
     """
 
-    calls_user_code = True
+    calls_user_code, borrows = True, False
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -139,6 +139,10 @@ class _AsBatch(Stage):
     def __init__(self, stage: Stage) -> None:
         self._inner = stage
         self.random, self.calls_user_code, self.kinds = stage.random, stage.calls_user_code, stage.kinds
+        self.borrows = stage.borrows
+
+    def with_channels_first(self) -> Stage:
+        return _AsBatch(self._inner.with_channels_first())
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.batch_axes:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..._core.errors import locate
 from .action import Action
 from .base import Stage, ValueStage, one_by_one
+from .borrowing import run_borrowing
 from .images import ImageStage, Part
 from .sample import Sample
 from .targets import KINDS, Kinds, merge_kinds
@@ -25,6 +26,7 @@ class Chain(Stage):
         self.links = tuple(links)
         self.random = random or any(link.stage.random for link in links)
         self.calls_user_code = any(link.stage.calls_user_code for link in links)
+        self.borrows = all(link.stage.borrows for link in links)
         self.kinds = merge_kinds([kinds, *(link.stage.kinds for link in links)])
         self._fused = _fuse(links)
         _check_boxes_stay_boxes(links)
@@ -35,11 +37,15 @@ class Chain(Stage):
         for stage, place, stream in self._fused:
             own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
             try:
-                sample = stage.run(sample, own_key)
+                sample = run_borrowing(stage, sample, own_key)
             except Exception as error:
                 locate(error, place)
                 raise
         return sample
+
+    def with_channels_first(self) -> Stage:
+        links = [link._replace(stage=link.stage.with_channels_first()) for link in self.links]
+        return type(self)(links, random=self.random, kinds=self.kinds)
 
 
 def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:

@@ -30,7 +30,12 @@ class Choice(Stage):
     def __init__(self, pick: Action, branches: Sequence[Stage], *, recorded: bool = True) -> None:
         self._pick, self._branches, self._recorded = pick, branches, recorded
         self.calls_user_code = any(branch.calls_user_code for branch in branches)
+        self.borrows = pick.anchor(None) is None and all(branch.borrows for branch in branches)
         self.kinds = merge_kinds(branch.kinds for branch in branches)
+
+    def with_channels_first(self) -> Stage:
+        branches = [branch.with_channels_first() for branch in self._branches]
+        return Choice(self._pick, branches, recorded=self._recorded)
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.is_ragged:

@@ -1,5 +1,6 @@
 """From an op's function to its stage, whatever its arguments are: constants, arrays or distributions."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable
@@ -156,11 +157,17 @@ class _Rebuilt(Stage):
         stage = self._check_extremes(drawn)
         if stage.remembers:
             raise ValueError(f"{self._action.op} remembers a batch, so its {self._names[0]} cannot be drawn")
+        self.borrows = stage.borrows
         self.calls_user_code, self.takes_boxes, self.kinds = (
             stage.calls_user_code,
             stage.takes_boxes,
             stage.kinds,
         )
+
+    def with_channels_first(self) -> Stage:
+        stage = copy.copy(self)
+        stage._build, stage._stages = lambda values: self._build(values).with_channels_first(), {}
+        return stage
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.batch_axes and not key.is_traced:

@@ -10,14 +10,15 @@ from ..._core.arrays import Array, is_in_trace, namespace
 from ..._core.errors import DecodeError, locate
 from ..._core.geometry import Geometry, image_size
 from ..._core.keys import Key
-from ..._core.layout import doubt_layout
+from ..._core.layout import doubt_channels_first, doubt_layout
 from .action import Action, Drawing
 from .base import Stage, Values, naming_sample, one_by_one, quietly
 from .columns import Column, ColumnWriter, collate, holds_objects
+from .layouts import turned
 from .moving import MovingTargets
 from .plan import Plan
 from .sample import Sample
-from .steps import Image, Step
+from .steps import ChannelsLast, GreyAsChannel, Image, Step
 
 # Gives the steps to take for an image. A generator sees the effect of each step that it has yielded.
 Lowering: TypeAlias = Callable[..., Iterable[Step]]
@@ -36,6 +37,8 @@ class Part(NamedTuple):
         keeps_pil: Whether a PIL image comes back as one, as it does from MindSpore's transform.
         one_size: Whether inputs must have the same size for the shared draw to line them up.
         ragged: Whether the result's size depends on the draw.
+        planar: Whether it reads an image as (..., C, H, W), or just as it lies.
+        channels_first: Whether the image comes and goes as (..., C, H, W), though it is not `planar`.
         decode: Opens the encoded input. Only the first part of a stage can have it.
         place: Its position in a container, for error messages.
         stream: What a container folds into the key.
@@ -47,6 +50,8 @@ class Part(NamedTuple):
     keeps_pil: bool = False
     one_size: bool = False
     ragged: bool = False
+    planar: bool = False
+    channels_first: bool = False
     decode: Callable[[Any], Plan] | None = None
     place: str | None = None
     stream: int | None = None
@@ -64,10 +69,15 @@ class ImageStage(Stage):
     def __init__(self, *parts: Part) -> None:
         self.parts = parts
         self.random = any(part.action.random for part in parts)
+        self.borrows = all(part.action.anchor(None) is None for part in parts)
+        self._turns_masks = any(part.channels_first and part.geometric for part in parts)
         self._by_sample = any(part.decode or part.ragged for part in parts)
         # Without a draw, the plan for a shape and dtype serves again. Planning costs more than a crop.
         self._is_fixed = all(part.action.is_fixed for part in parts)
         self._kept: dict[Any, Callable[[Array], Array]] = {}
+
+    def with_channels_first(self) -> Stage:
+        return ImageStage(*(part._replace(channels_first=not part.planar) for part in self.parts))
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if self._kept and (work := self._kept.get(_plan_depends_on(sample))):
@@ -90,13 +100,15 @@ class ImageStage(Stage):
     def _with_targets(self, given: Sample, key: Any) -> Sample:
         if given.batch_axes and (self._by_sample or given.is_ragged):
             return one_by_one(self, given, key)
-        sample = given.checked()
+        masks = given.names_of("mask") if self._turns_masks else ()
+        sample = turned(given.checked(), masks, first=False) if masks else given.checked()
         names, moving = sample.image_names(), MovingTargets(sample)
         plans = self._open(tuple(map(sample.targets.get, names)), sample.batch_axes)
         images = dict(
             zip(names, map(self._result, self._extend(plans, self.parts, key, moving)), strict=True)
         )
-        return sample.with_values((moving.result() | images).values())
+        result = sample.with_values((moving.result() | images).values())
+        return turned(result, masks, first=True) if masks else result
 
     def _on_list(self, batch: Sample, keys: Any) -> Sample:
         """Host images are written straight into the batch. A device gets as much as possible as one stack."""
@@ -144,11 +156,16 @@ class ImageStage(Stage):
         try:
             for part in parts:
                 own_key = key if key is None or part.stream is None else key.fold_in(part.stream)
+                had_channels = (
+                    [_to_channels_last(plan, part) for plan in plans] if part.channels_first else []
+                )
                 if len(plans) > 1 and (part.one_size or (moving and part.geometric)):
                     _check_one_size(plans)
                 _add(part, plans[0], own_key, moving if part.geometric else None, True)
                 for plan in plans[1:]:
                     _add(part, plan, own_key, None, False)
+                for plan, had in zip(plans, had_channels, strict=False):
+                    _to_channels_first(plan, had)
         except Exception as error:
             locate(error, (self.parts[0] if isinstance(error, DecodeError) else part).place)
             raise
@@ -196,6 +213,21 @@ def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorde
             moving.follow(step)
     if not part.keeps_pil:
         plan.pil = None
+
+
+def _to_channels_last(plan: Plan, part: Part) -> bool:
+    """Whether the image has an axis for them. A file or a PIL image has no layout to undo."""
+    if len(plan.shape) > 2 and not (plan.pil or part.decode):
+        doubt_channels_first(plan.shape)
+        plan.add(ChannelsLast())
+    return len(plan.shape) > 2
+
+
+def _to_channels_first(plan: Plan, had_channels: bool) -> None:
+    """The next part undoes this at no cost, so only the last pass of a stage transposes."""
+    if not plan.pil and (had_channels or len(plan.shape) > 2):
+        plan.add(GreyAsChannel())
+        plan.put_channels_first()
 
 
 def _is_on_a_device(column: Column) -> bool:

@@ -23,6 +23,8 @@ from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
 from .steps import ByteTable, ChannelsLast, GreyAsChannel, Replace, Step
 
+_TRANSPOSE = Finish(channels_first=True)
+
 Moving = TypeVar("Moving", bound=Window | Warp | Displacement)
 
 
@@ -97,6 +99,11 @@ class Plan:
             raise TypeError(
                 f"expected a step for the planner, such as a Window or a Replace, got {step!r:.80}"
             )
+
+    def put_channels_first(self) -> None:
+        """Unless the last step has just done so."""
+        if not self._finish.channels_first:
+            self._add_finish(_TRANSPOSE)
 
     def like(self) -> Array:
         return (

@@ -1,6 +1,8 @@
 """Make several results from one sample."""
 
+import copy
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from .base import Stage
@@ -19,7 +21,13 @@ class Views(Stage):
         self._branches, self._changes_all = branches, bool(members)
         self.random = any(stage.random for stage in members)
         self.calls_user_code = any(stage.calls_user_code for stage in members)
+        self.borrows = all(stage.borrows for stage in members)
         self.kinds = merge_kinds(stage.kinds for stage in members)
+
+    def with_channels_first(self) -> Stage:
+        views = copy.copy(self)
+        views._branches = cache(lambda: [branch.with_channels_first() for branch in self._branches()])
+        return views
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if not sample.names and len(sample.values) != 1:

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Array, as_array, is_traced, to_host
 from ..._core.dtypes import dtype_name
-from ..stages import ArrayStage, Sample, transform
+from ..stages import ArrayStage, Sample, Stage, transform
 from ..stages.base import Values
 from ..stages.columns import holds_objects
+from ..stages.layouts import Turned
 from ..stages.pil import is_pil
 
 __all__ = ["to_numpy", "to_pil"]
@@ -33,6 +34,9 @@ def to_pil(image: Array) -> "Image":
 
 class _ToPil(ArrayStage):
     vectorised = False
+
+    def with_channels_first(self) -> Stage:
+        return Turned(self)
 
     def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return tuple(x if is_pil(x) else _from_array(as_array(x)) for x in inputs)
@@ -71,6 +75,8 @@ def to_numpy(image: Array) -> NDArray[Any]:
 
 
 class _ToNumpy(ArrayStage):
+    borrows = False
+
     def takes_stack(self, batch: Sample) -> bool:
         return not any(map(holds_objects, batch.values))
 

@@ -123,7 +123,7 @@ def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Sp
         finish = Finish(scaling(channels, mean, std), dtype, not is_hwc if spare else planar)
         yield from [finish] if fixed else _varying_steps(image, finish)
 
-    return image_stage(lower, mean=means, std=spreads)
+    return image_stage(lower, planar=not is_hwc, mean=means, std=spreads)
 
 
 def _check_statistics(mean: Varying, std: Varying) -> tuple[Varying, Varying]:

@@ -47,7 +47,7 @@ class _InsideBoxes(PairStage):
     random, vectorised = True, False
 
     def __init__(self, stage: Stage, ratio: float) -> None:
-        self._stage = stage
+        self._stage, self.borrows = stage, stage.borrows
         self._choose = Action(lambda rows, boxes: boxes, _draw_boxes, {"ratio": ratio})
 
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:

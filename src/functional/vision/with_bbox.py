@@ -15,6 +15,7 @@ from ..._core.keys import KeyLike
 from ..._core.varying import Varying
 from ..stages import ArrayStage, Sample, Stage, stage_of, transform
 from ..stages.base import Values, joining
+from ..stages.layouts import Turned
 from ..stages.targets import as_coordinates
 from .boxes import convert_boxes, rows_where
 from .cropping import random_crop
@@ -150,6 +151,9 @@ class PairStage(ArrayStage):
     """A stage on an image and MindSpore's boxes."""
 
     takes_boxes = True
+
+    def with_channels_first(self) -> Stage:
+        return Turned(self)
 
     def pair(self, image: Array, boxes: Array, key: KeyLike = None) -> Pair:
         result: Pair = self(image, boxes, key=key)

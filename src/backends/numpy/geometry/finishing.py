@@ -27,6 +27,16 @@ def scale_to_planes(values: Array, table: Array, pixels: int, out: Array) -> Non
 
 
 @compiled
+def scale_planes(values: Array, table: Array, pixels: int, out: Array) -> None:
+    """For planes of that many `pixels`, which stay planes."""
+    for start in range(0, len(values), pixels):
+        c = start // pixels % table.shape[1]
+        offset, factor, shift = table[0, c], table[1, c], table[2, c]
+        for i in range(np.uintp(start), np.uintp(start + pixels)):
+            out[i] = (np.float32(values[i]) - offset) * factor + shift
+
+
+@compiled
 def tiled(table: Array, pixels: int) -> Array:
     """The table, repeated for a run of pixels."""
     channels = table.shape[1]

@@ -17,11 +17,12 @@ from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import check_taps, window_taps
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import BYTE, as_frames, blank_row, frames_to_read, is_rgb_bytes, read_only
+from ..frames import BYTE, as_frames, blank_row, frames_to_read, is_planar, is_rgb_bytes, planes_of, read_only
 from .other_resizes import can_resize, resize_one
 from .pad import pad
 
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
+_TRANSPOSE = Finish(channels_first=True)
 _NO_SCALING = scaling_table(None, 0)
 _MOST_SHRINKING = 64  # Beyond this, the weights of a wide filter are too small for fixed point.
 _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in the cache.
@@ -31,7 +32,7 @@ _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in
 def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
     interpolation = window.interpolation
     is_plain_copy = interpolation is None and images.ndim == 3 and finish == NO_FINISH and out is None
-    if is_plain_copy and (copy := _quick_copy(images, window)) is not None:
+    if is_plain_copy and not is_planar(images) and (copy := _quick_copy(images, window)) is not None:
         return copy
     if not _is_supported(images, window, finish):
         return NotImplemented
@@ -41,15 +42,17 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     if not out.size:
         return out
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
-    if finish.dtype == "float32" and interpolation is Inter.BILINEAR and is_rgb_bytes(images):
-        _resize_linearly(images, windows, scaling_table(finish.scaling, 3), finish.channels_first, out)
+    if finish.dtype in (None, "float32") and interpolation is Inter.BILINEAR and is_rgb_bytes(images):
+        table = scaling_table(finish.scaling, 3) if finish.dtype else _NO_SCALING
+        _resize_linearly(images, windows, table, finish.channels_first, out)
     elif finish == NO_FINISH:
         _move(images, windows, interpolation, out)
+    elif finish == _TRANSPOSE and _stays_in_planes(images, interpolation, finish):
+        _move(planes_of(images), windows, interpolation, out[..., None])
     elif window.is_whole(images.shape[-3:-1]):
-        _finish(np.ascontiguousarray(images), finish, out)
+        _finish(images, finish, out)
     elif images.ndim == 3:
-        moved = np.empty((*window.size, images.shape[2]), images.dtype)
-        _finish(_move(images, windows, interpolation, moved), finish, out)
+        _finish(_moved(images, windows, window, finish), finish, out)
     else:
         _in_runs(lambda part: images[part], images, windows, window, finish, out)
     return out
@@ -110,12 +113,23 @@ def _in_runs(
 ) -> None:
     """Move and finish a stack, whose runs of samples come from `read`."""
     count = max(_BYTES_AT_A_TIME // (out[0].size * images.itemsize), 1)
-    moved = np.empty((count, *images.shape[1:-3], *window.size, images.shape[-1]), images.dtype)
     for start in range(0, len(images), count):
         part = slice(start, start + count)
-        _finish(
-            _move(read(part), windows[part], window.interpolation, moved[: len(out[part])]), finish, out[part]
-        )
+        _finish(_moved(read(part), windows[part], window, finish), finish, out[part])
+
+
+def _moved(images: Array, windows: Array, window: Window, finish: Finish) -> Array:
+    """The pixels that wait for `finish`."""
+    if _stays_in_planes(images, window.interpolation, finish):
+        return _moved(planes_of(images), windows, window, NO_FINISH).swapaxes(-4, -1)[..., 0, :, :, :]
+    moved = np.empty((*images.shape[:-3], *window.size, images.shape[-1]), images.dtype)
+    return _move(images, windows, window.interpolation, moved)
+
+
+def _stays_in_planes(images: Array, interpolation: Filter | None, finish: Finish) -> bool:
+    """Whether to move each plane as a grey image. Only RGB bytes are interpolated sooner together."""
+    together = is_rgb_bytes(images) and interpolation not in (None, *NEAREST_FILTERS)
+    return finish.channels_first and not together and is_planar(images)
 
 
 def _is_supported(images: Array, window: Window, finish: Finish) -> bool:
@@ -128,10 +142,7 @@ def _is_supported(images: Array, window: Window, finish: Finish) -> bool:
         return False
     if finish == NO_FINISH:
         return bool(images.dtype.isnative)
-    # Planes that are only to be scaled are quicker in NumPy than interleaved and split again.
-    if interpolation is None and finish.channels_first and images.strides[-1] > images.strides[-2] > 0:
-        return False
-    return images.dtype in _SCALED_DTYPES and finish.dtype in (None, "float16", "float32")
+    return images.dtype in _SCALED_DTYPES and finish.dtype in (None, "float16", "bfloat16", "float32")
 
 
 def _move(images: Array, windows: Array, interpolation: Filter | None, out: Array) -> Array:
@@ -144,7 +155,8 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
     elif interpolation is Inter.BILINEAR and is_rgb_bytes(images):
         _resize_linearly(images, windows, _NO_SCALING, False, out)
     else:
-        samples, results = (images, out) if images.ndim > 3 else (images[None], out[None])
+        is_stack = images.ndim > 3 and len(images) == len(windows)
+        samples, results = (images, out) if is_stack else (images[None], out[None])
         for sample, numbers, result in zip(samples, windows, results, strict=True):
             for frame in np.ndindex(sample.shape[:-3]) if sample.ndim > 3 else [()]:
                 _filter_one(sample[frame], numbers, interpolation, result[frame])
@@ -153,7 +165,15 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
 
 def _resize_linearly(images: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
     loops = compiled_module("geometry.resize_loops")
-    loops.resize_linearly(frames_to_read(images), windows, table, planar, out.ravel().view(BYTE))
+    loops.resize_linearly(_rgb_frames(images), windows, table, planar, out.ravel().view(BYTE))
+
+
+def _rgb_frames(images: Array) -> Array:
+    """RGB bytes as (F, 3, H, W) if that is how they lie, and otherwise as (F, 1, H, W * 3)."""
+    height, width = images.shape[-3:-1]
+    if is_planar(images):
+        return read_only(planes_of(images), -1, 3, height, width)
+    return read_only(images, -1, 1, height, 3 * width)
 
 
 def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array) -> None:
@@ -166,7 +186,7 @@ def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array)
         _taps(height, new_height, interpolation, grows),
         _taps(width, new_width, interpolation, grows),
     )
-    source, bytes_between = frames_to_read(image)[0], interpolation in PILLOW_FILTERS
+    source, bytes_between = _rgb_frames(image)[0], interpolation in PILLOW_FILTERS
     compiled_module("geometry.resize_loops").resize(
         source,
         numbers,
@@ -199,13 +219,16 @@ def _finish(moved: Array, finish: Finish, out: Array) -> None:
     import cv2
 
     height, width, channels = moved.shape[-3:]
-    if finish.dtype == "float16":
+    if finish.dtype in ("float16", "bfloat16"):
         wide = np.empty(out.shape, np.float32)
         _finish(moved, finish._replace(dtype="float32"), wide)
         out[...] = wide
+    elif finish.channels_first and finish.dtype and is_planar(moved):
+        values, table = read_only(planes_of(moved), -1), scaling_table(finish.scaling, channels)
+        compiled_module("geometry.finishing").scale_planes(values, table, height * width, out.ravel())
     elif finish.dtype is None:
         planes = out.reshape(-1, channels, height, width)
-        for frame, own in zip(moved.reshape(-1, height, width, channels), planes, strict=True):
+        for frame, own in zip(read_only(moved, -1, height, width, channels), planes, strict=True):
             if channels <= 4:
                 cv2.split(frame, list(own))
             else:

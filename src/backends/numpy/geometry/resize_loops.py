@@ -9,12 +9,13 @@ from ..loops import compiled
 from ..simd import copy_bytes
 from .finishing import scale_run, scale_run_to_planes, tiled
 from .passes import ROWS_AT_ONCE, across_by_pixels, across_by_values, blend, down
+from .planes import interleave_run, split_run
 from .taps import by_four_values, linear_taps, place_taps, rows_to_read
 
 
 @compiled
 def resize_linearly(frames: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
-    """Frames are (F, H, W * 3), and consecutive ones share each row of `windows`. `out` holds bytes."""
+    """Consecutive frames, each as `resize` takes it, share each row of `windows`. `out` holds bytes."""
     size, bytes_between, is_convex = len(out) // len(frames), False, True
     for f in range(len(frames)):
         window = windows[f // (len(frames) // len(windows))]
@@ -36,18 +37,19 @@ def resize(
     planar: bool,
     out: Array,
 ) -> None:
-    """Apply the window with these 14 numbers to an image of shape (H, W * 3), given the taps of its axes.
+    """Apply the window with these 14 numbers to an image, given the taps of its axes.
 
-    It `is_convex` if each axis has two taps, neither of them negative. With a `scaling_table` that is not
-    empty, the bytes of `out` are those of float32, with the channels first if `planar`.
+    The image is (1, H, W * 3), or (3, H, W) in planes. It `is_convex` if each axis has two taps, neither of
+    them negative. `out` has its channels first if `planar`. With a `scaling_table` that is not empty, its
+    bytes are those of float32.
     """
-    height, width, stride = window[6], window[13], image.shape[1]
+    height, width, stride = window[6], window[13], len(image) * image.shape[2]
     length, upwards = 3 * width, window[1] * window[5] < 0
     axis = window[:7].copy()
     if upwards:  # The source is always read from the top.
         axis[4], axis[5] = axis[4] + axis[5] * (height - 1), -axis[5]
     tops, y_pairs = place_taps(axis, *y_taps, 1)
-    sources, rows = rows_to_read(tops[:height], 2 * len(y_pairs), len(image))
+    sources, rows = rows_to_read(tops[:height], 2 * len(y_pairs), image.shape[1])
     offsets, x_pairs = place_taps(window[7:], *x_taps, 3)
     by_values = by_four_values(offsets, x_pairs)
     lowest, highest = min(offsets[0], offsets[-1]), max(offsets[0], offsets[-1]) + 6 * len(x_pairs) + 16
@@ -73,10 +75,17 @@ def resize(
             )
             pixels, slot = values, done & (slots - 1)
             ahead = sources[min(done + ROWS_AT_ONCE, last)] * stride - starts[0]
-            if starts[0] + lowest < 0 or starts[-1] + highest > len(values):  # A load would leave the image.
+            # Planes are interleaved as they are needed, and no load may leave the image.
+            if len(image) == 3 or starts[0] + lowest < 0 or starts[-1] + highest > len(values):
                 low, high, span = max(lowest, 0), min(highest, stride), highest - lowest
                 for k, start in enumerate(starts):
-                    copy_bytes(spare, k * span + low - lowest, values, start + low, high - low)
+                    to = k * span + low - lowest
+                    if len(image) == 3:
+                        interleave_run(
+                            spare, to, values, (start + low) // 3, len(values) // 3, (high - low) // 3
+                        )
+                    else:
+                        copy_bytes(spare, to, values, start + low, high - low)
                 pixels, starts = spare, (-lowest, span - lowest, 2 * span - lowest, 3 * span - lowest)
             if len(by_values[0]):
                 across_by_values(pixels, starts, ahead, by_values, bytes_between, ring, slot)
@@ -89,7 +98,9 @@ def resize(
         else:
             down(ring, rows, y_pairs, y, bytes_between, length, line)
         at = (height - 1 - y if upwards else y) * width
-        if not table.size:
+        if planar and not table.size:
+            split_run(out, at, height * width, line, width)
+        elif not table.size:
             copy_bytes(out, 3 * at, line, 0, length)
         elif planar:
             scale_run_to_planes(line, 0, width, table, floats, at, height * width)

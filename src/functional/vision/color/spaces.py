@@ -96,7 +96,7 @@ def rgb_to_hsv(image: Array, is_hwc: bool = False) -> Array:
     >>> F.rgb_to_hsv(np.array([[[0.25, 0.5, 0.5]]]), is_hwc=True)
     array([[[0.5, 0.5, 0.5]]])
     """
-    return color_stage(_mapping_planes(_to_hsv, is_hwc))(image)
+    return color_stage(_mapping_planes(_to_hsv, is_hwc), planar=not is_hwc)(image)
 
 
 @transform
@@ -106,7 +106,7 @@ def hsv_to_rgb(image: Array, is_hwc: bool = False) -> Array:
     >>> F.hsv_to_rgb(np.array([[[0.5, 0.5, 0.5]]]), is_hwc=True)
     array([[[0.25, 0.5 , 0.5 ]]])
     """
-    return color_stage(_mapping_planes(_to_rgb, is_hwc), check=_check_floats)(image)
+    return color_stage(_mapping_planes(_to_rgb, is_hwc), check=_check_floats, planar=not is_hwc)(image)
 
 
 def _check_floats(image: Image) -> None:

@@ -56,7 +56,7 @@ def linear_transformation(image: Array, transformation_matrix: Array, mean_vecto
         result = xp.reshape(project(rows, weights.like(x)), x.shape)
         return [Replace(cast(result, image.dtype) if image.dtype in FLOATS else result)]
 
-    return image_stage(lower)(image)
+    return image_stage(lower, planar=True)(image)
 
 
 def _finite_array(name: str, value: Any) -> NDArray[Any]:

@@ -105,7 +105,7 @@ def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True
             image, plane_shape(image.shape, is_hwc), _boxes, color_rows(image, (0.0,), is_hwc), inplace=False
         )
 
-    return image_stage(lower, draw, one_size=is_hwc)(image, key=key)
+    return image_stage(lower, draw, one_size=is_hwc, planar=not is_hwc)(image, key=key)
 
 
 @transform
@@ -165,7 +165,7 @@ def random_erasing(
         )
         return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
 
-    return image_stage(lower, draw, one_size=is_hwc, prob=prob)(image, key=key)
+    return image_stage(lower, draw, one_size=is_hwc, planar=not is_hwc, prob=prob)(image, key=key)
 
 
 def _draw_sides(key: Key, slots: range, tables: tuple[Array, ...], size: Shape) -> tuple[Drawn, ...]:
