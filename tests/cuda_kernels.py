@@ -19,7 +19,7 @@ import arrayprep as ap
 from arrayprep._core.dispatch import PRIMITIVES, load_backend
 from arrayprep._core.enums import Border, Inter
 from arrayprep._core.finish import Finish, Scaling
-from arrayprep._core.geometry import Antialiased, Axis, Padding, Span, Warp, Window
+from arrayprep._core.geometry import Antialiased, Axis, Padding, Placement, Span, Warp, Window
 from arrayprep._core.homography import Homography
 from arrayprep._core.keys import Key
 from arrayprep.functional.primitives.audio.constants import Constant
@@ -194,6 +194,23 @@ def test_warp(device, interpolation, dtype, fill, atol):
     for shape, perspective in itertools.product(SHAPES[::2], [False, True]):
         warp = some_warp(shape, interpolation, fill, perspective)
         device.check("warp", pixels(shape, len(fill), dtype), warp, atol=atol)
+
+
+@pytest.mark.parametrize("border", list(Border)[1:])
+def test_warp_with_a_border(device, border):
+    for shape in SHAPES[::2]:
+        warp = some_warp(shape, Inter.BILINEAR, (0,), False)._replace(border=border)
+        device.check("warp", pixels(shape, 3, "uint8"), warp, atol=1)
+
+
+@pytest.mark.parametrize("interpolation", [Inter.BILINEAR, Antialiased.BILINEAR])
+def test_place(device, interpolation):
+    for shape in SHAPES:
+        height, width, top, left = (rng.integers(low, 20, per_sample(shape)) for low in (1, 1, -9, -9))
+        placement = Placement(
+            shape[-2:], (height, width), top, left, (17, 23), (1, 1), interpolation, (1, 2, 3)
+        )
+        device.check("place", pixels(shape, 3, "uint8"), placement, atol=2)
 
 
 def test_warp_and_finish(device):

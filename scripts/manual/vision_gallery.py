@@ -75,6 +75,14 @@ SECTIONS = {
         "PadToSize((260, 260), fill_value=114)",
         "RandomCrop(110, padding=16)",
         "RandomResizedCrop(128)",
+        "RandomSizedCrop((60, 150), (60, 200))",
+    ),
+    "Sizes that keep the shape": each(
+        with_boxes,
+        "ResizeToFit(128, multiple=16)",
+        "Letterbox(160, fill_value=114)",
+        "PadIfSmaller(200, position='top_left')",
+        "ScaleJitter(160, (0.3, 2.0), fill_value=114)",
     ),
     "Patches": each(show, "FiveCrop(90)", "SlicePatches(2, 2)", "TenCrop(90)"),
     "Flips and warps": each(
@@ -86,7 +94,7 @@ SECTIONS = {
         "Perspective([[0, 0], [199, 0], [199, 149], [0, 149]], [[40, 10], [160, 10], [199, 149], [0, 149]])",
         "RandomHorizontalFlip()",
         "RandomVerticalFlip()",
-        "RandomRotation(45, Inter.BILINEAR)",
+        "RandomRotation(45, Inter.BILINEAR, padding_mode=Border.REFLECT)",
         "RandomAffine(20, scale=(0.6, 1.2), shear=20, resample=Inter.BILINEAR)",
         "RandomPerspective(0.6, prob=1.0)",
     ),

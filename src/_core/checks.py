@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from typing import Any, TypeAlias, TypeVar
 
@@ -85,6 +85,13 @@ def member(name: str, value: Any, kind: type[E]) -> E:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}")
     return value
+
+
+def option(name: str, value: Any, allowed: Collection[T]) -> T:
+    """One of a few strings, or None if that is among them."""
+    if not (value is None or isinstance(value, str)) or value not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, got {value!r:.80}")
+    return next(item for item in allowed if item == value)
 
 
 def scalar(name: str, value: Any) -> Scalar:

@@ -187,6 +187,41 @@ class Padding(NamedTuple):
         return self._replace(fill=_label_fill(self.mask_fill, dtype))
 
 
+class Placement(NamedTuple):
+    """An image of size `inner`, stretched to `resized` and laid at (`top`, `left`) on a canvas of `size`.
+
+    It may stick out on any side. `resized` and the corner may be drawn; no draw makes `resized` smaller than
+    `least`, which bounds the width of a filter while tracing.
+    """
+
+    inner: tuple[int, int]
+    resized: tuple[Drawn, Drawn]
+    top: Drawn
+    left: Drawn
+    size: tuple[int, int]
+    least: tuple[int, int]
+    interpolation: Filter
+    fill: tuple[float, ...] = (0,)
+    mask_fill: float = 0
+
+    @property
+    def window(self) -> Window:
+        """The same, but for the fill: it keeps pixels that lie beyond the resized image."""
+        rows, columns = (
+            Axis(Span(0, 1, self.inner[k]), self.resized[k], Span(-corner, 1, self.size[k]))
+            for k, corner in enumerate((self.top, self.left))
+        )
+        return Window(rows, columns, self.interpolation)
+
+    @property
+    def homography(self) -> Homography:
+        return self.window.homography
+
+    def for_labels(self, dtype: str) -> "Placement":
+        nearest = self.interpolation if self.interpolation in NEAREST_FILTERS else Inter.NEAREST_EXACT
+        return self._replace(interpolation=nearest, fill=_label_fill(self.mask_fill, dtype))
+
+
 class Warp(NamedTuple):
     """An affine or perspective map onto an image of `size`, with NEAREST, BILINEAR or BICUBIC.
 
@@ -199,6 +234,7 @@ class Warp(NamedTuple):
     interpolation: Inter
     fill: tuple[float, ...] = (0,)
     mask_fill: float = 0
+    border: Border = Border.CONSTANT
 
     @property
     def homography(self) -> Homography:
@@ -219,6 +255,7 @@ class Displacement(NamedTuple):
     interpolation: Inter
     fill: tuple[float, ...] = (0,)
     mask_fill: float = 0
+    border: Border = Border.CONSTANT
 
     @property
     def size(self) -> tuple[int, int]:
@@ -228,7 +265,7 @@ class Displacement(NamedTuple):
         return self._replace(interpolation=Inter.NEAREST, fill=_label_fill(self.mask_fill, dtype))
 
 
-Geometry: TypeAlias = Window | Padding | Warp | Displacement
+Geometry: TypeAlias = Window | Padding | Placement | Warp | Displacement
 
 
 def _axis(source: Span, resized: int) -> Axis:

@@ -157,3 +157,11 @@ __device__ inline uint32 noise_level(const uint32* key, int64 index) {
     return (index & 2 ? x1 : x0) << (index & 1 ? 16 : 0) >> (32 - NOISE_BITS);
 }
 #endif
+
+enum Border { CONSTANT, EDGE, REFLECT, SYMMETRIC };
+
+// The source of a position along one axis, or -1 for the fill.
+__device__ inline int source_of(int index, int length, int64 border) {
+    if (border == CONSTANT) return index < length ? max(index, -1) : -1;
+    return border == EDGE ? clamp(index, 0, length - 1) : mirrored(index, length, border == SYMMETRIC);
+}

@@ -11,8 +11,8 @@ from ..._core.arrays import Array, Shape
 from ..._core.dtypes import FLOATS, name_of, working_float
 from ..._core.enums import Border, Inter
 from ..._core.finish import NO_FINISH, Finish
-from ..._core.geometry import NEAREST_FILTERS, Antialiased, Filter, Padding, Warp, Window
-from ...functional.primitives.warp import TIE_BREAK
+from ..._core.geometry import NEAREST_FILTERS, Antialiased, Filter, Padding, Placement, Warp, Window
+from ...functional.primitives.warp import FARTHEST, TIE_BREAK
 from .launch import element_strides, empty, serves, with_one_leading_axis
 from .strips import COMPUTED, MOVED, as_bits, frames_per_entry, launch_strips, stacked, takes
 
@@ -40,6 +40,15 @@ class _Writing(NamedTuple):
 
 @serves("resample")
 def resample(images: Array, window: Window, finish: Finish, out: Array | None = None) -> Array:
+    return _resample_stack(images, window, finish, (0,))
+
+
+@serves("place")
+def place(images: Array, placement: Placement) -> Array:
+    return _resample_stack(images, placement.window, NO_FINISH, placement.fill)
+
+
+def _resample_stack(images: Array, window: Window, finish: Finish, fill: tuple[float, ...]) -> Array:
     if not _can_resample(images, window, finish):
         return NotImplemented
     stack = with_one_leading_axis(images, 3)
@@ -48,7 +57,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     sources = np.empty((samples, 5), np.int64)
     sources[:, 0] = stack.data.ptr + np.arange(samples) * (frames * stack.strides[0])
     sources[:, 1:] = element_strides(stack)
-    return _resample(images, images.shape[:-3], sources, window, finish)
+    return _resample(images, images.shape[:-3], sources, window, finish, fill)
 
 
 @serves("resample_list")
@@ -77,7 +86,7 @@ def warp_and_finish(images: Array, geometry: Warp, finish: Finish, out: Array | 
     shape = (*images.shape[:-3], *geometry.size, images.shape[-1])
     return launch_strips(
         "warp",
-        writing.macros | {"WORK": work, "TAPS": taps, "TIE_BREAK": TIE_BREAK},
+        writing.macros | {"WORK": work, "TAPS": taps, "TIE_BREAK": TIE_BREAK, "FARTHEST": FARTHEST},
         shape,
         _finished(shape, images, finish),
         stacked(images),
@@ -85,6 +94,7 @@ def warp_and_finish(images: Array, geometry: Warp, finish: Finish, out: Array | 
         matrices,
         frames_per_entry(images, len(matrices)),
         geometry.backward.is_affine,
+        _BORDERS.index(geometry.border),
         _fill(geometry.fill, images),
         writing.table,
     )
@@ -109,7 +119,14 @@ def pad(images: Array, padding: Padding) -> Array:
     )
 
 
-def _resample(like: Array, leading: Shape, sources: Array, window: Window, finish: Finish) -> Array:
+def _resample(
+    like: Array,
+    leading: Shape,
+    sources: Array,
+    window: Window,
+    finish: Finish,
+    fill: tuple[float, ...] = (0,),
+) -> Array:
     dtype, channels = name_of(like.dtype), like.shape[-1]
     writing = _writing(dtype, channels, _interpolates(window), finish)
     work = working_float(writing.macros["PIXEL"])
@@ -122,6 +139,7 @@ def _resample(like: Array, leading: Shape, sources: Array, window: Window, finis
         sources,
         window.table(len(sources)),
         writing.table,
+        _fill(fill, like),
         math.prod(leading[1:]),
     )
 

@@ -1,13 +1,5 @@
 // Put a border around images. Macros: PIXEL.
 
-enum Border { CONSTANT, EDGE, REFLECT, SYMMETRIC };
-
-// The source of a position along one axis, or -1 for the fill.
-__device__ inline int source_of(int index, int length, int64 border) {
-    if (border == CONSTANT) return index < length ? max(index, -1) : -1;
-    return border == EDGE ? clamp(index, 0, length - 1) : mirrored(index, length, border == SYMMETRIC);
-}
-
 extern "C" __global__ void pad(
     PIXEL* __restrict__ result,
     Images<PIXEL> images,

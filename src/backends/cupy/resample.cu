@@ -55,6 +55,8 @@ struct Taps {
         }
     }
 
+    __device__ bool is_beyond() const { return output < 0 || output >= m; }
+
     __device__ int64 index(int t) const { return source.start + source.step * clamp(first + t, 0, n - 1); }
 
     __device__ WORK weight(int t) const {
@@ -79,6 +81,7 @@ extern "C" __global__ void resample(
     const Source* __restrict__ sources,
     const Window* __restrict__ windows,
     const Finish* __restrict__ finishes,
+    const PIXEL* __restrict__ fill,  // For kept pixels beyond the resized image.
     int64 frames  // Consecutive images that share a source and a window.
 ) {
     const Strip strip(windows->rows.kept.length, windows->columns.kept.length);
@@ -93,7 +96,9 @@ extern "C" __global__ void resample(
     const Taps across(window.columns, strip.column, grows);
     for (int row = strip.top; row < strip.bottom; ++row) {
         const Taps down(window.rows, row, grows);
-        if constexpr (FILTER < LINEAR) {
+        if (down.is_beyond() || across.is_beyond()) {
+            for (int c = 0; c < CHANNELS; ++c) finish.write(result, strip, row, c, fill[c]);
+        } else if constexpr (FILTER < LINEAR) {
             const PIXEL* pixel =
                 image + down.index(0) * source.row_stride + across.index(0) * source.column_stride;
             for (int c = 0; c < CHANNELS; ++c) {

@@ -1,13 +1,14 @@
 // Move pixels by an affine or perspective map, and finish them.
 //
 // Macros: PIXEL, WORK (the float of positions and weights), TAPS (1 nearest, 2 linear, 4 cubic), TIE_BREAK,
-// and those of Finish.
+// FARTHEST, and those of Finish.
 
 constexpr WORK MARGIN = 3;  // This far outside, every tap is fill.
 
 // A NaN counts as outside.
-__device__ inline WORK near_image(WORK position, int64 length) {
-    return fmin(fmax(position, -MARGIN), length + MARGIN);
+__device__ inline WORK near_image(WORK position, int64 length, int64 border) {
+    const WORK margin = border >= REFLECT ? WORK(FARTHEST) : MARGIN;
+    return fmin(fmax(position, -margin), length + margin);
 }
 
 __device__ inline WORK tap_weight(WORK fraction, int t) {
@@ -22,6 +23,7 @@ extern "C" __global__ void warp(
     const WORK* __restrict__ matrices,
     int64 frames,  // Consecutive images that share a matrix.
     int64 affine,
+    int64 border,
     const PIXEL* __restrict__ fill,
     const Finish* __restrict__ finishes
 ) {
@@ -29,8 +31,8 @@ extern "C" __global__ void warp(
     const WORK* m = matrices + 9LL * (unsigned(strip.image) / unsigned(frames));
     const Finish finish = *finishes;
     const auto pixel = [&](int row, int column, int c) {
-        const bool inside = 0 <= row && row < images.height && 0 <= column && column < images.width;
-        return inside ? images.at(strip.image, row, column, c) : fill[c];
+        const int y = source_of(row, images.height, border), x = source_of(column, images.width, border);
+        return x < 0 || y < 0 ? fill[c] : images.at(strip.image, y, x, c);
     };
 
     for (int row = strip.top; row < strip.bottom; ++row) {
@@ -40,8 +42,8 @@ extern "C" __global__ void warp(
             x = depth == 0 ? -MARGIN : x / depth;
             y = depth == 0 ? -MARGIN : y / depth;
         }
-        x = near_image(x, images.width);
-        y = near_image(y, images.height);
+        x = near_image(x, images.width, border);
+        y = near_image(y, images.height, border);
         if constexpr (TAPS == 1) {
             const int top = floor(y + WORK(0.5 + TIE_BREAK)), left = floor(x + WORK(0.5 + TIE_BREAK));
             for (int c = 0; c < CHANNELS; ++c) finish.write(result, strip, row, c, pixel(top, left, c));

@@ -8,9 +8,13 @@ import jax.numpy as jnp
 
 from ..._core.arrays import Array
 from ..._core.finish import Finish
-from ..._core.geometry import Axis, Filter, Window
+from ..._core.geometry import Axis, Filter, Placement, Window
 from ...functional.primitives.control import Arrays
-from ...functional.primitives.resample import resample as portable_resample, weighted_tap
+from ...functional.primitives.resample import (
+    place as portable_place,
+    resample as portable_resample,
+    weighted_tap,
+)
 from ..registry import register
 from .control import map_samples
 from .devices import on_cpu
@@ -78,3 +82,18 @@ def _copy(image: Array, along: Axis, axis: int) -> Array:
     if type(step) is int:
         return part if step > 0 else jnp.flip(part, axis)
     return jnp.where(step > 0, part, jnp.flip(part, axis))
+
+
+@register("place", "jax")
+def place(images: Array, placement: Placement) -> Array:
+    """As `resample`."""
+    numbers = jnp.broadcast_arrays(*placement.resized, placement.top, placement.left)
+    return _place(images, tuple(numbers), placement._replace(resized=(0, 0), top=0, left=0))
+
+
+@partial(jax.jit, static_argnums=2)
+def _place(images: Array, numbers: Arrays, fixed: Placement) -> Array:
+    def one(image: Array, height: Array, width: Array, top: Array, left: Array) -> Array:
+        return portable_place.body(image, fixed._replace(resized=(height, width), top=top, left=left))
+
+    return map_samples(images, numbers, one) if numbers[0].ndim else one(images, *numbers)

@@ -11,7 +11,7 @@ from ..._core.enums import Inter
 from ..._core.geometry import Padding, Warp
 from ..._core.homography import Homography
 from ...functional.primitives.taps import keys_cubic
-from ...functional.primitives.warp import TIE_BREAK
+from ...functional.primitives.warp import TIE_BREAK, folded
 from ..registry import register
 from .control import map_samples
 from .pixels import in_bounds, pad
@@ -41,9 +41,10 @@ def _warp_sample(image: Array, matrix: Array, fixed: Warp, affine: bool) -> Arra
     dtype, taps = name_of(image.dtype), _TAPS[fixed.interpolation]
     work = working_float(dtype) if taps > 1 else "float32"
     x, y = _positions(cast(matrix, work), fixed.size, affine)
+    x, y = folded(x, width, fixed), folded(y, height, fixed)
     (left, across), (top, down) = _weights(x, width, taps), _weights(y, height, taps)
     # The frame is as wide as the filter, so a pixel that lies far outside can read only fill.
-    framed = pad(image, Padding((height, width), taps, taps, taps, taps, fill=fixed.fill))
+    framed = pad(image, Padding((height, width), taps, taps, taps, taps, fixed.border, fixed.fill))
     flat, stride = (
         framed.reshape(*leading, (height + 2 * taps) * (width + 2 * taps), channels),
         width + 2 * taps,

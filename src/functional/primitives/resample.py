@@ -10,7 +10,7 @@ from ..._core.dispatch import primitive
 from ..._core.dtypes import FLOATS, cast, name_of, saturate, working_float
 from ..._core.enums import Inter
 from ..._core.finish import Finish
-from ..._core.geometry import Antialiased, Window
+from ..._core.geometry import Antialiased, Axis, Placement, Window
 from .taps import Taps, check_taps, window_taps
 
 PILLOW_FILTERS = (Antialiased.BILINEAR, Inter.PILCUBIC, Inter.ANTIALIAS)
@@ -28,16 +28,36 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     return _finish(images if window.is_whole(images.shape[-3:-1]) else _move(images, window), finish)
 
 
+@primitive
+def place(images: Array, placement: Placement) -> Array:
+    """Apply `placement` to `images` of shape (..., H, W, C); return a new contiguous array.
+
+    Only the pixels that land on the canvas are computed. The fill values fit the images' dtype.
+    """
+    xp, window = namespace(images), placement.window
+
+    def covered(axis: Axis) -> Array:
+        first, resized = (beside(n, images)[..., None] for n in (axis.kept.start, axis.resized))
+        index = first + xp.arange(axis.kept.length, dtype=first.dtype, device=device_of(images))
+        return (index >= 0) & (index < resized)
+
+    inside = covered(window.rows)[..., :, None] & covered(window.columns)[..., None, :]
+    samples = inside.shape[:-2]
+    inside = xp.reshape(inside, (*samples, *[1] * (images.ndim - 3 - len(samples)), *placement.size, 1))
+    moved = _move(images, window, placement.least)
+    return fresh_copy(xp.where(inside, moved, beside(placement.fill, images, images.dtype)))
+
+
 def finished_shape(images: Array, window: Window, finish: Finish) -> tuple[int, ...]:
     *leading, _, _, channels = images.shape
     return (*leading, channels, *window.size) if finish.channels_first else (*leading, *window.size, channels)
 
 
-def _move(images: Array, window: Window) -> Array:
+def _move(images: Array, window: Window, least: tuple[int, int] | None = None) -> Array:
     dtype = name_of(images.dtype)
     work = working_float(dtype)
     check_taps(window)
-    rows, columns = window_taps(window, images.shape[-3:-1], work)
+    rows, columns = window_taps(window, images.shape[-3:-1], work, least)
     if window.interpolation in PILLOW_FILTERS and dtype == "uint8":
         # Pillow goes across first and stores bytes in between, which clips the first pass's overshoot.
         limits.check_output((*images.shape[:-2], window.size[1], images.shape[-1]), 1)

@@ -38,8 +38,9 @@ class _Grid(NamedTuple):
     xp: Namespace
     output: Array  # Index into the resized axis.
     n: Any
-    m: int
+    m: Any
     longest: int  # A bound on n that is known while tracing.
+    fewest: int  # Likewise for m, from below.
     dtype: str
 
     def ratio(self, numerator: Array, denominator: Any) -> Array:
@@ -59,18 +60,25 @@ class _Grid(NamedTuple):
 def check_taps(window: Window) -> None:
     """The taps of a long, thin result take many times its own memory."""
     if window.interpolation in _TAPS_WHEN_ENLARGING:
-        taps = _TAPS_WHEN_ENLARGING[window.interpolation] * (window.rows.resized + window.columns.resized)
+        taps = _TAPS_WHEN_ENLARGING[window.interpolation] * (_most(window.rows) + _most(window.columns))
         limits.check_working_memory("the weights of this resize", taps * _BYTES_FOR_A_TAP)
 
 
-def window_taps(window: Window, size: tuple[int, int], dtype: str) -> tuple[Taps, Taps]:
+def _most(axis: Axis) -> int:
+    """The resized length, or the kept one where that is drawn."""
+    return axis.resized if type(axis.resized) is int else int(axis.kept.length)
+
+
+def window_taps(
+    window: Window, size: tuple[int, int], dtype: str, least: tuple[int, int] | None = None
+) -> tuple[Taps, Taps]:
     """The taps of the rows and of the columns of an image of `size`, with weights of `dtype`.
 
-    They are NumPy arrays unless the window is traced.
+    They are NumPy arrays unless the window is traced. That of a `Placement` comes with its `least`.
     """
     xp = next((xp for xp in map(namespace, window.numbers) if xp not in (None, np)), np)
     axes = window.rows, window.columns
-    rows, columns = (_grid(xp, axis, extent, dtype) for axis, extent in zip(axes, size, strict=True))
+    rows, columns = (_grid(xp, axes[k], size[k], least and least[k], dtype) for k in range(2))
     grows = (rows.n < rows.m) | (columns.n < columns.m)
     return (
         _axis_taps(window.rows, rows, window.interpolation, grows),
@@ -82,19 +90,23 @@ def _per_sample(xp: Namespace, value: Any) -> Array:
     return xp.asarray(value, dtype=int)[..., None, None]
 
 
-def _grid(xp: Namespace, axis: Axis, extent: int, dtype: str) -> _Grid:
+def _grid(xp: Namespace, axis: Axis, extent: int, least: int | None, dtype: str) -> _Grid:
     output = _per_sample(xp, axis.kept.start) + _per_sample(xp, axis.kept.step) * xp.arange(axis.kept.length)
     longest = int(np.max(axis.source.length, initial=1)) if xp is np else extent
-    return _Grid(xp, output, _per_sample(xp, axis.source.length), axis.resized, longest, dtype)
+    n = _per_sample(xp, axis.source.length)
+    if least is None:
+        return _Grid(xp, output, n, axis.resized, longest, axis.resized, dtype)
+    m = _per_sample(xp, axis.resized)
+    return _Grid(xp, xp.minimum(xp.maximum(output, 0), m - 1), n, m, longest, least, dtype)
 
 
 def _axis_taps(axis: Axis, grid: _Grid, interpolation: Filter | None, grows: Array) -> Taps:
     xp = grid.xp
     if interpolation is None:
         indices, weights = grid.output, None
-    elif 2 * (grid.longest + 4) * (grid.m + 4) > xp.iinfo(grid.output.dtype).max:
+    elif 2 * (grid.longest + 4) * (_most(axis) + 4) > xp.iinfo(grid.output.dtype).max:
         raise ValueError(
-            f"resizing {grid.longest} pixels to {grid.m} needs 64-bit integers; enable jax_enable_x64"
+            f"resizing {grid.longest} pixels to {_most(axis)} needs 64-bit integers; enable jax_enable_x64"
         )
     elif interpolation is Inter.NEAREST:
         indices, weights = grid.output * grid.n // grid.m, None
@@ -124,7 +136,7 @@ def _area(grid: _Grid, grows: Array) -> tuple[Array, Array]:
     xp = grid.xp
     end = (grid.output + 1) * grid.n
     first = grid.output * grid.n // grid.m
-    indices = grid.run(first, math.ceil(grid.longest / grid.m) + 1)
+    indices = grid.run(first, math.ceil(grid.longest / grid.fewest) + 1)
     shared = xp.minimum(end, (indices + 1) * grid.m) - xp.maximum(end - grid.n, indices * grid.m)
     mean = grid.ratio(xp.maximum(shared, 0), grid.n)
     second = grid.ratio(xp.maximum(end - (first + 1) * grid.m, 0), grid.n)
@@ -137,7 +149,9 @@ def _widening(grid: _Grid, radius: int, shape: Callable[[Namespace, Array], Arra
     xp = grid.xp
     unit = 2 * xp.maximum(grid.n, grid.m)
     first = xp.maximum(((2 * grid.output + 1) * grid.n - radius * unit + grid.m) // (2 * grid.m), 0)
-    indices = grid.run(first, min(math.ceil(2 * radius * max(grid.longest / grid.m, 1)) + 1, grid.longest))
+    indices = grid.run(
+        first, min(math.ceil(2 * radius * max(grid.longest / grid.fewest, 1)) + 1, grid.longest)
+    )
     distance = grid.ratio(grid.distance(indices), unit)
     weights = xp.where((distance < radius) & (indices < grid.n), shape(xp, distance), 0.0)
     return indices, weights / xp.sum(weights, axis=-2, keepdims=True)

@@ -6,7 +6,7 @@ from functools import reduce
 from ..._core.arrays import Array, beside, device_of, namespace
 from ..._core.dispatch import primitive
 from ..._core.dtypes import FLOATS, cast, name_of, native_dtype, saturate, working_float
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.geometry import Displacement, Padding, Warp
 from .pad import pad
 from .resample import gather
@@ -16,14 +16,15 @@ from .taps import keys_cubic
 # in every precision.
 TIE_BREAK = 2**-10
 _MARGIN = 3.0  # This far outside, every tap is fill.
+FARTHEST = 2.0**20  # A border is mirrored up to here, where float32 still tells pixels apart.
 
 
 @primitive
 def warp(images: Array, geometry: Warp) -> Array:
     """Apply `geometry` to `images` of shape (..., H, W, C); return a new contiguous array.
 
-    The fill values fit the images' dtype, and stand in for every tap outside. Arrays in the homography hold
-    one value for each entry of the first axis.
+    The fill values fit the images' dtype, and stand in for every tap outside unless the border says
+    otherwise. Arrays in the homography hold one value for each entry of the first axis.
     """
     x, y = _source_positions(images, geometry, _work(images, geometry))
     return _read_at(images, x, y, geometry)
@@ -51,17 +52,19 @@ def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -
     """Interpolate at positions of shape (pixels,) or (samples, pixels)."""
     xp, dtype, work = namespace(images), name_of(images.dtype), _work(images, geometry)
     *leading, height, width, channels = images.shape
+    x, y = folded(x, width, geometry), folded(y, height, geometry)
     x, y = _clamp(x, -_MARGIN, width + _MARGIN), _clamp(y, -_MARGIN, height + _MARGIN)
-    framed = pad(images, Padding((height, width), 1, 1, 1, 1, fill=geometry.fill))
-    flat = xp.reshape(framed, (*leading, (height + 2) * (width + 2), channels))
+    frame = 1 if geometry.border is Border.CONSTANT else 2
+    framed = pad(images, Padding((height, width), frame, frame, frame, frame, geometry.border, geometry.fill))
+    flat = xp.reshape(framed, (*leading, (height + 2 * frame) * (width + 2 * frame), channels))
     index_dtype = "int32" if flat.shape[-2] < 2**31 else "int64"
 
     def pixels_at(row: Array, column: Array) -> Array:
         rows, columns = (
-            cast(_clamp(row, -1.0, height), index_dtype),
-            cast(_clamp(column, -1.0, width), index_dtype),
+            cast(_clamp(row + frame, 0.0, height + 2 * frame - 1), index_dtype),
+            cast(_clamp(column + frame, 0.0, width + 2 * frame - 1), index_dtype),
         )
-        return gather(flat, (rows + 1) * (width + 2) + columns + 1, -2)
+        return gather(flat, rows * (width + 2 * frame) + columns, -2)
 
     def weighted(row: Array, column: Array, weight: Array) -> Array:
         pixels = cast(pixels_at(row, column), work)
@@ -77,6 +80,18 @@ def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -
         terms = (weighted(row, column, p * q) for row, p in down for column, q in across)
         moved = saturate(reduce(operator.add, terms), dtype)
     return xp.reshape(moved, (*leading, *geometry.size, channels))
+
+
+def folded(position: Array, length: int, geometry: Warp | Displacement) -> Array:
+    """Under a mirroring border, the place in the image that reads as `position` does."""
+    if geometry.border in (Border.CONSTANT, Border.EDGE):
+        return position
+    xp, position = namespace(position), _clamp(position, -FARTHEST, FARTHEST)
+    if geometry.interpolation is Inter.NEAREST:  # Mirrored first, a tie would go the other way.
+        position = xp.floor(position + (0.5 + TIE_BREAK))
+    beyond = 0.5 if geometry.border is Border.SYMMETRIC else 0.0
+    span = max(length - 1 + 2 * beyond, 1.0)
+    return xp.abs(position - 2 * span * xp.round((position + beyond) / (2 * span)) + beyond) - beyond
 
 
 def _source_positions(images: Array, geometry: Warp, work: str) -> tuple[Array, Array]:

@@ -13,17 +13,26 @@ from ..._core.arrays import Array, Shape, as_array, namespace, upload
 from ..._core.dtypes import REALS, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.finish import NO_FINISH, Finish, merge_finishes
-from ..._core.geometry import NEAREST_FILTERS, Displacement, Padding, Warp, Window, image_channels, image_size
+from ..._core.geometry import (
+    NEAREST_FILTERS,
+    Displacement,
+    Padding,
+    Placement,
+    Warp,
+    Window,
+    image_channels,
+    image_size,
+)
 from ..primitives.fused import pad_and_resample, resample_list, warp_and_finish
 from ..primitives.lookup import lookup, merge_tables
 from ..primitives.pad import pad
-from ..primitives.resample import resample
+from ..primitives.resample import place, resample
 from ..primitives.warp import remap, warp
 from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
 from .steps import ByteTable, ChannelsLast, GreyAsChannel, Replace, Step
 
-Moving = TypeVar("Moving", bound=Window | Warp | Displacement)
+Moving = TypeVar("Moving", bound=Window | Placement | Warp | Displacement)
 
 
 class Plan:
@@ -36,7 +45,7 @@ class Plan:
     dtype: str
     pil: PilFormat | None = None
     batch: Shape = ()
-    _opening: Padding | Warp | Displacement | None = None
+    _opening: Padding | Placement | Warp | Displacement | None = None
     _window: Window | None = None
     _table: Array | None = None
     _finish = NO_FINISH
@@ -81,7 +90,7 @@ class Plan:
             self._add_window(self._fitted(step) if step.interpolation else step)
         elif type(step) is Finish:
             self._add_finish(step)
-        elif type(step) is Padding or type(step) is Warp or type(step) is Displacement:
+        elif isinstance(step, Padding | Placement | Warp | Displacement):
             self._resize_to(step.size)
             self._settle()
             self._opening = step if isinstance(step, Padding) else self._fitted(step)
@@ -239,6 +248,8 @@ class Plan:
             if window is None and self._table is None and finish != NO_FINISH:
                 return warp_and_finish(source, opening, finish, out)
             source, is_own = warp(source, opening), True
+        elif type(opening) is Placement:
+            source, is_own = place(source, opening), True
         elif type(opening) is Displacement:
             source, is_own = remap(source, opening), True
         if self._table is not None:

@@ -8,6 +8,7 @@ from .converting import *
 from .cropping import *
 from .decoding import *
 from .files import *
+from .fitting import *
 from .flipping import *
 from .normalizing import *
 from .occlusion import *

@@ -43,26 +43,33 @@ def crop_inside(image: Image, top: int, left: int, box: tuple[int, int]) -> Wind
 
 
 @transform
-def center_crop(image: Array, size: Size, *, key: KeyLike = None) -> Array:
+def center_crop(image: Array, size: Size, *, convention: str | None = None, key: KeyLike = None) -> Array:
     """Cut out the middle of an image, padding it with zeros where it is too small.
 
     Args:
         size: (height, width), or one int for a square.
+        convention: By default an odd pixel is cut from the bottom or right, and padded at the top or left.
+            "torchvision" rounds the corner to an even number instead, and pads at the bottom or right.
 
     >>> F.center_crop(np.array([[1, 2, 3, 4]]), (2, 2))
     array([[0, 0],
            [2, 3]])
     """
     box = checks.size("size", size)
+    as_torchvision = checks.option("convention", convention, (None, "torchvision")) is not None
 
     def lower(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         inner = min(height, box[0]), min(width, box[1])
-        window = Window.crop((height - inner[0]) // 2, (width - inner[1]) // 2, inner)
+        top, left = (
+            round(n / 2) if as_torchvision else n // 2 for n in (height - inner[0], width - inner[1])
+        )
+        window = Window.crop(top, left, inner)
         if inner == box:
             return [window]
         rows, columns = box[0] - inner[0], box[1] - inner[1]
-        return [window, Padding(inner, (columns + 1) // 2, (rows + 1) // 2, columns // 2, rows // 2)]
+        top, left = (n // 2 if as_torchvision else (n + 1) // 2 for n in (rows, columns))
+        return [window, Padding(inner, left, top, columns - left, rows - top)]
 
     return image_stage(lower, geometric=True, keeps_pil=True)(image, key=key)
 

@@ -8,15 +8,15 @@ import numpy as np
 from ..._core.arrays import Array, Shape, as_array, beside, contiguous, fresh_copy, namespace
 from ..._core.draws import widened
 from ..._core.dtypes import FLOATS, cast, saturate
-from ..._core.enums import Inter
-from ..._core.geometry import Displacement, image_size
+from ..._core.enums import Border, Inter
+from ..._core.geometry import image_size
 from ..._core.homography import Homography
 from ..primitives.color import as_float
 from ..stages import Image, ImageStage, Part, Replace, Stage, Step
 from ..stages.action import Action, Drawing, aligned_values
 from ..stages.base import blank_sample
 from .color.checking import check_numbers
-from .fills import FillValue, fill_for
+from .fills import FillValue
 from .warps import WarpOptions
 
 
@@ -39,6 +39,7 @@ def warp_by_matrix(
     interpolation: Inter = Inter.BILINEAR,
     fill_value: FillValue = 0,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     **arguments: Any,
 ) -> Stage:
     """A stage that warps an image, and its masks, boxes and points, by `matrix((height, width), ...)`.
@@ -49,7 +50,7 @@ def warp_by_matrix(
     Args:
         draw: Gives a dict of values from `((height, width), key, ...)`.
     """
-    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill, padding_mode)
 
     def step(image: Image, rows: Any) -> Step:
         if namespace(rows) is not None and rows.ndim >= 2:
@@ -69,6 +70,7 @@ def warp_by_field(
     interpolation: Inter = Inter.BILINEAR,
     fill_value: FillValue = 0,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     **arguments: Any,
 ) -> Stage:
     """A stage that warps an image, and its masks, boxes and points, by `field((x, y), ...)`.
@@ -80,10 +82,10 @@ def warp_by_field(
     Args:
         draw: Gives a dict of values from `((height, width), key, ...)`.
     """
-    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill, padding_mode)
 
     def step(image: Image, shifts: tuple[Array, Array]) -> Step:
-        return Displacement(*shifts, options.interpolation, fill_for(image, options.fill), options.mask_fill)
+        return options.displacement(image, *shifts)
 
     return ImageStage(Part(_OnGrid(step, field, draw, arguments), geometric=True, one_size=True))
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from ..._core import checks, draws, varying
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.geometry import image_size
 from ..._core.homography import Homography, Point, turns_at_corners
 from ..._core.keys import Key, KeyLike
@@ -32,6 +32,7 @@ def perspective(
     *,
     fill_value: FillValue = 0,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     key: KeyLike = None,
 ) -> Array:
     """Apply the perspective that carries four points to four others.
@@ -42,6 +43,7 @@ def perspective(
         interpolation: See `Inter`.
         fill_value: What lies outside the image: one value, or one per channel.
         mask_fill: What `fill_value` is to the image, for the target `mask`.
+        padding_mode: What lies outside the image, if not the fill. Mirrored objects get no boxes.
 
     >>> square = [(0, 0), (1, 0), (1, 1), (0, 1)]
     >>> F.perspective(np.array([[1, 2], [3, 4]]), square, square[1:] + square[:1])
@@ -51,7 +53,7 @@ def perspective(
     forward = Homography.between(
         _check_corners("start_points", start_points), _check_corners("end_points", end_points)
     )
-    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill, padding_mode)
     return image_stage(lambda image: [options.warp(image, forward)], geometric=True, keeps_pil=True)(
         image, key=key
     )
@@ -66,6 +68,7 @@ def random_perspective(
     *,
     fill_value: FillValue = 0,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     key: KeyLike,
 ) -> Array:
     """With probability `prob`, apply a `perspective` that moves each corner inwards by a random amount.
@@ -79,7 +82,7 @@ def random_perspective(
     (32, 32, 3)
     """
     scale = varying.probability("distortion_scale", distortion_scale)
-    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
+    options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill, padding_mode)
 
     def lower(image: Image, _corners: tuple[Sequence[Point], Sequence[Point]] | None) -> list[Step]:
         return [options.warp(image, Homography.between(*_corners))] if _corners else []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..._core import checks, draws, varying
 from ..._core.arrays import Array
 from ..._core.draws import Drawn
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.geometry import image_size
 from ..._core.homography import Homography
 from ..._core.keys import Key, KeyLike
@@ -13,7 +13,7 @@ from ..._core.varying import Varying, is_fixed
 from ..stages import Image, Step, image_stage, transform
 from ..stages.images import Lowering
 from .fills import FillValue
-from .warps import WarpOptions, centre_of, check_angles, ends_of
+from .warps import WarpOptions, centre_of, check_angles, check_center, ends_of
 
 __all__ = ["random_rotation", "rotate"]
 
@@ -28,6 +28,7 @@ def rotate(
     fill_value: FillValue = 0,
     *,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     key: KeyLike = None,
 ) -> Array:
     """Rotate an image counter-clockwise.
@@ -38,6 +39,7 @@ def rotate(
         center: The (x, y) to turn about, with pixel centres at whole numbers. By default it is the middle.
         fill_value: What lies outside the image: one value, or one per channel.
         mask_fill: What `fill_value` is to the image, for the target `mask`.
+        padding_mode: What lies outside the image, if not the fill. Mirrored objects get no boxes.
 
     >>> F.rotate(np.array([[1, 2, 3], [4, 5, 6]]), 90, expand=True)
     array([[3, 6],
@@ -45,9 +47,9 @@ def rotate(
            [1, 4]])
     """
     angle = varying.number("degrees", degrees)
-    lower = _rotation(resample, expand, fill_value, mask_fill)
+    lower = _rotation(resample, expand, fill_value, mask_fill, padding_mode)
     ragged = expand and not is_fixed(angle)
-    return image_stage(lower, geometric=True, ragged=ragged, degrees=angle, center=_check_center(center))(
+    return image_stage(lower, geometric=True, ragged=ragged, degrees=angle, center=check_center(center))(
         image, key=key
     )
 
@@ -62,6 +64,7 @@ def random_rotation(
     fill_value: FillValue = 0,
     *,
     mask_fill: float = 0,
+    padding_mode: Border = Border.CONSTANT,
     key: KeyLike,
 ) -> Array:
     """`rotate` by a uniformly drawn angle. With `expand` the size depends on the draw, which `jit` forbids.
@@ -77,23 +80,21 @@ def random_rotation(
         return {"degrees": draws.within(draws.words(key)[0], *ends_of(degrees)[:2])}
 
     return image_stage(
-        _rotation(resample, expand, fill_value, mask_fill),
+        _rotation(resample, expand, fill_value, mask_fill, padding_mode),
         draw,
         geometric=True,
         keeps_pil=True,
         one_size=True,
         ragged=expand,
         degrees=check_angles("degrees", degrees, varying.number),
-        center=_check_center(center),
+        center=check_center(center),
     )(image, key=key)
 
 
-def _check_center(center: Sequence[Varying] | None) -> tuple[Varying, ...] | None:
-    return None if center is None else checks.sequence("center", center, varying.number, (2,))
-
-
-def _rotation(resample: Inter, expand: bool, fill_value: FillValue, mask_fill: float) -> Lowering:
-    options = WarpOptions.checked("resample", resample, fill_value, mask_fill)
+def _rotation(
+    resample: Inter, expand: bool, fill_value: FillValue, mask_fill: float, padding_mode: Border
+) -> Lowering:
+    options = WarpOptions.checked("resample", resample, fill_value, mask_fill, padding_mode)
     checks.flag("expand", expand)
 
     def steps(image: Image, degrees: Drawn, center: Drawn) -> list[Step]:

@@ -1,12 +1,13 @@
 """What rotations, affine maps and perspectives share. Here pixel centres are at whole numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ..._core import checks, varying
+from ..._core.arrays import Array
 from ..._core.draws import Drawn
-from ..._core.enums import Inter
-from ..._core.geometry import Warp, image_size
+from ..._core.enums import Border, Inter
+from ..._core.geometry import Displacement, Warp, image_size
 from ..._core.homography import Homography
 from ..._core.varying import Varying
 from ..stages import Image
@@ -29,10 +30,16 @@ class WarpOptions(NamedTuple):
     interpolation: Inter
     fill: tuple[float, ...]
     mask_fill: float
+    border: Border = Border.CONSTANT
 
     @classmethod
     def checked(
-        cls, name: str, interpolation: Inter, fill_value: FillValue, mask_fill: float
+        cls,
+        name: str,
+        interpolation: Inter,
+        fill_value: FillValue,
+        mask_fill: float,
+        padding_mode: Border = Border.CONSTANT,
     ) -> "WarpOptions":
         if checks.member(name, interpolation, Inter) not in _FILTERS:
             allowed = ", ".join(map(checks.spelled, _FILTERS))
@@ -40,16 +47,24 @@ class WarpOptions(NamedTuple):
                 f"{name} must be one of {allowed} in a warp, got {checks.spelled(interpolation)}"
             )
         fill = check_fill("fill_value", fill_value)
-        return cls(_FILTERS[interpolation], fill, checks.number("mask_fill", mask_fill))
+        border = checks.member("padding_mode", padding_mode, Border)
+        return cls(_FILTERS[interpolation], fill, checks.number("mask_fill", mask_fill), border)
 
     def warp(self, image: Image, forward: Homography, size: tuple[int, int] | None = None) -> Warp:
         size = size or image_size(image.shape)
-        return Warp(forward.inverse(), size, self.interpolation, fill_for(image, self.fill), self.mask_fill)
+        return Warp(forward.inverse(), size, *self._replace(fill=fill_for(image, self.fill)))
+
+    def displacement(self, image: Image, across: Array, down: Array) -> Displacement:
+        return Displacement(across, down, *self._replace(fill=fill_for(image, self.fill)))
 
 
 def centre_of(image: Image) -> tuple[float, float]:
     height, width = image_size(image.shape)
     return (width - 1) / 2, (height - 1) / 2
+
+
+def check_center(center: Sequence[Varying] | None) -> tuple[Varying, ...] | None:
+    return None if center is None else checks.sequence("center", center, varying.number, (2,))
 
 
 def affine_map(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.varying import Varying
 from ...functional.vision import affine_maps
 from ...functional.vision.fills import FillValue
@@ -15,11 +15,15 @@ __all__ = ["Affine", "RandomAffine"]
 class Affine(Transform, function=affine_maps.affine):
     degrees: Varying
     translate: Sequence[Varying]
-    scale: Varying
+    scale: Varying | Sequence[Varying]
     shear: Varying | Sequence[Varying]
     resample: Inter = Inter.NEAREST
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)
+    center: Sequence[Varying] | None = field(default=None, kw_only=True)
+    in_pixels: bool = field(default=False, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class RandomAffine(Transform, function=affine_maps.random_affine):
@@ -30,3 +34,7 @@ class RandomAffine(Transform, function=affine_maps.random_affine):
     resample: Inter = Inter.NEAREST
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)
+    center: Sequence[Varying] | None = field(default=None, kw_only=True)
+    in_pixels: bool = field(default=False, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)

@@ -18,6 +18,7 @@ class Crop(Transform, function=cropping.crop):
 
 class CenterCrop(Transform, function=cropping.center_crop):
     size: Size
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class RandomCrop(Transform, function=cropping.random_crop):

@@ -2,7 +2,7 @@
 
 from dataclasses import field
 
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.varying import Varying
 from ...functional.vision import (
     perspectives,
@@ -20,6 +20,7 @@ class Perspective(Transform, function=perspectives.perspective):
     interpolation: Inter = Inter.BILINEAR
     fill_value: FillValue = field(default=0, kw_only=True)
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)
 
 
 class RandomPerspective(Transform, function=perspectives.random_perspective):
@@ -28,3 +29,4 @@ class RandomPerspective(Transform, function=perspectives.random_perspective):
     interpolation: Inter = Inter.BICUBIC
     fill_value: FillValue = field(default=0, kw_only=True)
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)

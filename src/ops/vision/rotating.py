@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from ..._core.enums import Inter
+from ..._core.enums import Border, Inter
 from ..._core.varying import Varying
 from ...functional.vision import (
     rotating,
@@ -21,6 +21,7 @@ class Rotate(Transform, function=rotating.rotate):
     center: Sequence[Varying] | None = None
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)
 
 
 class RandomRotation(Transform, function=rotating.random_rotation):
@@ -30,3 +31,4 @@ class RandomRotation(Transform, function=rotating.random_rotation):
     center: Sequence[Varying] | None = None
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
+    padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)

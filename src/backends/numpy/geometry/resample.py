@@ -12,7 +12,7 @@ from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.enums import Border, Inter
 from ...._core.finish import NO_FINISH, Finish, scaling_table
-from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Window
+from ...._core.geometry import NEAREST_FILTERS, Filter, Padding, Placement, Window
 from ....functional.primitives.resample import PILLOW_FILTERS, finished_shape
 from ....functional.primitives.taps import check_taps, window_taps
 from ...registry import register
@@ -86,6 +86,36 @@ def pad_and_resample(
     else:
         _in_runs(lambda part: pad(images[part], padding), images, windows, window, finish, out)
     return out
+
+
+@register("place", "numpy", requires=["cv2", "numba"], extra="cpu")
+def place(images: Array, placement: Placement) -> Array:
+    """Resize what shows of each image, straight onto the canvas if it spans whole rows."""
+    window, (height, width), channels = placement.window, placement.size, images.shape[-1]
+    if not images.size or not _is_supported(images, window, NO_FINISH):
+        return NotImplemented
+    out = memory.empty((*images.shape[:-3], height, width, channels), images.dtype)
+    blank = blank_row(placement.fill, width, channels, images.dtype).view(images.dtype).reshape(width, -1)
+    samples, canvases = (images, out) if images.ndim > 3 else (images[None], out[None])
+    for image, numbers, canvas in zip(samples, window.table(len(samples)), canvases, strict=True):
+        (top, bottom), (left, right) = _keep_what_shows(numbers[:7]), _keep_what_shows(numbers[7:])
+        band = canvas[..., top:bottom, :, :]
+        canvas[..., :top, :, :] = canvas[..., bottom:, :, :] = blank
+        band[..., :left, :], band[..., right:, :] = blank[:left], blank[right:]
+        if (part := band[..., left:right, :]).size:
+            moved = part if part.flags.c_contiguous else memory.empty(part.shape, part.dtype)
+            _move(image[None], numbers[None], placement.interpolation, moved[None])
+            if moved is not part:
+                part[...] = moved
+    return out
+
+
+def _keep_what_shows(axis: Array) -> tuple[int, int]:
+    """Cut the kept span in an axis's numbers to the resized image, and say where on the canvas it lies."""
+    resized, first, _, length = axis[3:].tolist()
+    start, stop = (min(max(edge - first, 0), length) for edge in (0, resized))
+    axis[4], axis[6] = first + start, stop - start
+    return start, stop
 
 
 def _quick_copy(image: Array, window: Window) -> Array | None:

@@ -9,7 +9,7 @@ import numpy as np
 from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.dtypes import saturate
-from ...._core.enums import Inter
+from ...._core.enums import Border, Inter
 from ...._core.geometry import Displacement, Warp
 from ....functional.primitives.warp import TIE_BREAK
 from ...registry import register
@@ -17,6 +17,9 @@ from ..deferred import compiled_module
 from ..frames import as_frames, blank_row, frames_to_read, is_rgb_bytes
 
 _TAPS = {Inter.NEAREST: 0, Inter.BILINEAR: 2, Inter.BICUBIC: 4}
+_BORDERS = (Border.CONSTANT, Border.EDGE, Border.REFLECT, Border.SYMMETRIC)  # As the loops number them.
+_OPENCV_BORDERS = {Border.CONSTANT: 0, Border.EDGE: 1, Border.SYMMETRIC: 2, Border.REFLECT: 4}
+_LEAST_SIDE = 8  # With a border, loads start at the first pixel whatever the image's size.
 _OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 _LONGEST_SIDE = 2**15 - 2  # OpenCV holds positions as int16.
 _FARTHEST = 2**20  # Its fixed-point sums overflow not far beyond this.
@@ -28,6 +31,9 @@ def warp(images: Array, geometry: Warp) -> Array:
     taps, size = _TAPS[geometry.interpolation], channels * images.itemsize
     if max(height, width, *geometry.size) > _LONGEST_SIDE or (height + 10) * (width + 10) * size >= 2**31:
         return NotImplemented
+    border = _BORDERS.index(geometry.border)
+    if border and min(height, width) < _LEAST_SIDE:
+        return NotImplemented
     if taps and not is_rgb_bytes(images):
         return _with_opencv(images, geometry)
     out = memory.empty((*leading, *geometry.size, channels), images.dtype)
@@ -35,9 +41,9 @@ def warp(images: Array, geometry: Warp) -> Array:
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops, frames = compiled_module("geometry.warping"), frames_to_read(images)
     if taps:
-        loops.warp_rgb(frames, taps, matrices, blank, as_frames(out))
+        loops.warp_rgb(frames, taps, matrices, border, blank, as_frames(out))
     else:
-        loops.warp_nearest(frames, size, matrices, blank, as_frames(out))
+        loops.warp_nearest(frames, size, matrices, border, blank, as_frames(out))
     return out
 
 
@@ -48,16 +54,21 @@ def remap(images: Array, geometry: Displacement) -> Array:
     height, width = geometry.size
     if max(height, width) > _LONGEST_SIDE:
         return NotImplemented
+    if geometry.interpolation is Inter.NEAREST and images.dtype not in _OPENCV_DTYPES:  # Move the bytes.
+        fill = blank_row(geometry.fill, 1, images.shape[-1], images.dtype)
+        as_bytes = np.ascontiguousarray(images).view(np.uint8)
+        moved = remap(as_bytes, geometry._replace(fill=tuple(fill.tolist())))
+        return moved if moved is NotImplemented else moved.view(images.dtype)
     x = np.arange(width, dtype=np.float32) + geometry.across
     y = np.arange(height, dtype=np.float32)[:, None] + geometry.down
-    if not all(np.abs(positions).max(initial=0) <= _LONGEST_SIDE for positions in (x, y)):  # Nor NaN.
+    if not all(max(p.max(initial=0), -p.min(initial=0)) <= _LONGEST_SIDE for p in (x, y)):  # Nor NaN.
         return NotImplemented
     if geometry.interpolation is Inter.NEAREST:
         x, y = (np.floor(positions + np.float32(0.5 + TIE_BREAK)) for positions in (x, y))
 
     def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
         columns, rows = (positions[sample] if positions.ndim == 3 else positions for positions in (x, y))
-        return cv2.remap(pixels, columns, rows, flag, out, cv2.BORDER_CONSTANT, fill)
+        return cv2.remap(pixels, columns, rows, flag, out, _OPENCV_BORDERS[geometry.border], fill)
 
     return _by_frames(images, geometry, move)
 
@@ -72,9 +83,8 @@ def _with_opencv(images: Array, geometry: Warp) -> Any:
 
     def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
         matrix = (matrices[sample] if matrices.ndim == 3 else matrices)[:rows]
-        return function(
-            pixels, matrix, geometry.size[::-1], out, flag | cv2.WARP_INVERSE_MAP, cv2.BORDER_CONSTANT, fill
-        )
+        border = _OPENCV_BORDERS[geometry.border]
+        return function(pixels, matrix, geometry.size[::-1], out, flag | cv2.WARP_INVERSE_MAP, border, fill)
 
     return _by_frames(images, geometry, move)
 

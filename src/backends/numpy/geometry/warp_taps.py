@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from ...._core.arrays import Array
-from ....functional.primitives.warp import TIE_BREAK
+from ....functional.primitives.warp import FARTHEST, TIE_BREAK
 from ..loops import inlined, inner
 from ..simd import all_equal, item, load
 from .taps import WEIGHT_BITS
 
 # In place of a pixel's offset: none of its taps lies in the image, or not all do.
 OUTSIDE, ON_EDGE = np.int32(-2), np.int32(-1)
+CONSTANT, EDGE, REFLECT, SYMMETRIC = range(4)
+_FAR = np.float32(FARTHEST)
 _ONE = np.float32(1 << WEIGHT_BITS)
 _NEAREST = np.float32(0.5 + TIE_BREAK)
 
@@ -40,6 +42,65 @@ def find_first_taps(
         near = _within(across, -reach, width + reach - 1) & _within(down, -reach, height + reach - 1)
         offset = np.int32(np.int32(down) * pitch + np.int32(across) * 3 + to_first)
         offsets[x] = offset if inside else ON_EDGE if near else OUTSIDE
+
+
+@inner
+def find_folded_taps(
+    matrix: Array,
+    y: int,
+    height: int,
+    width: int,
+    size: int,
+    taps: int,
+    border: int,
+    xs: Array,
+    ys: Array,
+    offsets: Array,
+) -> None:
+    """Either of the above for a `border` that shows the image again, so that no pixel is outside."""
+    terms, pitch, step, reach = _terms_of_row(matrix, y), np.int32(width * size), np.int32(size), taps // 2
+    for x in range(len(xs)):
+        xs[x], ys[x] = _position(terms, x)
+    _fold(xs, width, reach, border)
+    _fold(ys, height, reach, border)
+    if not taps:
+        for x in range(len(xs)):
+            offsets[x] = np.int32(np.int32(ys[x]) * pitch + np.int32(xs[x]) * step)
+        return
+    to_first = np.int32((1 - reach) * (pitch + step))
+    for x in range(len(xs)):
+        inside = _within(xs[x], reach - 1, width - reach - 1) & _within(ys[x], reach - 1, height - reach)
+        offset = np.int32(np.int32(ys[x]) * pitch + np.int32(xs[x]) * step + to_first)
+        offsets[x] = offset if inside else ON_EDGE
+
+
+@inner
+def _fold(positions: Array, length: int, reach: int, border: int) -> None:
+    """Bring positions to within `reach` of the image. With no reach, they are rounded."""
+    low, high = (np.float32(-reach), np.float32(length - 1 + reach)) if border == EDGE else (-_FAR, _FAR)
+    for x in range(len(positions)):
+        position = positions[x] if reach else np.floor(positions[x] + _NEAREST)
+        position = position if position > low else low  # NaN too.
+        positions[x] = position if position < high else high
+    if border != EDGE:
+        beyond = np.float32(0.5 if border == SYMMETRIC else 0)
+        period = np.float32(2 * (length - 1) + 4 * beyond)
+        for x in range(len(positions)):
+            laps = np.rint(np.divide(positions[x] + beyond, period))
+            positions[x] = abs(positions[x] - period * laps + beyond) - beyond
+
+
+@inlined
+def source_of(index: int, length: int, border: int) -> int:
+    """The pixel that a tap near the image reads, or -1 for the fill."""
+    if 0 <= index < length:
+        return index
+    if border == CONSTANT:
+        return -1
+    if border == EDGE:
+        return 0 if index < 0 else length - 1
+    repeated = int(border == SYMMETRIC)
+    return -index - repeated if index < 0 else 2 * length - 2 + repeated - index
 
 
 @inlined

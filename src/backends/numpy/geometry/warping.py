@@ -13,11 +13,14 @@ from .copying import copy_pixels, copy_run
 from .passes import add_two_taps, end_sums, start_sums
 from .taps import WEIGHT_BITS
 from .warp_taps import (
+    CONSTANT,
     ON_EDGE,
     OUTSIDE,
     extremes,
     find_first_taps,
+    find_folded_taps,
     find_nearest,
+    source_of,
     trimmed,
     weigh_cubically,
     weigh_linearly,
@@ -27,15 +30,19 @@ _ROWS_AHEAD = 6
 
 
 @compiled
-def warp_nearest(frames: Array, size: int, matrices: Array, blank: Array, out: Array) -> None:
+def warp_nearest(frames: Array, size: int, matrices: Array, border: int, blank: Array, out: Array) -> None:
     """For pixels of `size` bytes."""
     count, height, length = out.shape
     _, rows, stride = frames.shape
     offsets = np.empty(length // size, np.int32)
+    xs, ys = np.empty(len(offsets), np.float32), np.empty(len(offsets), np.float32)
     for f in range(count):
         matrix, corner = matrices[f // (count // len(matrices))], f * rows * stride
         for y in range(height):
-            find_nearest(matrix, y, rows, stride // size, size, offsets)
+            if border == CONSTANT:
+                find_nearest(matrix, y, rows, stride // size, size, offsets)
+            else:
+                find_folded_taps(matrix, y, rows, stride // size, size, np.intp(0), border, xs, ys, offsets)
             start, stop = trimmed(offsets, 0, len(offsets), OUTSIDE)
             to = (f * height + y) * length
             copy_run(out, to, blank, 0, start * size)
@@ -52,7 +59,7 @@ def warp_nearest(frames: Array, size: int, matrices: Array, blank: Array, out: A
 
 
 @compiled
-def warp_rgb(frames: Array, taps: int, matrices: Array, blank: Array, out: Array) -> None:
+def warp_rgb(frames: Array, taps: int, matrices: Array, border: int, blank: Array, out: Array) -> None:
     """Interpolate over 2 or 4 `taps` each way."""
     count, height, length = out.shape
     _, rows, stride = frames.shape
@@ -60,15 +67,25 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, blank: Array, out: Array
     xs, ys = np.empty(width, np.float32), np.empty(width, np.float32)
     across, down = np.empty((taps, width), np.float32), np.empty((taps, width), np.float32)
     offsets, weights = np.zeros(width + 3, np.int32), np.zeros((taps * taps // 2, width + 3), np.int32)
-    pairs, line = weights.view(np.int16), np.empty(length + 16, np.uint8)
+    pairs, line, inside = weights.view(np.int16), np.empty(length + 16, np.uint8), np.zeros_like(offsets)
     for f in range(count):
         matrix, image = matrices[f // (count // len(matrices))], frames[f]
         for y in range(height):
-            find_first_taps(matrix, y, rows, stride // 3, taps, xs, ys, offsets)
+            if border == CONSTANT:
+                find_first_taps(matrix, y, rows, stride // 3, taps, xs, ys, offsets)
+            else:
+                find_folded_taps(matrix, y, rows, stride // 3, np.intp(3), taps, border, xs, ys, offsets)
             if taps == 2:
                 weigh_linearly(xs, ys, weights)
             else:
                 weigh_cubically(xs, ys, across, down, weights)
+            if border != CONSTANT:  # The edge may cross the row many times, so mend those pixels afterwards.
+                for x in range(width):
+                    inside[x] = max(offsets[x], 0)
+                _interpolate_inside(image, inside, pairs, taps, np.intp(0), width, line)
+                _interpolate_edges(image, xs, ys, offsets, pairs, taps, border, blank, line)
+                copy_bytes(out, (f * height + y) * length, line, 0, length)
+                continue
             first, last = trimmed(offsets, 0, width, OUTSIDE)
             start, stop = trimmed(offsets, first, last, ON_EDGE)
             if extremes(offsets[start:stop])[0] < 0:  # The row crosses a horizon.
@@ -78,7 +95,7 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, blank: Array, out: Array
             copy_run(line, 0, blank, 0, 3 * first)
             _interpolate_inside(image, offsets, pairs, taps, start, stop, line)
             for ends in ((first, start), (stop, last)):
-                _interpolate_anywhere(image, xs, ys, pairs, taps, blank, *ends, line)
+                _interpolate_anywhere(image, xs, ys, pairs, taps, border, blank, *ends, line)
             copy_run(line, 3 * last, blank, 0, length - 3 * last)
             copy_bytes(out, (f * height + y) * length, line, 0, length)
 
@@ -109,18 +126,37 @@ def _interpolate_inside(
 
 
 @inner
+def _interpolate_edges(
+    image: Array,
+    xs: Array,
+    ys: Array,
+    offsets: Array,
+    pairs: Array,
+    taps: int,
+    border: int,
+    fill: Array,
+    line: Array,
+) -> None:
+    for x in range(len(xs)):
+        if offsets[x] == ON_EDGE:
+            _interpolate_anywhere(image, xs, ys, pairs, taps, border, fill, x, x + 1, line)
+
+
+@inlined
 def _interpolate_anywhere(
     image: Array,
     xs: Array,
     ys: Array,
     pairs: Array,
     taps: int,
+    border: int,
     fill: Array,
     start: int,
     stop: int,
     line: Array,
 ) -> None:
     height, length = image.shape
+    width = length // 3
     for x in range(start, stop):
         if not (-taps < xs[x] < length + taps and -taps < ys[x] < height + taps):  # It may be no number.
             copy_bytes(line, 3 * x, fill, 0, 3)
@@ -128,9 +164,11 @@ def _interpolate_anywhere(
         top, left = int(np.floor(ys[x])) + 1 - taps // 2, int(np.floor(xs[x])) + 1 - taps // 2
         red = green = blue = 1 << WEIGHT_BITS - 1
         for i in range(taps):
+            row = source_of(top + i, height, border)
             for j in range(taps):
-                weight, at = pairs[(i * taps + j) >> 1, 2 * x + (j & 1)], (top + i) * length + 3 * (left + j)
-                inside = 0 <= top + i < height and 0 <= 3 * (left + j) < length
+                column = source_of(left + j, width, border)
+                weight, at = pairs[(i * taps + j) >> 1, 2 * x + (j & 1)], row * length + 3 * column
+                inside = row >= 0 and column >= 0
                 red += weight * (item(image, at) if inside else fill[0])
                 green += weight * (item(image, at + 1) if inside else fill[1])
                 blue += weight * (item(image, at + 2) if inside else fill[2])
