@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numba
@@ -9,20 +10,28 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ..._core.threefry import PARITY, ROTATIONS, mix
+from .compiling import InnerCompiler, LoopCompiler
 from .disk_cache import CheckedCache
+
+_jit = partial(numba.njit, fastmath={"contract"}, no_cfunc_wrapper=True)
 
 
 def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
     """Compile at the first call, and keep the result on disk."""
-    dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"}, **options)
+    dispatcher = _jit(function, nogil=nogil, pipeline_class=LoopCompiler, **options)
     with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles anew.
         dispatcher._cache = CheckedCache(function)
     return dispatcher
 
 
+def allocating(function: Callable[..., Any], **options: bool) -> Any:
+    """For what only compiled loops call."""
+    return _jit(function, no_cpython_wrapper=True, pipeline_class=InnerCompiler, **options)
+
+
 def inner(function: Callable[..., Any], **options: bool) -> Any:
-    """For what only compiled loops call, row by row. It cannot allocate, and so need not count references."""
-    return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    """Likewise, for what they call row by row. It cannot allocate, and so need not count references."""
+    return allocating(function, _nrt=False, **options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:

@@ -84,6 +84,16 @@ def item(_: Any, array: Any, offset: Any) -> Any:
 
 
 @_instruction
+def put(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    """Likewise, to write one."""
+
+    def emit(builder: Any, data: Any, at: Any, value: Any) -> None:
+        builder.store(value, builder.gep(data, [at]))
+
+    return numba.void, (array, numba.intp, array.dtype), emit
+
+
+@_instruction
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """The lanes are cut to the array's dtype."""
 

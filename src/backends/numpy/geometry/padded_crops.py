@@ -40,7 +40,7 @@ def crop_and_scale(
                     start = mirrored
             if planar:
                 scale_run_to_planes(
-                    lines, start, width, table, out, (3 * f * height + y) * width, height * width
+                    lines, start, width, 3, table, out, (3 * f * height + y) * width, height * width
                 )
             else:
                 to = (f * height + y) * length

@@ -28,6 +28,7 @@ from ..simd import (
 from .taps import WEIGHT_BITS
 
 ROWS_AT_ONCE = 4
+SPARE_VALUES = 48  # As many as a pass takes at once, and so may go past the end of a row.
 FRACTION_BITS = 6  # Kept between the passes. With a filter's overshoot, a byte then still fits in int16.
 
 # Of four pixels, one vector holds the even ones and another the odd, as red, green, blue and a spare. Each
@@ -76,84 +77,93 @@ def across_by_pixels(
 ) -> None:
     """Resize the row at `start` by the taps from `place_taps`."""
     shift, room = WEIGHT_BITS - (0 if to_bytes else FRACTION_BITS), len(offsets)
+    count = len(pairs) // (2 * room)
     for x in range(0, room, 4):
         prefetch(pixels, start + ahead + item(offsets, x))
-        sums = add_two_taps(start_sums(shift), pixels, start, offsets, x, pairs, 2 * x)
-        for pair in range(1, len(pairs)):
+        sums = start_sums(shift)
+        for pair in range(count):
             sums = add_two_taps(sums, pixels, start + 6 * pair, offsets, x, pairs, 2 * (pair * room + x))
         total = end_sums(sums, shift)
-        store(ring, to * ring.shape[1] + 3 * x, clip_to_bytes(total) if to_bytes else total)
+        store(ring, to + 3 * x, clip_to_bytes(total) if to_bytes else total)
 
 
-@inner
+@inlined
 def across_by_values(
-    pixels: Array, starts: Any, ahead: int, taps: Any, to_bytes: bool, ring: Array, to: int
+    pixels: Array, starts: Any, ahead: int, taps: Any, to_bytes: bool, ring: Array, to: int, pitch: int
 ) -> None:
     """Resize the `ROWS_AT_ONCE` rows at `starts` into consecutive ones, by the taps from `by_four_values`.
 
     The processor does not foresee the next rows, so those `ahead` bytes further on are asked for.
     """
-    # Constants let the compiler drop most of the work of a bilinear resize.
-    if len(taps[2]) == 1 and not to_bytes:
-        _across(pixels, starts, ahead, taps, 1, False, ring, to)
-    else:
-        _across(pixels, starts, ahead, taps, len(taps[2]), to_bytes, ring, to)
-
-
-@inlined
-def _across(
-    pixels: Array, starts: Any, ahead: int, taps: Any, pairs: int, to_bytes: bool, ring: Array, to: int
-) -> None:
-    bases, places, weights = taps
+    bases, places, weights, pairs = taps
     shift = WEIGHT_BITS - (0 if to_bytes else FRACTION_BITS)
-    half = repeated(1 << shift - 1, 8)
     for run in range(0, len(bases), 4):
-        a, b, c, d = item(bases, run), item(bases, run + 1), item(bases, run + 2), item(bases, run + 3)
-        first_places, second_places = load(places, 8 * run, 16), load(places, 8 * run + 16, 16)
-        first_weights, second_weights = load(weights, 8 * run, 16), load(weights, 8 * run + 16, 16)
-        for row in range(ROWS_AT_ONCE):
-            start = starts[row]
-            prefetch(pixels, start + a + ahead)
-            first = add_pair_products(
-                half, pick_bytes(pixels, start + a, start + b, first_places), first_weights
-            )
-            second = add_pair_products(
-                half, pick_bytes(pixels, start + c, start + d, second_places), second_weights
-            )
-            for pair in range(1, pairs):
-                on, at = start + 6 * pair, 8 * (pair * len(bases) + run)
-                values = pick_bytes(pixels, on + a, on + b, first_places)
-                first = add_pair_products(first, values, load(weights, at, 16))
-                values = pick_bytes(pixels, on + c, on + d, second_places)
-                second = add_pair_products(second, values, load(weights, at + 16, 16))
-            both = pack(shift_down(first, shift), shift_down(second, shift))
-            store(ring, (to + row) * ring.shape[1] + 4 * run, clip_to_bytes(both) if to_bytes else both)
+        at = item(bases, run), item(bases, run + 1), item(bases, run + 2), item(bases, run + 3)
+        lanes = load(places, 8 * run, 16), load(places, 8 * run + 16, 16)
+        for start in starts:
+            prefetch(pixels, start + ahead + at[0])
+        a = b = c = d = start_sums(shift)
+        for pair in range(pairs):
+            first = 8 * (pair * len(bases) + run)
+            factors = load(weights, first, 16), load(weights, first + 16, 16)
+            a = _add_picked(a, pixels, starts[0] + 6 * pair, at, lanes, factors)
+            b = _add_picked(b, pixels, starts[1] + 6 * pair, at, lanes, factors)
+            c = _add_picked(c, pixels, starts[2] + 6 * pair, at, lanes, factors)
+            d = _add_picked(d, pixels, starts[3] + 6 * pair, at, lanes, factors)
+        store(ring, to + 4 * run, _packed(a, shift, to_bytes))
+        store(ring, to + 4 * run + pitch, _packed(b, shift, to_bytes))
+        store(ring, to + 4 * run + 2 * pitch, _packed(c, shift, to_bytes))
+        store(ring, to + 4 * run + 3 * pitch, _packed(d, shift, to_bytes))
 
 
 @inlined
-def down(ring: Array, rows: Array, pairs: Array, y: int, from_bytes: bool, length: int, line: Array) -> None:
-    """Weigh the `rows` of `ring`, whose numbers go round it, by `pairs[:, y]`."""
-    shift, last, pitch = WEIGHT_BITS + (0 if from_bytes else FRACTION_BITS), len(ring) - 1, ring.shape[1]
-    first_tap = y * rows.shape[1]
-    for i in range(0, length, 16):
-        first = second = repeated(1 << shift - 1, 8)
-        for pair in range(len(pairs)):
-            upper = load(ring, (item(rows, first_tap + 2 * pair) & last) * pitch + i, 16)
-            lower = load(ring, (item(rows, first_tap + 2 * pair + 1) & last) * pitch + i, 16)
-            weights = load(pairs, 2 * (pair * pairs.shape[1] + y), 2)
-            first = add_pair_products(first, _interleave_first(upper, lower), _repeat_pair(weights, weights))
-            second = add_pair_products(
-                second, _interleave_second(upper, lower), _repeat_pair(weights, weights)
-            )
-        store(line, i, clip_to_bytes(pack(shift_down(first, shift), shift_down(second, shift))))
+def _add_picked(sums: Any, pixels: Array, start: int, at: Any, lanes: Any, factors: Any) -> Any:
+    return (
+        add_pair_products(sums[0], pick_bytes(pixels, start + at[0], start + at[1], lanes[0]), factors[0]),
+        add_pair_products(sums[1], pick_bytes(pixels, start + at[2], start + at[3], lanes[1]), factors[1]),
+    )
+
+
+@inlined
+def _packed(sums: Any, shift: int, to_bytes: bool) -> Any:
+    values = pack(shift_down(sums[0], shift), shift_down(sums[1], shift))
+    return clip_to_bytes(values) if to_bytes else values
+
+
+@inlined
+def down(
+    ring: Array, rows: Array, pairs: Array, count: int, y: int, from_bytes: bool, length: int, line: Array
+) -> None:
+    """Weigh the rows of `ring` that start at the `rows` of `y`, by its `count` pairs of weights."""
+    shift, room = WEIGHT_BITS + (0 if from_bytes else FRACTION_BITS), len(pairs) // count
+    for i in range(0, length, SPARE_VALUES):
+        a = b = c = start_sums(shift)
+        for pair in range(count):
+            upper, lower = item(rows, 2 * (y * count + pair)) + i, item(rows, 2 * (y * count + pair) + 1) + i
+            weights = load(pairs, pair * room + 2 * y, 2)
+            factors = _repeat_pair(weights, weights)
+            a = _add_rows(a, ring, upper, lower, factors)
+            b = _add_rows(b, ring, upper + 16, lower + 16, factors)
+            c = _add_rows(c, ring, upper + 32, lower + 32, factors)
+        store(line, i, _packed(a, shift, True))
+        store(line, i + 16, _packed(b, shift, True))
+        store(line, i + 32, _packed(c, shift, True))
+
+
+@inlined
+def _add_rows(sums: Any, ring: Array, first: int, second: int, factors: Any) -> Any:
+    upper, lower = load(ring, first, 16), load(ring, second, 16)
+    return (
+        add_pair_products(sums[0], _interleave_first(upper, lower), factors),
+        add_pair_products(sums[1], _interleave_second(upper, lower), factors),
+    )
 
 
 @inlined
 def blend(ring: Array, rows: Array, pairs: Array, y: int, length: int, line: Array) -> None:
     """`down` for two rows that cannot overshoot, which needs only 16 bits."""
-    last, pitch = len(ring) - 1, ring.shape[1]
-    upper, lower = (rows[y, 0] & last) * pitch, (rows[y, 1] & last) * pitch
-    first, second = 2 * pairs[0, y, 0], 2 * pairs[0, y, 1]
+    upper, lower = item(rows, 2 * y), item(rows, 2 * y + 1)
+    first, second = 2 * item(pairs, 2 * y), 2 * item(pairs, 2 * y + 1)
     for i in range(0, length, 16):
         total = add_high_products(load(ring, upper + i, 16), first, load(ring, lower + i, 16), second)
         store(line, i, round_off(total, 5))  # Ties go to even, or a ramp would brighten.

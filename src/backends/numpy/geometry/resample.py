@@ -5,6 +5,7 @@ Interpolated uint8 pixels lie within one level of the portable result, or two fo
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from .pad import pad
 _SCALED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "int16", "float32")))
 _TRANSPOSE = Finish(channels_first=True)
 _NO_SCALING = scaling_table(None, 0)
+_NO_BYTES, _NO_FLOATS = np.empty(0, BYTE), np.empty(0, np.float32)
 _MOST_SHRINKING = 64  # Beyond this, the weights of a wide filter are too small for fixed point.
 _BYTES_AT_A_TIME = 2**18  # Of moved pixels, which then wait for their finish in the cache.
 
@@ -42,9 +44,9 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     if not out.size:
         return out
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
-    if finish.dtype in (None, "float32") and interpolation is Inter.BILINEAR and is_rgb_bytes(images):
-        table = scaling_table(finish.scaling, 3) if finish.dtype else _NO_SCALING
-        _resize_linearly(images, windows, table, finish.channels_first, out)
+    suits = _suits_the_loop(images, window.rows.resized, window.columns.resized, interpolation)
+    if suits and finish.dtype in (None, "float32"):
+        _resize_rgb(images, windows, interpolation, finish, out)
     elif finish == NO_FINISH:
         _move(images, windows, interpolation, out)
     elif finish == _TRANSPOSE and _stays_in_planes(images, interpolation, finish):
@@ -182,51 +184,47 @@ def _move(images: Array, windows: Array, interpolation: Filter | None, out: Arra
         compiled_module("geometry.copying").copy_windows(
             frames_to_read(images), size, windows, centred, as_frames(out)
         )
-    elif interpolation is Inter.BILINEAR and is_rgb_bytes(images):
-        _resize_linearly(images, windows, _NO_SCALING, False, out)
+    elif _suits_the_loop(images, windows[0, 3], windows[0, 10], interpolation):
+        _resize_rgb(images, windows, interpolation, NO_FINISH, out)
     else:
         is_stack = images.ndim > 3 and len(images) == len(windows)
         samples, results = (images, out) if is_stack else (images[None], out[None])
         for sample, numbers, result in zip(samples, windows, results, strict=True):
             for frame in np.ndindex(sample.shape[:-3]) if sample.ndim > 3 else [()]:
-                _filter_one(sample[frame], numbers, interpolation, result[frame])
+                resize_one(sample[frame], Window.from_numbers(numbers.tolist(), interpolation), result[frame])
     return out
 
 
-def _resize_linearly(images: Array, windows: Array, table: Array, planar: bool, out: Array) -> None:
-    loops = compiled_module("geometry.resize_loops")
-    loops.resize_linearly(_rgb_frames(images), windows, table, planar, out.ravel().view(BYTE))
+def _suits_the_loop(images: Array, height: int, width: int, interpolation: Filter | None) -> bool:
+    """Whether `_resize_rgb` takes boxes of `images` that are resized to that height and width."""
+    if interpolation is None or interpolation in NEAREST_FILTERS or not is_rgb_bytes(images):
+        return False
+    shrinking = max(images.shape[-3] / height, images.shape[-2] / width)
+    return interpolation is Inter.BILINEAR or bool(shrinking <= _MOST_SHRINKING)
 
 
-def _rgb_frames(images: Array) -> Array:
-    """RGB bytes as (F, 3, H, W) if that is how they lie, and otherwise as (F, 1, H, W * 3)."""
-    height, width = images.shape[-3:-1]
-    if is_planar(images):
-        return read_only(planes_of(images), -1, 3, height, width)
-    return read_only(images, -1, 1, height, 3 * width)
-
-
-def _filter_one(image: Array, numbers: Array, interpolation: Filter, out: Array) -> None:
-    _, _, height, new_height, _, _, _, _, _, width, new_width, *_ = plain = numbers.tolist()
-    if not is_rgb_bytes(image) or max(height / new_height, width / new_width) > _MOST_SHRINKING:
-        resize_one(image, Window.from_numbers(plain, interpolation), out)
-        return
-    grows = interpolation is Inter.AREA and (height < new_height or width < new_width)
-    down, across = (
-        _taps(height, new_height, interpolation, grows),
-        _taps(width, new_width, interpolation, grows),
-    )
-    source, bytes_between = _rgb_frames(image)[0], interpolation in PILLOW_FILTERS
+def _resize_rgb(images: Array, windows: Array, interpolation: Any, finish: Finish, out: Array) -> None:
+    taps, is_linear = None, interpolation is Inter.BILINEAR
+    if not is_linear:
+        if len(windows) > 1:  # Each has weights of its own.
+            for i, (sample, result) in enumerate(zip(images, out, strict=True)):
+                _resize_rgb(sample, windows[i : i + 1], interpolation, finish, result)
+            return
+        _, _, height, new_height, _, _, _, _, _, width, new_width, *_ = windows[0].tolist()
+        grows = interpolation is Inter.AREA and (height < new_height or width < new_width)
+        taps = _taps(height, new_height, interpolation, grows) + _taps(width, new_width, interpolation, grows)
+    in_planes = is_planar(images)
     compiled_module("geometry.resize_loops").resize(
-        source,
-        numbers,
-        down,
-        across,
-        bytes_between,
-        is_convex=False,
-        table=_NO_SCALING,
-        planar=False,
-        out=out.ravel(),
+        read_only(planes_of(images) if in_planes else images, -1),
+        images.shape[-3],
+        3 * images.shape[-2],
+        in_planes,
+        windows,
+        taps,
+        not is_linear and interpolation in PILLOW_FILTERS,
+        scaling_table(finish.scaling, 3) if finish.dtype else _NO_SCALING,
+        finish.channels_first,
+        *((_NO_BYTES, out.ravel()) if finish.dtype else (out.ravel(), _NO_FLOATS)),
     )
 
 
@@ -242,7 +240,7 @@ def _taps(n: int, m: int, interpolation: Filter, other_axis_grows: bool) -> tupl
     np.add.at(dense, (np.arange(m), reach), weights)
     # Rounding the running sum keeps the total at exactly one.
     sums = np.rint(dense.cumsum(axis=1) * 2 ** compiled_module("geometry.taps").WEIGHT_BITS)
-    return first.astype(np.intp), np.diff(sums, prepend=0).astype(np.int16)
+    return first.astype(np.intp), np.diff(sums, prepend=0).astype(np.int16).ravel()
 
 
 def _finish(moved: Array, finish: Finish, out: Array) -> None:

@@ -1,12 +1,16 @@
-"""Which pixels a resize reads, and their weights in fixed point, laid out for the loops in `passes.py`."""
+"""Which pixels a resize reads, and their weights in fixed point, laid out for the loops in `passes.py`.
+
+Arrays are flat, which takes Numba far less time to compile.
+"""
 
 import numpy as np
 
 from ...._core.arrays import Array
-from ..loops import compiled
-from ..simd import HAS_AVX2, HIGH_BYTE_CLEAR, load, shuffler, store
+from ..loops import allocating
+from ..simd import HAS_AVX2, HIGH_BYTE_CLEAR, item, load, put, shuffler, store
 
 WEIGHT_BITS = 14
+_ROWS_READ_AHEAD = 8
 
 # The pairs of weights for four values of two pixels, by the channel of the first value.
 _from_red, _from_green, _from_blue = (
@@ -14,79 +18,100 @@ _from_red, _from_green, _from_blue = (
 )
 
 
-@compiled
+@allocating
 def linear_taps(n: int, m: int) -> tuple[Array, Array]:
     """For each of `m` pixels, the first of the two among `n` that it reads, and their weights."""
     # With a narrower `first`, this would be compiled to 512-bit vectors.
-    first, weights = np.empty(m, np.intp), np.empty((m, 2), np.int16)
+    first, weights = np.empty(np.intp(m), np.intp), np.empty(2 * m, np.int16)
     stretch = n / m
     for i in range(m):
-        position = min(max((i + 0.5) * stretch - 0.5, 0.0), n - 1.0)
-        first[i] = int(position)
-        weights[i, 1] = (position - first[i]) * (1 << WEIGHT_BITS) + 0.5
-        weights[i, 0] = (1 << WEIGHT_BITS) - weights[i, 1]
+        position = (i + 0.5) * stretch - 0.5
+        position = 0.0 if position < 0 else n - 1.0 if position > n - 1 else position
+        second = np.int16((position - np.intp(position)) * (1 << WEIGHT_BITS) + 0.5)
+        put(first, i, np.intp(position))
+        put(weights, 2 * i, (1 << WEIGHT_BITS) - second)
+        put(weights, 2 * i + 1, second)
     return first, weights
 
 
-@compiled
-def place_taps(axis: Array, first: Array, weights: Array, stride: int) -> tuple[Array, Array]:
-    """The taps of the kept pixels of a window's axis, each in ascending order of its source pixels.
+@allocating
+def place_taps(
+    window: Array, axis: int, backwards: bool, first: Array, weights: Array, stride: int
+) -> tuple[Array, Array]:
+    """The taps of the kept pixels of the axis whose numbers begin at `axis`, by ascending source pixels.
 
     Gives `stride` times each first source, and weights as (pairs, pixels, 2). The last pixel is repeated up
     to a multiple of sixteen. A tap without weight may lie outside the source.
     """
-    start, step, kept_start, kept_step, count = axis[0], axis[1], axis[4], axis[5], axis[6]
-    taps, room = weights.shape[1], (count + 15) // 16 * 16
-    offsets, pairs = np.empty(room, np.intp), np.empty((taps // 2, room, 2), np.int16)
+    start, step = item(window, axis), item(window, axis + 1)
+    kept_start, kept_step, count = item(window, axis + 4), item(window, axis + 5), item(window, axis + 6)
+    taps, room = len(weights) // len(first), count + 15 & -16
+    offsets, pairs = np.empty(room, np.intp), np.empty(room * taps, np.int16)
     for i in range(room):
-        output = kept_start + kept_step * min(i, count - 1)
-        offsets[i] = stride * (start + first[output] if step > 0 else start - first[output] - taps + 1)
+        kept = i if i < count else count - 1
+        output = kept_start + kept_step * (count - 1 - kept if backwards else kept)
+        source = item(first, output)
+        put(offsets, i, stride * (start + source if step > 0 else start - source - taps + 1))
         for t in range(taps):
-            pairs[t >> 1, i, t & 1] = weights[output, t if step > 0 else taps - 1 - t]
+            weight = item(weights, output * taps + (t if step > 0 else taps - 1 - t))
+            put(pairs, 2 * ((t >> 1) * room + i) + (t & 1), weight)
     return offsets, pairs
 
 
-@compiled
+@allocating
 def by_four_values(offsets: Array, pairs: Array) -> tuple[Array, Array, Array]:
     """Taps of RGB pixels as `pick_bytes` takes them: for four output values, a base, places and weights.
 
     The second and third of every four such runs change places, which `pack` undoes. There are no bases if
     the taps of a run lie too far apart.
     """
-    runs = 3 * len(offsets) // 4 if HAS_AVX2 else 0
-    bases, places = np.empty(runs, np.intp), np.empty((runs, 4, 2), np.int16)
-    weights = np.empty((len(pairs), runs, 4, 2), np.int16)
-    for run in range(np.uintp(runs)):
-        value = np.uintp(4 * (run & ~3 | run >> 1 & 1 | run << 1 & 2))
-        x, channel = divmod(value, np.uintp(3))
-        here, following = offsets[x], offsets[x + np.uintp(1)]
-        if abs(following - here) + 6 > 16:
-            return bases[:0], places, weights
-        bases[run] = min(here, following)
+    room = len(offsets)
+    runs, count = 3 * room // 4 if HAS_AVX2 else 0, len(pairs) // (2 * room)
+    for x in range(1, room):
+        if not -10 <= item(offsets, x) - item(offsets, x - 1) <= 10:
+            runs = 0
+    bases, places = np.empty(runs, np.intp), np.empty(8 * runs, np.int16)
+    weights = np.empty(8 * runs * count, np.int16)
+    for run in range(runs):
+        value = 4 * (run & ~3 | run >> 1 & 1 | run << 1 & 2)
+        x, channel = value // 3, value % 3
+        here, following = item(offsets, x), item(offsets, x + 1)
+        base = here if here < following else following
+        put(bases, run, base)
         for lane in range(4):
-            place = np.intp(channel) + lane
-            place += (here if place < 3 else following - 3) - min(here, following) + HIGH_BYTE_CLEAR
-            places[run, lane, 0], places[run, lane, 1] = place, place + 3
-        for pair in range(len(pairs)):
-            two = load(pairs, 2 * (pair * len(offsets) + np.intp(x)), 4)
+            place = channel + lane + (here if channel + lane < 3 else following - 3) - base + HIGH_BYTE_CLEAR
+            put(places, 8 * run + 2 * lane, place)
+            put(places, 8 * run + 2 * lane + 1, place + 3)
+        for pair in range(count):
+            two = load(pairs, 2 * (pair * room + x), 4)
             if channel == 0:
                 four = _from_red(two, two)
             else:
                 four = _from_green(two, two) if channel == 1 else _from_blue(two, two)
-            store(weights, 8 * (pair * runs + np.intp(run)), four)
+            store(weights, 8 * (pair * runs + run), four)
     return bases, places, weights
 
 
-@compiled
-def rows_to_read(tops: Array, taps: int, height: int) -> tuple[Array, Array]:
-    """The rows under the taps from ascending `tops`, once each, and for each tap its place among them."""
-    rows, places = np.empty(min(len(tops) * taps, height), np.intp), np.empty((len(tops), taps), np.intp)
-    count = 0
-    for y in range(len(tops)):
+@allocating
+def rows_to_read(
+    tops: Array, count: int, taps: int, height: int, slots: int, pitch: int
+) -> tuple[Array, Array, Array]:
+    """The rows under the taps from `count` ascending `tops`, once each, and then the last a few times more.
+
+    Also gives how many of them each output needs, and where each tap lies in a ring that they fill in turn.
+    """
+    sources = np.empty(count * taps + _ROWS_READ_AHEAD, np.intp)
+    needed, places = np.empty(count, np.intp), np.empty(count * taps, np.intp)
+    found, last = 0, -1
+    for y in range(count):
         for t in range(taps):
-            row = min(max(tops[y] + t, 0), height - 1)
-            if count == 0 or row > rows[count - 1]:
-                rows[count] = row
-                count += 1
-            places[y, t] = count - 1 - (rows[count - 1] - row)
-    return rows[:count], places
+            row = item(tops, y) + t
+            row = 0 if row < 0 else height - 1 if row >= height else row
+            if row > last:
+                put(sources, found, row)
+                found, last = found + 1, row
+            put(places, y * taps + t, (found - 1 - (last - row) & slots - 1) * pitch)
+        put(needed, y, found)
+    for i in range(_ROWS_READ_AHEAD):
+        put(sources, found + i, last)
+    return sources, needed, places
