@@ -10,7 +10,7 @@ import summary
 
 # Every script here that starts with `bench_` is a benchmark. It gets one core unless it is listed.
 NAMES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
-CORES = {"dataset_memory": 2, "engine": 2, "folder": 2}
+CORES = {"dataset_memory": 2, "engine": 2, "folder": 2, "startup": 2}
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

@@ -3,9 +3,11 @@
 import os
 import sys
 import threading
+from importlib import import_module
 from typing import Any
 from weakref import WeakSet
 
+_PACKAGE = __name__.partition(".")[0]
 # Held while kernels and their packages are imported.
 LOADING = threading.RLock()
 _held: list[Any] = []
@@ -21,6 +23,12 @@ class Lock:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Lock, ()
+
+
+def _load_for_workers() -> None:
+    """torch's `DataLoader` forks anew in each epoch, and each worker would load Numba and OpenCV itself."""
+    if "torch.utils.data" in sys.modules and f"{_PACKAGE}.functional" in sys.modules:
+        import_module(f"{_PACKAGE}.backends.numpy.deferred").load_packages()
 
 
 def _wait_for_kernels() -> None:
@@ -45,3 +53,4 @@ def _start_child() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_wait_for_kernels, after_in_parent=_release, after_in_child=_start_child)
+    os.register_at_fork(before=_load_for_workers)  # The later that one is registered, the sooner it runs.
