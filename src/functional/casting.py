@@ -55,7 +55,7 @@ def type_cast(x: Array, data_type: DTypeLike) -> Array:
         return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
     finish = Finish(dtype=target) if target in ("float16", "float32") else None
-    return ValueStage(Action(convert, None, {}), finish)(x)
+    return ValueStage(Action(convert, None, {}), finish).timed()(x)
 
 
 @transform

@@ -8,6 +8,7 @@ from .._core.draws import Drawn
 from .._core.dtypes import REALS, cast, dtype_name, native_dtype, working_float
 from .._core.keys import KeyLike
 from .._core.varying import Varying
+from .primitives.audio.padded import zero_beyond
 from .stages import Stage, map_values, transform
 from .stages.base import quietly
 
@@ -35,7 +36,7 @@ def standardize(
     least = checks.number("eps", eps, 1e-18, 1e18) ** 2
 
     @quietly
-    def scaled(x: Array, batch_axes: int) -> Array:
+    def scaled(x: Array, batch_axes: int, lengths: Array | None, time_axis: int) -> Array:
         values, xp = _as_reals(x), namespace(x)
         axes = [_place(a, x, batch_axes) for a in given] if given else list(range(batch_axes, x.ndim))
         if len(set(axes)) < len(axes):
@@ -44,8 +45,14 @@ def standardize(
             return cast(values, "float32")
         # From the first value, a constant is exactly zero, and a large offset costs no digits.
         values = values - values[tuple(slice(1 if a in axes else None) for a in range(x.ndim))]
-        values = values - _mean(values, axes)
-        return cast(xp.asarray(values / xp.sqrt(xp.maximum(_mean(values * values, axes), least))), "float32")
+        lengths = lengths if x.ndim + time_axis in axes else None
+        dilution = (
+            1 if lengths is None else x.shape[time_axis] / xp.astype(xp.maximum(lengths, 1), values.dtype)
+        )
+        values = zero_beyond(values, lengths, time_axis)
+        values = zero_beyond(values - _mean(values, axes) * dilution, lengths, time_axis)
+        variances = _mean(values * values, axes) * dilution
+        return cast(xp.asarray(values / xp.sqrt(xp.maximum(variances, least))), "float32")
 
     return map_values(scaled)(x, key=key)
 
@@ -71,7 +78,7 @@ def normalizing_along(axis: int, mean: Varying, std: Varying) -> Stage:
 
         return cast((values - spread(mean)) / spread(std), "float32")
 
-    return map_values(scaled, mean=mean, std=std)
+    return map_values(scaled, mean=mean, std=std).timed()
 
 
 def check_axis(name: str, value: object) -> int:

@@ -161,6 +161,9 @@ SPECTRA = [
     Sound(ops.ComputeDeltas(7, BorderType.REFLECT), POWERS),
     Sound(ops.SlidingWindowCmn(4, 3, norm_vars=True), 1 + PAIRS[..., 0], atol=2e-4),
     variant(ops.SlidingWindowCmn(4, center=True), POWERS),
+    variant(
+        ops.SlidingWindowCmn(1, 2, time_last=True), np.float32([[1, 3, 8]]), gives=np.float32([[-1, 1, 2.5]])
+    ),
 ]
 
 TIME_AND_PITCH = [

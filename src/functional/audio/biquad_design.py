@@ -67,7 +67,7 @@ def biquad_stage(design: Callable[[Tuning], Design], sample_rate: int, **given: 
     }
     if varying.is_fixed(arguments):
         return filter_stage(*map(in_delays, draw(None, **arguments)["_design"]))
-    return AudioStage(_filtered, draw, **arguments)
+    return AudioStage(_filtered, draw, **arguments).timed()
 
 
 def _filtered(waveform: Array, batch_axes: int, _design: Design) -> Array:

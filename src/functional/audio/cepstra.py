@@ -91,7 +91,9 @@ def lfcc(
     checks.flag("onesided", given.pop("onesided"))
     framing = Framing.checked(**given)
     bank = linear_bank(framing.bins, f_min, f_max, n_filter, sample_rate)
-    bands = on_rows(lambda rows: framing.powers(rows, power, bank))
+    bands = on_rows(lambda rows, lengths: framing.powers(rows, lengths, power, bank)).timed(
+        framing.frame_counts
+    )
     return _cepstrum(bands, "n_lfcc", n_lfcc, n_filter, dct_type, norm, checks.flag("log_lf", log_lf))(
         waveform, key=key
     )
@@ -106,8 +108,12 @@ def _cepstrum(
         raise ValueError(f"dct_type must be 2, got {dct_type}")
     basis = cosines(count, filters, checks.member("norm", norm, NormMode))
 
-    def apply(waveform: Array, batch_axes: int) -> Array:
-        powers = bands.map(waveform, None, batch_axes)
+    def apply(waveform: Array, batch_axes: int, lengths: Array | None) -> Array:
+        if lengths is None:
+            powers = bands.map(waveform, None, batch_axes)
+        else:
+            each = namespace(lengths).reshape(lengths, waveform.shape[:batch_axes])
+            powers, *_ = bands.run_clips(waveform, each, -1, None)
         logs = (
             namespace(powers).log(powers + _LOG_OFFSET)
             if natural_log
@@ -115,4 +121,4 @@ def _cepstrum(
         )
         return project(basis.like(logs), logs)
 
-    return AudioStage(apply)
+    return AudioStage(apply).timed(bands.timing and bands.timing.lengths)

@@ -47,7 +47,7 @@ def amplitude_to_db(
             lowest = xp.maximum(peak * 10 ** (-depth / per_decade), lowest)
         return per_decade * xp.log10(xp.maximum(values, lowest)) - reference
 
-    return AudioStage(convert)(spectrogram, key=key)
+    return AudioStage(convert).timed(reads=None)(spectrogram, key=key)
 
 
 @transform
@@ -58,4 +58,4 @@ def db_to_amplitude(x: Array, ref: float, power: float, *, key: KeyLike = None) 
     array([ 1., 10.])
     """
     ref, rate = checks.number("ref", ref), checks.number("power", power) * math.log(10) / 10
-    return map_values(lambda x: ref * namespace(x).exp(rate * as_samples(x)))(x, key=key)
+    return map_values(lambda x: ref * namespace(x).exp(rate * as_samples(x))).timed()(x, key=key)

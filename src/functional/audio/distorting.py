@@ -36,7 +36,7 @@ def contrast(waveform: Array, enhancement_amount: Varying = 75.0, *, key: KeyLik
         return xp.sin(xp.sin(angles * 4) * (as_factor(enhancement_amount, angles) / 750) + angles)
 
     amount = varying.number("enhancement_amount", enhancement_amount, 0, 100)
-    return AudioStage(enhance, enhancement_amount=amount)(waveform, key=key)
+    return AudioStage(enhance, enhancement_amount=amount).timed()(waveform, key=key)
 
 
 @transform
@@ -62,4 +62,4 @@ def overdrive(waveform: Array, gain: Varying = 20.0, color: Varying = 20.0, *, k
         )
 
     gain, color = varying.number("gain", gain, 0, 100), varying.number("color", color, 0, 100)
-    return AudioStage(distort, gain=gain, color=color)(waveform, key=key)
+    return AudioStage(distort, gain=gain, color=color).timed()(waveform, key=key)

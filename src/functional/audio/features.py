@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..._core import checks
-from ..._core.arrays import Array, beside, namespace, take
+from ..._core.arrays import Array, beside, fresh_copy, namespace, take
 from ..._core.dtypes import cast
 from ..._core.enums import BorderType
 from ..._core.keys import KeyLike
-from ..primitives.audio.samples import pad_time
+from ..primitives.audio.padded import pad_clips, times
 from ..stages import transform
 from .stage import SPECTROGRAM, AudioStage, by_rows, floats, on_rows
 
@@ -30,11 +30,11 @@ def compute_deltas(
     checks.member("pad_mode", pad_mode, BorderType)
     spread = reach * (reach + 1) * (2 * reach + 1) / 3
 
-    def slopes(rows: Array) -> Array:
+    def slopes(rows: Array, lengths: Array | None) -> Array:
         frames = rows.shape[-1]
         if frames == 0:
             return rows
-        padded = pad_time(rows, reach, reach, pad_mode)
+        padded = pad_clips(rows, lengths, reach, reach, pad_mode)
 
         def rise(step: int) -> Array:
             later, earlier = (padded[..., start : start + frames] for start in (reach + step, reach - step))
@@ -53,6 +53,7 @@ def sliding_window_cmn(
     center: bool = False,
     norm_vars: bool = False,
     *,
+    time_last: bool = False,
     key: KeyLike = None,
 ) -> Array:
     """Subtract from (..., time, feature) its mean over a sliding window. Note the order of the axes.
@@ -64,6 +65,7 @@ def sliding_window_cmn(
             that would pass an end slides back inside.
         min_cmn_window: Without `center`, the windows of the first frames reach at least to this frame.
         norm_vars: Also divide by the standard deviation. A feature that does not vary gives 0.
+        time_last: Take and give (..., feature, time), as the other ops do.
 
     >>> F.sliding_window_cmn([[1.0], [3.0], [8.0]], 1, 2).T
     array([[-1. ,  1. ,  2.5]])
@@ -71,6 +73,7 @@ def sliding_window_cmn(
     cmn_window = checks.integer("cmn_window", cmn_window, low=int(checks.flag("center", center)))
     min_cmn_window = checks.integer("min_cmn_window", min_cmn_window)
     checks.flag("norm_vars", norm_vars)
+    axes = SPECTROGRAM if checks.flag("time_last", time_last) else ("time", "feature")
 
     def normalize(rows: Array) -> Array:
         xp, frames = namespace(rows), rows.shape[1]
@@ -91,11 +94,32 @@ def sliding_window_cmn(
         ]
         return xp.astype(xp.concat(parts, axis=1), rows.dtype, copy=False)
 
-    def apply(features: Array, batch_axes: int) -> Array:
-        result = by_rows(normalize, floats(features, batch_axes, ("time", "feature")), 2)
-        return result[..., 0, :] if result.shape[batch_axes:-1] == (1,) else result
+    def at_ends(x: Array, result: Array, lengths: Array) -> Array:
+        """The frames whose windows would pass the end of a padded clip all share its last window."""
+        xp, now = namespace(x), times(x, x.shape[-2])[:, None]
+        stops = xp.maximum(now - cmn_window // 2, 0) + cmn_window if center else min_cmn_window
+        inside = (now < lengths) & (now >= lengths - (cmn_window if center else lengths))
+        count = xp.maximum(xp.sum(xp.astype(inside, x.dtype), axis=-2, keepdims=True), 1.0)
+        last = xp.sum(xp.where(now == lengths - 1, x, 0.0), axis=-2, keepdims=True)
+        values = x - last - xp.sum(xp.where(inside, x - last, 0.0), axis=-2, keepdims=True) / count
+        if norm_vars:
+            values = _scaled(values, xp.sum(xp.where(inside, values**2, 0.0), axis=-2, keepdims=True) / count)
+        return xp.where(lengths < stops, values, result)
 
-    return AudioStage(apply)(features, key=key)
+    def apply(features: Array, batch_axes: int, lengths: Array | None) -> Array:
+        x = floats(features, batch_axes, axes)
+        x = x.mT if time_last else x
+        result = by_rows(normalize, x, 2)
+        if lengths is not None:
+            result = at_ends(x, result, lengths)
+        if time_last:
+            return fresh_copy(result.mT)
+        return result[..., 0, :] if result.shape[batch_axes:-1] == (1,) and lengths is None else result
+
+    stage = AudioStage(apply).timed(reads=-1 if time_last else -2)
+    if not center and min_cmn_window > cmn_window + 1:  # The last windows of a short clip then differ.
+        stage.timing = None
+    return stage(features, key=key)
 
 
 def _normalized(rows: Array, now: Array, starts: Array, anchors: Array, stops: Array, scaled: bool) -> Array:
@@ -120,8 +144,9 @@ def _normalized(rows: Array, now: Array, starts: Array, anchors: Array, stops: A
     before, after = moments(-1, anchors - starts), moments(1, stops - 1 - anchors)
     means = before[0] + after[0]
     result = take(rows, now, 1) - take(rows, anchors, 1) - means
-    if not scaled:
-        return result
-    variances = before[1] + after[1] - means**2
-    flat = variances <= 0
-    return xp.where(flat, 0.0, result / xp.sqrt(xp.where(flat, 1.0, variances)))
+    return _scaled(result, before[1] + after[1] - means**2) if scaled else result
+
+
+def _scaled(values: Array, variances: Array) -> Array:
+    xp, flat = namespace(values), variances <= 0
+    return xp.where(flat, 0.0, values / xp.sqrt(xp.where(flat, 1.0, variances)))

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core import checks, limits
-from ..._core.arrays import Array, beside
+from ..._core.arrays import Array, beside, namespace
 from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.fourier import band_powers, frame_spectra, overlap_add
+from ..primitives.audio.fourier import add_frames, band_powers, frame_spectra, overlap_add
+from ..primitives.audio.padded import pad_clips, times
 from ..primitives.audio.samples import check_length, excerpt, joined, pad_time
 from .arguments import count_or
 
@@ -81,22 +82,25 @@ class Framing(NamedTuple):
     def bins(self) -> int:
         return self.n_fft // 2 + 1
 
-    def frame_count(self, length: int) -> int:
+    def frame_count(self, length: Array) -> Array:
         return (length + 2 * (self.pad + self.margin) - self.n_fft) // self.hop + 1
 
-    def natural_length(self, frames: int) -> int:
+    def frame_counts(self, lengths: Array) -> Array:
+        """For padded clips, of which an empty one has no frames."""
+        return namespace(lengths).where(lengths > 0, self.frame_count(lengths), 0)
+
+    def natural_length(self, frames: Array) -> Array:
         return self.n_fft + self.hop * (frames - 1) - 2 * self.margin
 
     def spectra(self, rows: Array) -> Array:
         """Complex (rows, frames, bins)."""
         return frame_spectra(self._padded(rows, 2 * self.bins), self.window, self.hop)
 
-    def powers(self, rows: Array, power: float, bank: Constant | None = None) -> Array:
+    def powers(self, rows: Array, lengths: Array | None, power: float, bank: Constant | None = None) -> Array:
         """(rows, bins, frames), or (rows, bands, frames) with a bank. Complex if `power` is 0."""
         height = self.bins if bank is None else len(bank.values)
-        return band_powers(
-            self._padded(rows, height if power else 2 * height), self.window, self.hop, power, bank
-        )
+        padded = self._padded(rows, height if power else 2 * height, lengths)
+        return band_powers(padded, self.window, self.hop, power, bank)
 
     def frame_reader(self, rows: Array) -> Callable[[int, int], Array]:
         """Gives the complex (rows, bins, frames) from a start to a stop, with zeros after the last frame."""
@@ -108,7 +112,7 @@ class Framing(NamedTuple):
 
         return read
 
-    def _padded(self, rows: Array, height: int) -> Array:
+    def _padded(self, rows: Array, height: int, lengths: Array | None = None) -> Array:
         length = rows.shape[-1]
         if length == 0:
             raise ValueError("the waveform is empty, so it has no spectrum")
@@ -118,7 +122,8 @@ class Framing(NamedTuple):
                 "pass center=True"
             )
         check_length(rows, height, self.frame_count(length))
-        return pad_time(pad_time(rows, self.pad, self.pad), self.margin, self.margin, self.pad_mode)
+        lengths = None if lengths is None else lengths + 2 * self.pad
+        return pad_clips(pad_time(rows, self.pad, self.pad), lengths, self.margin, self.margin, self.pad_mode)
 
     def invertible(self) -> "Framing":
         """Refuse frames between which some samples have no weight."""
@@ -138,6 +143,20 @@ class Framing(NamedTuple):
         finish = self._finishing(like, frames, length)
         return lambda spectra: finish(overlap_add(spectra, self.window, self.hop))
 
+    def inverse_of_clips(self, spectra: Array, counts: Array, length: int | None) -> Array:
+        """`inverse` of rows that have only a column of `counts` frames, and zeros after those."""
+        xp, frames = namespace(spectra), spectra.shape[1]
+        summed = overlap_add(spectra, self.window, self.hop)
+        squares = self.window.like(summed) ** 2
+        weights = add_frames(xp.where((times(counts, frames) < counts)[..., None], squares, 0.0), self.hop)
+        unreached = weights < _NO_WEIGHT * float(self.window.values.max()) ** 2
+        wave = xp.where(unreached, 0.0, summed / xp.where(unreached, 1.0, weights))
+        return excerpt(wave, *self._extent(frames, length))
+
+    def _extent(self, frames: int, length: int | None) -> tuple[int, int]:
+        start = self.margin + (0 if length is None else self.pad)
+        return start, start + (self.natural_length(frames) if length is None else length)
+
     def inverse_of_blocks(self, like: Array, frames: int, length: int, blocks: Iterable[Array]) -> Array:
         """`inverse` of spectra that come a run of frames at a time."""
 
@@ -156,8 +175,7 @@ class Framing(NamedTuple):
         """The function that cuts added frames to length, and undoes their windows."""
         if frames == 0:
             raise ValueError("the spectrogram has no frames")
-        start = self.margin + (0 if length is None else self.pad)
-        stop = start + (self.natural_length(frames) if length is None else length)
+        start, stop = self._extent(frames, length)
         limits.check_output(
             (like.shape[0], max(stop, self.hop * frames)), np.dtype(name_of(like.dtype)).itemsize
         )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from ..._core import checks
 from ..._core.arrays import Array, fresh_copy, namespace
 from ..._core.keys import KeyLike
+from ..primitives.audio.padded import zero_beyond
 from ..primitives.audio.recurrence import linear_filter
 from ..stages import Stage, transform
-from .stage import AudioStage, by_rows, floats, keeping_half, require_floats
+from .stage import AudioStage, by_rows, floats, keeping_half, per_row, require_floats
 
 __all__ = ["biquad", "filtfilt", "lfilter"]
 
@@ -90,16 +91,17 @@ def filter_stage(
     filler = (0.0,) * (3 - len(a))  # Kernels are quickest on biquads.
     zeros, poles = ((*(float(value / a[0]) for value in values), *filler) for values in (b, a))
 
-    def run(rows: Array) -> Array:
+    def run(rows: Array, lengths: Array | None) -> Array:
         if rows.shape[-1] == 0:
             return rows
         if not both_ways:
             return linear_filter(rows, zeros, poles, clamp)
         flip = namespace(rows).flip
-        rows = flip(linear_filter(rows, zeros, poles, False), axis=-1)
+        rows = flip(zero_beyond(linear_filter(rows, zeros, poles, False), lengths), axis=-1)
         return fresh_copy(flip(linear_filter(rows, zeros, poles, clamp), axis=-1))
 
-    def apply(waveform: Array, batch_axes: int) -> Array:
-        return keeping_half(by_rows(run, floats(require_floats(waveform), batch_axes)), waveform)
+    def apply(waveform: Array, batch_axes: int, lengths: Array | None) -> Array:
+        x = floats(require_floats(waveform), batch_axes)
+        return keeping_half(by_rows(lambda rows: run(rows, per_row(lengths, x)), x), waveform)
 
     return AudioStage(apply)

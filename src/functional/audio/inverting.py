@@ -16,7 +16,7 @@ from ..primitives.audio.samples import as_complex, from_pairs
 from ..primitives.control import Arrays
 from ..stages import transform
 from .framing import Framing
-from .stage import SPECTROGRAM, AudioStage, by_rows, complex_numbers, floats
+from .stage import SPECTROGRAM, AudioStage, by_rows, complex_numbers, floats, per_row, time_of_complex
 
 __all__ = ["griffin_lim", "inverse_spectrogram"]
 
@@ -57,15 +57,22 @@ def inverse_spectrogram(
     ).invertible()
     height = framing.bins if checks.flag("onesided", onesided) else n_fft
 
-    def invert(rows: Array) -> Array:
+    def invert(rows: Array, counts: Array | None) -> Array:
         xp = namespace(rows)
         _check_height(rows, height, n_fft)
         spectra = xp.matrix_transpose(rows[:, : framing.bins, :])
+        if counts is not None and rows.shape[-1]:
+            return framing.inverse_of_clips(spectra, counts[..., 0], length)
         return framing.inverse(xp.real(spectra), rows.shape[-1], length)(spectra)
 
-    return AudioStage(lambda x, batch_axes: by_rows(invert, complex_numbers(x, batch_axes, SPECTROGRAM), 2))(
-        spectrogram, key=key
-    )
+    def apply(x: Array, batch_axes: int, lengths: Array | None) -> Array:
+        numbers = complex_numbers(x, batch_axes, SPECTROGRAM)
+        return by_rows(lambda rows: invert(rows, per_row(lengths, numbers, 2)), numbers, 2)
+
+    def new_lengths(counts: Array) -> Array:
+        return namespace(counts).where(counts > 0, length or framing.natural_length(counts), 0 * counts)
+
+    return AudioStage(apply).timed(new_lengths, reads=time_of_complex, gives=-1)(spectrogram, key=key)
 
 
 @transform

@@ -13,10 +13,11 @@ from ..._core.enums import FadeShape, GainType
 from ..._core.keys import KeyLike
 from ..._core.varying import Varying
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.samples import clip_samples
+from ..primitives.audio.padded import read_from
+from ..primitives.audio.samples import clip_samples, excerpt
 from ..stages import map_values, transform
 from .arguments import amplitude_ratio, check_decibels
-from .stage import as_factor, as_samples, on_rows, scale_and_clip
+from .stage import as_factor, as_samples, on_rows, per_row, scale_and_clip
 
 __all__ = ["dc_shift", "fade", "gain", "vol"]
 
@@ -41,7 +42,7 @@ def gain(waveform: Array, gain_db: Varying = 1.0, *, key: KeyLike = None) -> Arr
         samples = as_samples(x)
         return samples * as_factor(amplitude_ratio(gain_db), samples)
 
-    return map_values(amplified, gain_db=check_decibels("gain_db", gain_db))(waveform, key=key)
+    return map_values(amplified, gain_db=check_decibels("gain_db", gain_db)).timed()(waveform, key=key)
 
 
 @transform
@@ -62,7 +63,7 @@ def vol(
         )
 
     gain = check_decibels("gain", gain) if in_decibels else varying.number("gain", gain, low=0)
-    return map_values(amplified, gain=gain)(waveform, key=key)
+    return map_values(amplified, gain=gain).timed()(waveform, key=key)
 
 
 @transform
@@ -80,7 +81,7 @@ def dc_shift(
     """
     shift = varying.number("shift", shift, -2, 2)
     knee = 0 if limiter_gain is None else varying.number("limiter_gain", limiter_gain)
-    return map_values(_shifted, shift=shift, limiter_gain=knee)(waveform, key=key)
+    return map_values(_shifted, shift=shift, limiter_gain=knee).timed()(waveform, key=key)
 
 
 def _shifted(x: Array, shift: Drawn, limiter_gain: Drawn) -> Array:
@@ -110,13 +111,28 @@ def fade(
     >>> F.fade(np.ones(6), 3, 2)
     array([0. , 0.5, 1. , 1. , 1. , 0. ])
     """
-    lengths = {"fade_in_len": fade_in_len, "fade_out_len": fade_out_len}
-    rising, falling = (checks.integer(name, value) for name, value in lengths.items())
+    given = {"fade_in_len": fade_in_len, "fade_out_len": fade_out_len}
+    rising, falling = (checks.integer(name, value) for name, value in given.items())
     checks.member("fade_shape", fade_shape, FadeShape)
 
-    def apply(rows: Array) -> Array:
+    def of_clips(rows: Array, lengths: Array) -> Array:
+        """A fade may be longer than a clip, which then gets the part that is nearest its end."""
+        width = rows.shape[-1]
+        cut_in = excerpt(_ramp(fade_shape, rising, 0).like(rows) - 1, 0, width)
+        cut_out = namespace(rows).broadcast_to(
+            _ramp(fade_shape, falling, 1).like(rows) - 1, (rows.shape[0], falling)
+        )
+        return (
+            rows
+            * (1 + cut_in)
+            * (1 + read_from(cut_out, falling - lengths, width, per_row(falling, rows), False))
+        )
+
+    def apply(rows: Array, lengths: Array | None) -> Array:
+        if lengths is not None:
+            return of_clips(rows, lengths)
         xp, length = namespace(rows), rows.shape[-1]
-        for name, value in lengths.items():
+        for name, value in given.items():
             if value > length:
                 raise ValueError(f"{name} must be at most the length of the waveform, {length}, got {value}")
         head, start = rows[:, :rising] * _ramp(fade_shape, rising, 0).like(rows), length - falling

@@ -10,6 +10,7 @@ from ..._core.draws import Drawn
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
 from ..stages import Stage, transform
+from .extents import smaller, up_to
 from .stage import SPECTROGRAM, AudioStage, as_factor, as_samples, check_rank
 
 __all__ = ["frequency_masking", "mask_along_axis", "mask_along_axis_iid", "time_masking"]
@@ -118,25 +119,23 @@ def _masking(
         max(varying.extremes(extent), default=0) for extent in ([width] if random else [width, start])
     )
 
-    def size_of(x: Array, batch_axes: int) -> int:
+    def size_of(x: Array, batch_axes: int, lengths: Array | None) -> int:
         check_rank(x, batch_axes, SPECTROGRAM)
-        if reach > x.shape[axis]:
+        if reach > x.shape[axis] and (lengths is None or axis != -1):
             extent = f"{name}={width}" + ("" if random else f" from mask_start={start}")
             raise ValueError(
                 f"a mask of {extent} does not fit a {SPECTROGRAM[axis]} axis of length {x.shape[axis]}"
             )
         return int(x.shape[axis])
 
-    def draw(blank: Array, key: Key, **arguments: Drawn) -> dict[str, Drawn]:
-        size, widest = size_of(blank, 0), arguments[name]
-        for_width, for_start = random_words(None, key, math.prod(blank.shape[:-2]))
-        count = draws.below(
-            for_width, 1 + (widest if draws.is_number(widest) else draws.clip(widest, 0, size)[..., None])
-        )
-        return {"mask_start": draws.below(for_start, size - count + 1), "mask_width": count}
+    def draw(blank: Array, key: Key, lengths: Array | None, **arguments: Drawn) -> dict[str, Drawn]:
+        size = size_of(blank, 0, lengths)
+        words = random_words(None, key, math.prod(blank.shape[:-2]))
+        first, count = draw_spans(*words, arguments[name], size if lengths is None or axis != -1 else lengths)
+        return {"mask_start": first, "mask_width": count}
 
     def apply(x: Array, batch_axes: int, mask_start: Drawn, mask_value: Drawn, **drawn: Drawn) -> Array:
-        size, values, xp = size_of(x, batch_axes), as_samples(x), namespace(x)
+        size, values, xp = size_of(x, batch_axes, drawn["lengths"]), as_samples(x), namespace(x)
         first, count = mask_start, drawn["mask_width" if random else name]
         if random:
             first, count = (xp.reshape(edge, (*x.shape[:-2], 1, 1)) for edge in (first, count))
@@ -145,4 +144,12 @@ def _masking(
             (positions >= first) & (positions < first + count), as_factor(mask_value, values), values
         )
 
-    return AudioStage(apply, draw if random else None, mask_start=start, mask_value=value, **{name: width})
+    arguments = {"mask_start": start, "mask_value": value, name: width}
+    return AudioStage(apply, draw if random else None, **arguments).timed()
+
+
+def draw_spans(for_width: Array, for_start: Array, widest: Drawn, size: Drawn) -> tuple[Array, Array]:
+    """Starts and widths that fit `size`, from random words with one for each span along their last axis."""
+    widest, size = (n if draws.is_number(n) else n[..., None] for n in (widest, size))
+    count = up_to(for_width, smaller(draws.clip(widest, 0), size))
+    return up_to(for_start, size - count), count

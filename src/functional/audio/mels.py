@@ -54,7 +54,8 @@ def mel_spectrogram(
     checks.flag("onesided", onesided)
     checks.member("mel_scale", mel_scale, MelType)
     bank = mel_bank(framing.bins, f_min, f_max, n_mels, sample_rate, norm, mel_scale)
-    return on_rows(lambda rows: framing.powers(rows, power, bank))(waveform, key=key)
+    stage = on_rows(lambda rows, lengths: framing.powers(rows, lengths, power, bank))
+    return stage.timed(framing.frame_counts)(waveform, key=key)
 
 
 @transform
@@ -79,9 +80,10 @@ def mel_scale(
     (40, 3)
     """
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
-    return on_rows(
+    stage = on_rows(
         lambda rows: project(bank.like(rows), _checked(rows, "n_stft", n_stft, n_mels)), SPECTROGRAM
-    )(spectrogram, key=key)
+    )
+    return stage.timed()(spectrogram, key=key)
 
 
 @transform
@@ -127,9 +129,8 @@ def inverse_mel_scale(
         momentum,
     )
     bank = mel_bank(checks.count("n_stft", n_stft), f_min, f_max, n_mels, sample_rate, norm, mel_type)
-    return on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)(
-        spectrogram, key=key
-    )
+    stage = on_rows(lambda rows: unmix(_checked(rows, "n_mels", n_mels, n_stft), bank, descent), SPECTROGRAM)
+    return stage.timed()(spectrogram, key=key)
 
 
 def _checked(rows: Array, name: str, height: int, new_height: int) -> Array:

@@ -74,7 +74,7 @@ def flanger(
         sweep = Sweep(delays, offsets[:channels], taps)
         return keeping_half(by_rows(lambda rows: swept_delay(rows, sweep, feedback, mix), samples), waveform)
 
-    return AudioStage(apply)(waveform, key=key)
+    return AudioStage(apply).timed()(waveform, key=key)
 
 
 @transform
@@ -112,7 +112,7 @@ def phaser(
     delays = _delays(checks.flag("sinusoidal", sinusoidal), period, longest - 1, 0, whole=True)
     sweep = Sweep(delays, ((int(0.25 * period + 0.5) + 1) % period,), 1)
     mix = Mix(gain, 0.0, gain * feedback)
-    return on_rows(lambda rows: swept_delay(rows, sweep, feedback, mix))(waveform, key=key)
+    return on_rows(lambda rows: swept_delay(rows, sweep, feedback, mix)).timed()(waveform, key=key)
 
 
 @lru_cache(maxsize=16)

@@ -80,9 +80,8 @@ def detect_pitch_frequency(
         periods = pad_time(cast(best, "float32") + (skipped + 1), middle, 0, BorderType.EDGE)
         return sample_rate / xp.sort(frames_of(periods, win_length, 1), axis=-1)[..., middle]
 
-    return AudioStage(lambda x, batch_axes: by_rows(detect, floats(require_floats(x), batch_axes)))(
-        waveform, key=key
-    )
+    stage = AudioStage(lambda x, batch_axes: by_rows(detect, floats(require_floats(x), batch_axes)))
+    return stage.timed(lambda lengths: -(-lengths // size) - win_length // 2)(waveform, key=key)
 
 
 @lru_cache(maxsize=8)

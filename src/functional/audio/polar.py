@@ -1,11 +1,14 @@
 """Magnitudes and angles. The input has a complex dtype, or is real with a last axis of (real, imaginary)."""
 
+from collections.abc import Callable
+from typing import Any
+
 from ..._core import checks
 from ..._core.arrays import Array, namespace
 from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import magnitude
 from ..stages import transform
-from .stage import AudioStage, complex_numbers
+from .stage import AudioStage, complex_numbers, time_of_complex
 
 __all__ = ["angle", "complex_norm", "magphase"]
 
@@ -17,7 +20,7 @@ def angle(x: Array) -> Array:
     >>> F.angle([[1.0, 0.0], [0.0, 1.0]])
     array([0.        , 1.57079633])
     """
-    return AudioStage(lambda x, batch_axes: _angle(complex_numbers(x, batch_axes)))(x)
+    return _on_complex(_angle)(x)
 
 
 @transform
@@ -28,7 +31,7 @@ def complex_norm(x: Array, power: float = 1.0, *, key: KeyLike = None) -> Array:
     array([25.])
     """
     power = checks.number("power", power, low=0)
-    return AudioStage(lambda x, batch_axes: magnitude(complex_numbers(x, batch_axes), power))(x, key=key)
+    return _on_complex(lambda numbers: magnitude(numbers, power))(x, key=key)
 
 
 @transform
@@ -40,12 +43,16 @@ def magphase(x: Array, power: float = 1.0, *, key: KeyLike = None) -> tuple[Arra
     """
     power = checks.number("power", power, low=0)
 
-    def split(x: Array, batch_axes: int) -> tuple[Array, Array]:
-        numbers = complex_numbers(x, batch_axes)
+    def split(numbers: Array) -> tuple[Array, Array]:
         return magnitude(numbers, power), _angle(numbers)
 
-    parts: tuple[Array, Array] = AudioStage(split)(x, key=key)
+    parts: tuple[Array, Array] = _on_complex(split)(x, key=key)
     return parts
+
+
+def _on_complex(work: Callable[[Array], Any]) -> AudioStage:
+    stage = AudioStage(lambda x, batch_axes: work(complex_numbers(x, batch_axes)))
+    return stage.timed(reads=time_of_complex, gives=-1)
 
 
 def _angle(numbers: Array) -> Array:

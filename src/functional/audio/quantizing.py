@@ -12,6 +12,7 @@ from ..._core.enums import DensityFunction
 from ..._core.keys import Key, KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.noise import round_with_noise
+from ..primitives.audio.padded import along_first, gather, times
 from ..primitives.audio.samples import pad_time
 from ..stages import map_values, transform
 from .stage import AudioStage, as_samples, floats
@@ -38,7 +39,7 @@ def mu_law_encoding(waveform: Array, quantization_channels: int = 256, *, key: K
         xp, samples = namespace(x), as_samples(x)
         return cast(xp.copysign(xp.log1p(xp.abs(samples) * mu), samples) * scale + (mu + 1) / 2, "int32")
 
-    return map_values(encode)(waveform, key=key)
+    return map_values(encode).timed()(waveform, key=key)
 
 
 @transform
@@ -55,7 +56,7 @@ def mu_law_decoding(codes: Array, quantization_channels: int = 256, *, key: KeyL
         xp, logs = namespace(x), (as_samples(x) - mu / 2) * scale
         return xp.copysign(xp.expm1(xp.abs(logs)), logs) * (1 / mu)
 
-    return map_values(decode)(codes, key=key)
+    return map_values(decode).timed()(codes, key=key)
 
 
 def _mu(quantization_channels: int) -> int:
@@ -85,13 +86,19 @@ def dither(
     table = _noise_table(checks.member("density_function", density_function, DensityFunction))
     checks.flag("noise_shaping", noise_shaping)
 
-    def apply(waveform: Array, batch_axes: int, key: Key) -> Array:
+    def apply(waveform: Array, batch_axes: int, key: Key, lengths: Array | None) -> Array:
         samples = floats(waveform, batch_axes)
         xp = namespace(samples)
 
         def rounded(x: Array, steps: int) -> Array:
             rows = xp.reshape(x, (math.prod(x.shape[:batch_axes]), math.prod(x.shape[batch_axes:])))
-            return xp.reshape(round_with_noise(rows, key, table, steps), x.shape)
+            if lengths is None or rows.shape[1] == x.shape[-1]:
+                return xp.reshape(round_with_noise(rows, key, table, steps), x.shape)
+            # The noise runs on from one channel to the next, so the padding between them must go.
+            places, width, own = times(rows), x.shape[-1], along_first(xp.maximum(lengths, 1), rows)
+            packed = gather(rows, xp.minimum(places // own * width + places % own, rows.shape[1] - 1))
+            result = round_with_noise(packed, key, table, steps)
+            return xp.reshape(gather(result, places // width * own + places % width), x.shape)
 
         if not noise_shaping or samples.shape[-1] == 0:
             return rounded(samples, _STEPS)

@@ -6,6 +6,7 @@ from ..._core import checks
 from ..._core.arrays import Array
 from ..._core.enums import ResampleMethod
 from ..._core.keys import KeyLike
+from ..primitives.audio.padded import scaled_up
 from ..primitives.audio.polyphase import Sinc, polyphase
 from ..primitives.audio.samples import check_length
 from ..stages import transform
@@ -51,8 +52,8 @@ def resample(
     sinc = Sinc(old // common, new // common, zeros, fraction("rolloff", rolloff), beta if kaiser else None)
 
     def convert(rows: Array) -> Array:
-        length = -(-rows.shape[-1] * new // old)
+        length = scaled_up(rows.shape[-1], new, old)
         check_length(rows, length)
         return rows if old == new or length == 0 else polyphase(rows, sinc, length)
 
-    return on_rows(convert)(waveform, key=key)
+    return on_rows(convert).timed(lambda lengths: scaled_up(lengths, sinc.up, sinc.down))(waveform, key=key)

@@ -52,15 +52,15 @@ def spectrogram(
     power = checks.number("power", power, low=0)
     checks.flag("onesided", onesided)
 
-    def transform(rows: Array) -> Array:
+    def transform(rows: Array, lengths: Array | None) -> Array:
         xp = namespace(rows)
-        result = framing.powers(rows, power)
+        result = framing.powers(rows, lengths, power)
         if not onesided:
             negative = xp.flip(result[:, 1 : (n_fft + 1) // 2, :], axis=1)
             result = fresh_copy(xp.concat([result, negative if power else xp.conj(negative)], axis=1))
         return result if power else to_pairs(result)
 
-    return on_rows(transform)(waveform, key=key)
+    return on_rows(transform).timed(framing.frame_counts, gives=-1 if power else -2)(waveform, key=key)
 
 
 @transform
@@ -90,13 +90,13 @@ def spectral_centroid(
     bank = _moments(framing.bins, checks.count("sample_rate", sample_rate) // 2)
     undefined = np.nan if silent_value is None else checks.number("silent_value", silent_value)
 
-    def centroid(rows: Array) -> Array:
+    def centroid(rows: Array, lengths: Array | None) -> Array:
         xp = namespace(rows)
-        sums = framing.powers(rows, 1.0, bank)
+        sums = framing.powers(rows, lengths, 1.0, bank)
         total, moment = sums[:, :1, :], sums[:, 1:, :]
         return xp.where(total == 0, undefined, moment / xp.where(total == 0, 1.0, total))
 
-    return on_rows(centroid)(waveform, key=key)
+    return on_rows(centroid).timed(framing.frame_counts)(waveform, key=key)
 
 
 @lru_cache(maxsize=64)

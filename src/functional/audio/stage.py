@@ -1,15 +1,19 @@
 """What every audio transform does first: check the axes and the dtype of its input."""
 
+import inspect
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
+
+import numpy as np
 
 from ..._core import draws
-from ..._core.arrays import Array, namespace
+from ..._core.arrays import Array, beside, namespace
 from ..._core.draws import Drawn
 from ..._core.dtypes import FLOATS, REALS, cast, dtype_name
+from ..primitives.audio.padded import along_first
 from ..primitives.audio.samples import clip_samples, from_pairs, to_pairs
-from ..stages import Sample, Stage
+from ..stages import Sample
 from ..stages.action import Action, Drawing
 from ..stages.base import Values, ValueStage, quietly
 
@@ -24,6 +28,11 @@ class AudioStage(ValueStage):
 
     def __init__(self, apply: Callable[..., Any], draw: Drawing | None = None, **arguments: Any) -> None:
         super().__init__(Action(apply, draw, arguments))
+        if self.timing:
+            self.timed()
+
+    def timed(self, lengths: Callable[..., Array] | None = None, **axes: Any) -> Self:
+        return super().timed(lengths, **{"reads": -1, **axes})
 
     def takes_stack(self, batch: Sample) -> bool:
         return batch.size > 0  # Some libraries' transforms and reductions refuse an empty batch.
@@ -34,18 +43,37 @@ class AudioStage(ValueStage):
 
 
 class _OnFloats(AudioStage):
-    def map(self, x: Array, key: Any, batch_axes: int, *, recorded: bool = True) -> Any:
-        return super().map(floats(x, batch_axes), key, batch_axes, recorded=recorded)
+    def _inputs(self, x: Array, key: Any, batch_axes: int, *others: Any) -> tuple[Array, dict[str, Any]]:
+        return super()._inputs(floats(x, batch_axes), key, batch_axes, *others)
 
 
-def map_audio(apply: Callable[..., Array], draw: Drawing | None = None, **arguments: Any) -> Stage:
+def map_audio(apply: Callable[..., Array], draw: Drawing | None = None, **arguments: Any) -> AudioStage:
     """As `map_values`, for waveforms or spectrograms: `apply` gets floats, with time along the last axis."""
     return _OnFloats(apply, draw, **arguments)
 
 
-def on_rows(process: Callable[[Array], Array], axes: Axes = WAVEFORM) -> AudioStage:
-    """A stage that hands `process` floats with `axes`, and one axis before those for all the leading ones."""
-    return AudioStage(lambda x, batch_axes: by_rows(process, floats(x, batch_axes, axes), len(axes)))
+def on_rows(process: Callable[..., Array], axes: Axes = WAVEFORM) -> AudioStage:
+    """A stage that hands `process` floats with `axes`, and one axis before those for all the leading ones.
+
+    If it names `lengths`, it also gets that of each row, or None.
+    """
+    if "lengths" not in inspect.signature(process).parameters:
+        return AudioStage(lambda x, batch_axes: by_rows(process, floats(x, batch_axes, axes), len(axes)))
+
+    def apply(x: Array, batch_axes: int, lengths: Array | None) -> Array:
+        x = floats(x, batch_axes, axes)
+        return by_rows(lambda rows: process(rows, per_row(lengths, x, len(axes))), x, len(axes))
+
+    return AudioStage(apply)
+
+
+def per_row(values: Drawn, x: Array, kept: int = 1) -> Array | None:
+    """A number, or one for each clip, as a column with one for each of the rows that `by_rows` makes."""
+    if values is None:
+        return None
+    xp, leading = namespace(x), x.shape[: x.ndim - kept]
+    column = along_first(beside(np.int32(values) if type(values) is int else values, x), x)
+    return xp.reshape(xp.broadcast_to(column, (*leading, *[1] * kept)), (math.prod(leading), *[1] * kept))
 
 
 def by_rows(process: Callable[[Array], Array], x: Array, kept: int = 1) -> Array:
@@ -111,6 +139,10 @@ def complex_numbers(x: Array, batch_axes: int, axes: Axes = ()) -> Array:
             f"({', '.join(['...', *axes, '2'])}), got shape {tuple(x.shape[batch_axes:])}"
         )
     return from_pairs(as_samples(x))
+
+
+def time_of_complex(x: Array) -> int:
+    return -1 if is_complex(x) else -2
 
 
 def in_form_of(numbers: Array, x: Array) -> Array:

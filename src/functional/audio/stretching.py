@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -12,16 +13,18 @@ from ..._core.dtypes import REALS, dtype_name
 from ..._core.enums import WindowType
 from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import direction
+from ..primitives.audio.padded import scaled_up, zero_beyond
 from ..primitives.audio.samples import check_length, excerpt, joined, time_blocks
 from ..stages import Stage, stage_of, transform
 from .arguments import count_or
 from .framing import Framing
 from .resampling import resample
-from .stage import SPECTROGRAM, AudioStage, complex_numbers, in_form_of, on_rows
+from .stage import SPECTROGRAM, AudioStage, complex_numbers, in_form_of, on_rows, time_of_complex
 
 __all__ = ["phase_vocoder", "pitch_shift", "time_stretch"]
 
 _MOST_OCTAVES = 10
+_FINEST = 2**26  # The terms of a ratio for `scaled_up` stay below this.
 
 
 @transform
@@ -72,7 +75,13 @@ def _vocoder(rate: float, name: str, bins: int) -> Stage:
             raise ValueError(f"{name} is for {bins} frequencies, but the spectrogram has {numbers.shape[-2]}")
         return in_form_of(numbers if rate == 1 or numbers.shape[-1] == 0 else _stretched(numbers, rate), x)
 
-    return AudioStage(apply)
+    return AudioStage(apply).timed(partial(_divided, rate=rate), reads=time_of_complex)
+
+
+def _divided(lengths: Array, rate: float) -> Array:
+    """`_stretched_count` for an array."""
+    ratio = Fraction(min(max(rate, 1 / _FINEST), _FINEST)).limit_denominator(int(_FINEST / max(rate, 1)) + 1)
+    return scaled_up(lengths, ratio.denominator, ratio.numerator)
 
 
 def _stretched(numbers: Array, rate: float) -> Array:
@@ -141,10 +150,24 @@ def pitch_shift(
     framing = Framing.checked(n_fft, win_length, hop_length, window, hops_per_window=4).invertible()
     resampling = stage_of(resample, orig_freq=max(sample_rate / rate, 1), new_freq=sample_rate)
 
-    def shift(rows: Array) -> Array:
+    def of_clips(rows: Array, lengths: Array) -> Array:
+        frames = framing.frame_counts(lengths)
+        counts = _divided(frames, rate)
+        spectra = zero_beyond(_stretched(zero_beyond(framing.powers(rows, lengths, 0), frames), rate), counts)
+        slowed = framing.inverse_of_clips(spectra.mT, counts, max(int(rows.shape[-1] / rate + 0.5), 1))
+        halves = -_divided(-2 * lengths, rate)  # Rounded down, so that the next line rounds to the nearest.
+        slowed_lengths = namespace(rows).maximum((halves + 1) // 2, 1)
+        shifted, *_ = resampling.run_clips(
+            zero_beyond(slowed, slowed_lengths), slowed_lengths[:, 0], -1, None
+        )
+        return fresh_copy(excerpt(shifted, 0, rows.shape[-1]))
+
+    def shift(rows: Array, lengths: Array | None) -> Array:
         xp, length = namespace(rows), rows.shape[-1]
         if rate == 1 or length == 0:
             return rows
+        if lengths is not None:
+            return of_clips(rows, lengths)
         read, frames = framing.frame_reader(rows), framing.frame_count(length)
         blocks = _stretched_blocks(read, frames, rate, rows.shape[0] * framing.bins * frames)
         new_length = max(int(length / rate + 0.5), 1)

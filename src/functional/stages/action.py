@@ -52,8 +52,16 @@ class Action:
     def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
         return self.apply(subject, self.values(subject, key, batch, recorded=recorded))
 
-    def values(self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True) -> dict[str, Any]:
-        """All that `apply` may name. `batch` is (N,) for a batch and () for a sample."""
+    def names(self, parameter: str) -> bool:
+        return parameter in self._for_apply
+
+    def values(
+        self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True, **known: Any
+    ) -> dict[str, Any]:
+        """All that `apply` may name. `batch` is (N,) for a batch and () for a sample.
+
+        The draw may also name what is `known` of the input.
+        """
         if self.is_fixed:
             return self._arguments
         drawn = {name: draw(key) for name, draw in self._drawn.items()} if self._drawn else {}
@@ -62,7 +70,7 @@ class Action:
             for name in self._live:
                 values[name] = _for_each_sample(batch, self._arguments[name], values[name])
         if self._draw:
-            own = self._call(self._draw, self._for_draw, subject, values)
+            own = self._call(self._draw, self._for_draw, subject, known | values)
             if type(own) is not dict:
                 raise TypeError(f"the draw of {self.op} must return a dict of values, got {own!r:.80}")
             drawn |= own

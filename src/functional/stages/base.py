@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, nullcontext
+from typing import Any, Self
 
 import numpy as np
 
-from ..._core.arrays import Array, as_array, device_of, namespace, on_device_of, upload
+from ..._core.arrays import Array, as_array, beside, device_of, namespace, on_device_of, upload
 from ..._core.errors import locate
 from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
+from ..primitives.audio.padded import along_first, zero_beyond
 from ..primitives.control import by_shard
 from .action import Action, Drawing, aligned_values
+from .clips import Timing, cut_to, only_result, padded_to, readable_lengths
 from .sample import Sample, Values as Values, collate_samples
 from .targets import KINDS, Kinds, check_unmoved
 
@@ -104,7 +106,7 @@ def wrap(result: Any) -> Values:
 
 
 class ArrayStage(Stage):
-    """A function of positional inputs. Of named targets, it changes only the images."""
+    """A function of positional inputs. Of named targets, it changes only the images, or the audio."""
 
     vectorised = True
     arity: int | None = None  # How many inputs it takes, if not any number.
@@ -124,26 +126,60 @@ class ArrayStage(Stage):
                 raise TypeError(f"this transform takes {self.arity} input(s), got {len(sample.values)}")
             return Sample(self.apply(sample.values, key, sample.batch_axes), sample.batch_axes)
         sample = sample.checked()
-        targets = sample.targets
-        for name in sample.image_names():
+        targets, axis = sample.targets, sample.time_axis
+        if axis and "lengths" in targets and (sample.size if sample.batch_axes else 1):
+            return sample.with_clips(*self.run_clips(targets["audio"], targets["lengths"], axis, key))
+        for name in ["audio"] if axis else sample.image_names():
             results = self.run(Sample((targets[name],), sample.batch_axes), key).values
-            if len(results) != 1:
-                raise TypeError(
-                    f"with named targets a step must give one image, but this gives {len(results)}"
-                )
-            check_unmoved(targets[name], results[0], sample.moving_names(), sample.batch_axes)
-            targets[name] = results[0]
+            result = only_result(results, "array" if axis else "image")
+            check_unmoved(targets[name], result, sample.moving_names(), sample.batch_axes)
+            targets[name] = result
         return sample.with_values(targets.values())
+
+    def run_clips(self, audio: Array, lengths: Array, axis: int, key: Any) -> tuple[Array, Array, int]:
+        """The new audio, lengths and time axis. Knowing nothing of the work, this runs on each clip alone."""
+        xp, before, results = namespace(audio), readable_lengths(lengths), []
+        for i, length in enumerate(before):
+            own, own_key = (audio[i, ...], key and key.at(i)) if lengths.ndim else (audio, key)
+            with naming_sample(i) if lengths.ndim else nullcontext():
+                result = only_result(self.run(Sample((cut_to(own, length, axis),)), own_key).values, "array")
+                if namespace(result) is not xp or result.ndim < -axis:
+                    raise TypeError(f"with lengths, a step must give an array over time, got {result!r:.80}")
+            results.append(result)
+        after = [result.shape[axis] for result in results]
+        results = padded_to(results, audio.shape[axis] if after == before else max(after), axis)
+        new_lengths = xp.reshape(beside(np.array(after, np.int32), audio), lengths.shape)
+        return xp.stack(results) if lengths.ndim else results[0], new_lengths, axis
 
 
 class ValueStage(ArrayStage):
     """Maps each input by an action whose values broadcast against it, and which may also name `batch_axes`.
 
-    `finish` does the same to an image.
+    `finish` does the same to an image. The action may name the `lengths` of padded clips, which are None
+    without any, and their `time_axis`. If it does, or the stage is `timed`, it gets such clips all at once.
     """
 
     def __init__(self, action: Action, finish: Finish | None = None, *, arity: int | None = None) -> None:
         self.action, self.random, self.finish, self.arity = action, action.random, finish, arity
+        self.timing = Timing() if action.names("lengths") else None
+
+    def timed(self, lengths: Callable[..., Array] | None = None, **axes: Any) -> Self:
+        """Declare that the action treats each clip as it would alone, if padded with zeros. See `Timing`."""
+        self.timing = Timing(lengths, **axes)
+        return self
+
+    @quietly
+    def run_clips(self, audio: Array, lengths: Array, axis: int, key: Any) -> tuple[Array, Array, int]:
+        if self.timing is None:
+            return super().run_clips(audio, lengths, axis, key)
+        self.timing.check(audio, axis)
+        x, values = self._inputs(audio, key, lengths.ndim, True, lengths)
+        values["time_axis"], new_axis = axis, self.timing.gives or axis
+        result, xp = only_result(wrap(self.action.apply(x, values)), "array"), namespace(x)
+        after = values["lengths"]
+        if rule := self.timing.lengths:
+            after = xp.maximum(Action(rule, None, {}).apply(after, values), 0)
+        return zero_beyond(result, after, new_axis), xp.reshape(after, lengths.shape), new_axis
 
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         results: Values = ()
@@ -152,22 +188,30 @@ class ValueStage(ArrayStage):
         return results
 
     def map(self, x: Array, key: Any, batch_axes: int, *, recorded: bool = True) -> Any:
+        return self.action.apply(*self._inputs(x, key, batch_axes, recorded, None))
+
+    def _inputs(
+        self, x: Array, key: Any, batch_axes: int, recorded: bool, lengths: Array | None
+    ) -> tuple[Array, dict[str, Any]]:
         action = self.action
         if action.is_fixed:
             values = action.values(None, None, ())
         else:
             x = joining(x, action.anchor(key))
             blank = blank_sample(x, batch_axes) if action.draws else None
-            values = action.values(blank, key, x.shape[:batch_axes], recorded=recorded)
+            lengths = None if lengths is None else joining(lengths, x)
+            values = action.values(blank, key, x.shape[:batch_axes], recorded=recorded, lengths=lengths)
             values = aligned_values(values, x, batch_axes)
-        return action.apply(x, {**values, "batch_axes": batch_axes})
+        lengths = None if lengths is None else along_first(lengths, x)
+        return x, {"lengths": lengths, "time_axis": -1, **values, "batch_axes": batch_axes}
 
 
-def map_values(apply: Callable[..., Array], draw: Drawing | None = None, **arguments: Any) -> Stage:
+def map_values(apply: Callable[..., Array], draw: Drawing | None = None, **arguments: Any) -> ValueStage:
     """A stage that gives `apply(x, ...)` for an array of any shape and dtype.
 
     `x` may have a batch axis in front, so count its axes from the end. The drawn values, and the `arguments`,
-    which may be `Varying`, arrive by name and ready to broadcast against `x`.
+    which may be `Varying`, arrive by name and ready to broadcast against `x`. If `apply` names
+    `lengths`, it takes padded clips all at once and under `jit`; otherwise it gets each alone.
 
     Args:
         draw: Gives a dict of values from `(blank, key, ...)`, where `blank` is zeros like one sample.

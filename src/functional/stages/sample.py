@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ..._core.arrays import namespace
+from .clips import AUDIO, check_clips, with_clip_kinds
 from .columns import as_columns, collate, holds_objects, sample_at, sample_count
 from .targets import KINDS, Kinds, Targets, check_names, check_targets, flags_of
 
@@ -29,7 +30,7 @@ class Sample(NamedTuple):
     @classmethod
     def named(cls, targets: Targets, kinds: Kinds) -> "Sample":
         check_names(targets, kinds)
-        return cls(tuple(targets.values()), 0, tuple(targets), kinds)
+        return cls(tuple(targets.values()), 0, tuple(targets), with_clip_kinds(targets, kinds))
 
     def as_batch(self) -> "Sample":
         """Read the entries as a user passes them to `batch`. One matrix may serve every sample."""
@@ -60,6 +61,18 @@ class Sample(NamedTuple):
             f"this transform needs the target 'image', got only {', '.join(map(repr, self.names))}"
         )
 
+    @property
+    def time_axis(self) -> int | None:
+        """That of the target `audio`, if the sample is one of audio."""
+        if "audio" not in self.names or self.names_of("image"):
+            return None
+        return next((axis for axis, kind in AUDIO.items() if self.kinds.get("audio") is kind), None)
+
+    def with_clips(self, audio: Any, lengths: Any, axis: int) -> "Sample":
+        """With new audio and lengths, which must be in their checked form."""
+        changed = self.with_targets(self.targets | {"audio": audio, "lengths": lengths}, is_checked=True)
+        return changed._replace(kinds={**self.kinds, "audio": AUDIO[axis]})
+
     def moving_names(self) -> list[str]:
         """The targets that follow the image."""
         return [name for name in self.names if name in self.kinds and self.kinds[name].move]
@@ -77,7 +90,10 @@ class Sample(NamedTuple):
         """With targets in the form of their kinds. It must be one sample, or a batch that is not ragged."""
         if self.is_checked or not self.names:
             return self
-        return self.with_targets(check_targets(self.targets, self.kinds, self.batch_axes), is_checked=True)
+        targets = check_targets(self.targets, self.kinds, self.batch_axes)
+        if "lengths" in targets and (axis := self.time_axis):
+            targets = check_clips(targets, axis, self.batch_axes)
+        return self.with_targets(targets, is_checked=True)
 
     def with_values(self, values: Iterable[Any]) -> "Sample":
         return Sample(tuple(values), self.batch_axes, self.names, self.kinds, self.is_checked)

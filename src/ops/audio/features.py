@@ -1,5 +1,7 @@
 """Statistics of features over neighbouring frames."""
 
+from dataclasses import KW_ONLY
+
 from ..._core.enums import BorderType
 from ...functional.audio import features
 from ..base import Transform
@@ -17,3 +19,5 @@ class SlidingWindowCmn(Transform, function=features.sliding_window_cmn):
     min_cmn_window: int = 100
     center: bool = False
     norm_vars: bool = False
+    _: KW_ONLY
+    time_last: bool = False

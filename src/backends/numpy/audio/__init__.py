@@ -1,5 +1,5 @@
 """Audio kernels."""
 
-from . import fourier, polyphase, recursions, samples, unmixing
+from . import fourier, padded, polyphase, recursions, samples, unmixing
 
-__all__ = ["fourier", "polyphase", "recursions", "samples", "unmixing"]
+__all__ = ["fourier", "padded", "polyphase", "recursions", "samples", "unmixing"]

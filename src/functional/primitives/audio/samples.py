@@ -34,13 +34,13 @@ def pad_time(x: Array, before: int, after: int, mode: BorderType = BorderType.CO
         head, tail = zeros_beside(x, before), zeros_beside(x, after)
     else:
         head, tail = (
-            take(x, _folded(np.arange(start, start + count), length, mode), -1)
+            take(x, folded(np.arange(start, start + count), length, mode), -1)
             for start, count in ((-before, before), (length, after))
         )
     return namespace(x).concat([head, x, tail], axis=-1)
 
 
-def _folded(positions: Array, length: int, mode: BorderType) -> Array:
+def folded(positions: Array, length: int, mode: BorderType) -> Array:
     if mode is BorderType.EDGE or length == 1:
         return np.minimum(np.maximum(positions, 0), length - 1)
     repeats_edge = mode is BorderType.SYMMETRIC
