@@ -203,3 +203,14 @@ def test_scaled_lengths_are_exact_beyond_int32_products():
     lengths = np.random.default_rng(0).integers(0, 2**29, 1000, np.int32)
     for up, down in [(160, 441), (48001, 44100), (3, 1)]:
         assert scaled_up(lengths, up, down).tolist() == [-(-n * up // down) for n in lengths.tolist()]
+
+
+def test_padded_batch_supplies_lengths():
+    clips = [noise(2, n) for n in (30, 80, 55)]
+    data = ap.dataset.GeneratorDataset(lambda: ((clip, 0) for clip in clips), ["audio", "label"])
+    [batch] = data.padded_batch(3, lengths="audio").map(MELS.batch, named=True).create_dict_iterator()
+    assert_each_is_as_alone(MELS, clips, batch["audio"], batch["lengths"], 1e-5)
+    [(audio, _, lengths)] = data.padded_batch(3, pad_info={"audio": ([2, 60], 0)}, lengths="audio")
+    assert (audio.shape, lengths.tolist()) == ((3, 2, 60), [30, 60, 55])
+    with pytest.raises(Exception, match="column 'label' has no axis"):
+        list(data.padded_batch(3, lengths="label"))

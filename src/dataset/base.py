@@ -18,7 +18,7 @@ from .._core.progress import progress_bar
 from ..functional.containers import Transforms
 from . import arguments, splitting, statistics
 from .arguments import MOST_ROWS, Columns
-from .batching import Batch, BatchSize
+from .batching import Batch, BatchSize, Measured
 from .calls import Caller
 from .devices import ToDevice
 from .dropping import Filter, SkipErrors, total_skipped
@@ -29,7 +29,7 @@ from .ordering import Concat, Repeat, Shuffle, Window, Zip
 from .rows import Names, Row
 from .sampling import Indexed
 from .seeds import OTHER_STEPS, common_seed, seed_key
-from .stacking import PadInfo, paddings
+from .stacking import ColumnPadding, PadInfo, paddings
 
 T = TypeVar("T")
 
@@ -137,6 +137,8 @@ class Dataset:
         drop_remainder: bool = False,
         num_parallel_workers: int | None = None,
         pad_info: PadInfo | None = None,
+        *,
+        lengths: str | None = None,
     ) -> "Dataset":
         """As `batch`, with rows first padded at the end of each axis. Padded boxes are not `valid`.
 
@@ -144,8 +146,14 @@ class Dataset:
             pad_info: `{}` pads every column to its largest shape in the batch, with 0 or ''.
                 `{name: (shape, value)}` pads or cuts only those columns; None as the entry, the shape or
                 one of its axes means the largest. None pads nothing.
+            lengths: A column of clips or features. It is padded, and a new column, `lengths`, tells how much
+                of each row's last axis is its own.
         """
-        step = Batch(self._node, batch_size, drop_remainder, paddings(pad_info, self._node.columns))
+        node, padded = self._node, paddings(pad_info, self._node.columns)
+        if lengths is not None:
+            [name] = self._existing("lengths", checks.text("lengths", lengths))
+            node = Measured(node, name, padded.setdefault(name, ColumnPadding()))
+        step = Batch(node, batch_size, drop_remainder, padded)
         return self._with(step, num_parallel_workers, batch_size=-1 if callable(batch_size) else batch_size)
 
     def shuffle(self, buffer_size: int) -> "Dataset":

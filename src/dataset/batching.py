@@ -6,11 +6,14 @@ from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from .._core import checks
+from .._core.arrays import as_array
 from ..functional.stages.base import wrap
 from .calls import Caller
 from .mapping import Layout
-from .nodes import DerivedNode, Epoch, Node
+from .nodes import DerivedNode, Epoch, Node, RowNode
 from .rows import Job, Row, failure
 from .stacking import ColumnPadding, PaddedStack, Stack
 
@@ -31,6 +34,29 @@ class BatchInfo(NamedTuple):
 
 
 BatchSize: TypeAlias = int | Callable[[BatchInfo], int]
+
+
+class Measured(RowNode):
+    """Adds the column `lengths`: the size of a column's last axis, or what its padding will leave of that."""
+
+    label = "lengths"
+
+    def __init__(self, parent: Node, name: str, padding: ColumnPadding) -> None:
+        super().__init__(parent)
+        if "lengths" in parent.columns:
+            raise ValueError("there is already a column named 'lengths'; rename it, or leave out lengths=")
+        self.columns, self._place = (*parent.columns, "lengths"), parent.columns.index(name)
+        self._most = (padding.shape and padding.shape[-1]) or math.inf
+
+    def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        return self.each(epoch, start, self._run)
+
+    def _run(self, job: Job) -> Row:
+        row = job.run()
+        if not (shape := as_array(row[self._place]).shape):
+            error = ValueError(f"column {self.columns[self._place]!r} has no axis whose length could be told")
+            raise failure("padded_batch", job.origin(), error)
+        return (*row, np.array(min(shape[-1], self._most), np.int32))
 
 
 class Batch(DerivedNode):

@@ -9,6 +9,7 @@ from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, composed, members_of
 from ..functional.stages import Sample
+from ..functional.stages.clips import with_clip_kinds
 from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
 from . import arguments
@@ -88,7 +89,7 @@ class Operations:
         if names is None:
             return self._stage.run(Sample(inputs), key).values
         given, expected = names
-        targets = self._stage.run(Sample(inputs, 0, given, self.kinds), key).targets
+        targets = self._stage.run(Sample(inputs, 0, given, with_clip_kinds(given, self.kinds)), key).targets
         if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, *map(flags_of, given)}:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])
