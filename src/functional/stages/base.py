@@ -193,10 +193,8 @@ class ValueStage(ArrayStage):
     def _inputs(
         self, x: Array, key: Any, batch_axes: int, recorded: bool, lengths: Array | None
     ) -> tuple[Array, dict[str, Any]]:
-        action = self.action
-        if action.is_fixed:
-            values = action.values(None, None, ())
-        else:
+        action, values = self.action, self.action.arguments
+        if not action.is_fixed:
             x = joining(x, action.anchor(key))
             blank = blank_sample(x, batch_axes) if action.draws else None
             lengths = None if lengths is None else joining(lengths, x)
