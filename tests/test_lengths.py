@@ -5,7 +5,7 @@ import dataclasses
 import jax
 import numpy as np
 import pytest
-from cases import CASES_BY_TOPIC
+from cases import audio as audio_cases, speech
 from harness.backends import BACKENDS, JAX, JIT, NUMPY, PORTABLE
 from harness.case import Case, assert_close
 from harness.sounds import POWERS, STEREO, noise
@@ -17,6 +17,15 @@ from arrayprep.random import OneOf, Uniform
 
 MELS = ops.MelSpectrogram(n_fft=16, n_mels=4, hop_length=5)
 OTHERS = [
+    Case(ops.Speed(OneOf([0.9, 1.0, 1.1])), STEREO, atol=2e-5),
+    Case(ops.Tempo(Uniform(0.7, 1.4), 16), STEREO, atol=2e-4),
+    Case(ops.FitLength(170, Uniform(0, 1), "repeat"), STEREO),
+    Case(ops.AddNoise(Uniform(0, 9), color=Uniform(0, 2)), STEREO, atol=2e-5),
+    Case(
+        ops.Compose([ops.KaldiFbank(2000, num_mel_bins=4), ops.SlidingWindowCmn(6, 3), ops.Standardize(0)]),
+        STEREO[0],
+        atol=1e-3,
+    ),
     Case(ops.Standardize(), POWERS, atol=1e-5),
     Case(ops.Standardize(-1), POWERS + 100, atol=1e-4),
     Case(ops.Standardize(-2), POWERS, atol=1e-5),
@@ -45,14 +54,20 @@ OTHERS = [
         atol=2e-4,
     ),
 ]
-CASES = [case for case in [*CASES_BY_TOPIC["audio"], *OTHERS] if not isinstance(case.op, ops.Magphase)]
+CASES = [
+    case for case in [*audio_cases.CASES, *speech.ON_ARRAYS, *OTHERS] if not isinstance(case.op, ops.Magphase)
+]
 NOT_UNDER_JIT = (ops.GriffinLim, ops.Vad)
 # To spare the compiler: array code that `timed` did not change runs on JAX in test_table.py.
-COMPILED = {
-    type(case.op): case
-    for case in reversed(CASES)
-    if isinstance(case.op, (ops.Spectrogram, ops.PitchShift, ops.Dither, ops.Fade, ops.ComputeDeltas))
-} | {ops.Compose: OTHERS[-1]}
+COMPILED = (
+    {type(case.op): case for case in [*speech.ON_ARRAYS[::-1], *OTHERS[:2]]}
+    | {
+        type(case.op): case
+        for case in reversed(CASES)
+        if isinstance(case.op, (ops.Spectrogram, ops.PitchShift, ops.Dither, ops.Fade, ops.ComputeDeltas))
+    }
+    | {ops.Compose: OTHERS[-1]}
+)
 
 
 def with_time_last(case):
@@ -85,7 +100,8 @@ def assert_each_is_as_alone(op, clips, audio, lengths, atol=0, backend=NUMPY):
     assert lengths.dtype == np.int32
     for i, clip in enumerate(clips):
         [want] = PORTABLE.call(op, clip, key=ap.random.fold_in(3, i))
-        got, by_frame = audio[i], getattr(op, "power", 1) == 0 or getattr(op, "time_last", True) is False
+        got, first = audio[i], getattr(op, "transforms", [op])[0]
+        by_frame = getattr(op, "power", 1) == 0 or getattr(first, "time_last", True) is False
         got, want = (got.mT, want.mT) if by_frame else (got, want)
         assert_close(got[..., : lengths[i]], want, atol, backend.dtype_for(want.dtype))
         assert not got[..., lengths[i] :].any()

@@ -41,6 +41,8 @@ def fullest_cases():
     found = {}
     for case in CASES:
         count = sum(is_number(x) and x != 0 for x in leaves(varying_numbers(case.op)))
+        if isinstance(case.op, ops.Speed | ops.Tempo):  # Their factor sets a shape: see test_speech.py.
+            continue
         if "strict" not in case.skip and not case.host and count > found.get(type(case.op), (0,))[0]:
             found[type(case.op)] = count, case
     return [case for _, case in found.values()]

@@ -31,6 +31,15 @@ struct float16 {
     __device__ operator float() const { return half_value(bits); }
 };
 
+// The upper half of a float, rounded to even.
+struct bfloat16 {
+    uint16 bits;
+    __device__ explicit bfloat16(float value) {
+        const uint32 word = __float_as_uint(value);
+        bits = value == value ? (word + 0x7FFFu + (word >> 16 & 1)) >> 16 : 0x7FC0u;
+    }
+};
+
 template <typename A, typename B> constexpr bool is_same = false;
 template <typename A> constexpr bool is_same<A, A> = true;
 template <typename T>
@@ -157,3 +166,11 @@ __device__ inline uint32 noise_level(const uint32* key, int64 index) {
     return (index & 2 ? x1 : x0) << (index & 1 ? 16 : 0) >> (32 - NOISE_BITS);
 }
 #endif
+
+enum Border { CONSTANT, EDGE, REFLECT, SYMMETRIC };
+
+// The source of a position along one axis, or -1 for the fill.
+__device__ inline int source_of(int index, int length, int64 border) {
+    if (border == CONSTANT) return index < length ? max(index, -1) : -1;
+    return border == EDGE ? clamp(index, 0, length - 1) : mirrored(index, length, border == SYMMETRIC);
+}

@@ -3,9 +3,12 @@
 Keys and drawn arguments are on the host unless they are traced, while lengths lie beside the audio.
 """
 
+import numpy as np
+
 from ..._core import draws
 from ..._core.arrays import Array, beside, namespace
 from ..._core.draws import Drawn
+from ..._core.dtypes import cast
 
 
 def length_of(x: Array, lengths: Array | None) -> Drawn:
@@ -27,3 +30,11 @@ def up_to(word: Drawn, last: Drawn) -> Drawn:
     """`draws.below` for `last + 1`."""
     level, last = together(draws.to_int(word >> 1), last)
     return level % (last + 1)
+
+
+def share_of(size: Drawn, share: Drawn) -> Drawn:
+    """The whole part of their product, in float32, on which all backends agree."""
+    if draws.anchor(size, share) is None:
+        return int(np.float32(size) * np.float32(share))
+    size, share = (x if draws.is_number(x) else cast(x, "float32") for x in together(size, share))
+    return draws.to_int(size * share)

@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,13 @@ from ..._core.errors import DecodeError, locate
 from ..._core.extras import require
 from ..._core.files import PathLike, as_path, replacing
 from .file_headers import CUT_SHORT, flaw_in_container, flaw_in_log, flaw_in_mp3, xing_header
+from .resampling import resample
 
 __all__ = ["read_audio", "write_audio"]
 
 _FORMATS = {".wav": "WAV", ".flac": "FLAC", ".ogg": "OGG", ".mp3": "MP3"}
 _WRITABLE = ("float16", "float32", "float64", "int16", "int32")
+_SEEKABLE = ("PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW")  # To libsndfile, FLAC holds PCM.
 _UNKNOWN_LENGTH = 2**63 - 1
 _MOST_CHANNELS = 255
 _UNRECOGNISED_FORMAT = 1  # An error code of libsndfile.
@@ -31,7 +33,14 @@ _UNGUARDED_CODECS = ("ULAW", "ALAW", "ADPCM", "GSM", "G72")
 _LOUDEST_16_BITS = 1 - 2**-15
 
 
-def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> tuple[NDArray[Any], int]:
+def read_audio(
+    filename: PathLike | bytes,
+    *,
+    dtype: DTypeLike = "float32",
+    offset: float = 0.0,
+    duration: float | None = None,
+    sample_rate: int | None = None,
+) -> tuple[NDArray[Any], int]:
     """The samples of a WAV, FLAC, OGG or MP3 file as NumPy (channels, time), and its sample rate.
 
     The format is told by the content. A file that is cut short, or is not audio, raises `DecodeError`.
@@ -39,18 +48,30 @@ def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> t
     Args:
         filename: A path, or the bytes of a file.
         dtype: float32 or float64. Full scale is 1.
+        offset: The second at which to start, to the nearest sample. Past the end it is an error.
+        duration: The most seconds to read.
+        sample_rate: `resample` to this rate.
 
     >>> F.write_audio("tone.flac", np.sin(np.arange(800) / 5) / 2, 8000)
     >>> waveform, sample_rate = F.read_audio("tone.flac")
     >>> waveform.shape, sample_rate
     ((1, 800), 8000)
+    >>> F.read_audio("tone.flac", offset=0.05, duration=0.02, sample_rate=16000)[0].shape
+    (1, 320)
     """
     name = parse_dtype("dtype", dtype, frozenset({"float32", "float64"}))
     soundfile = require("soundfile", "audio")
     label = "the bytes" if isinstance(filename, bytes) else filename
-    data = filename if isinstance(filename, bytes) else as_path("filename", filename).read_bytes()
+    source = filename if isinstance(filename, bytes) else as_path("filename", filename)
+    span = _Span(
+        checks.number("offset", offset, 0, 1e12),
+        None if duration is None else checks.number("duration", duration, 0, 1e12),
+    )
+    wanted = None if sample_rate is None else checks.count("sample_rate", sample_rate)
     try:
-        return _decode(soundfile, data, name)
+        samples, rate = _sought(soundfile, source, name, span) or span.cut(
+            *_decode(soundfile, source if isinstance(source, bytes) else source.read_bytes(), name), label
+        )
     except soundfile.LibsndfileError as error:
         if error.code == _UNRECOGNISED_FORMAT:
             raise DecodeError(f"cannot read {label!s}: it is not a WAV, FLAC, OGG or MP3 file") from error
@@ -58,6 +79,40 @@ def read_audio(filename: PathLike | bytes, *, dtype: DTypeLike = "float32") -> t
     except DecodeError as error:
         locate(error, f"cannot read {label!s}")
         raise
+    return (samples, rate) if wanted in (None, rate) else (resample(samples, rate, wanted), wanted)
+
+
+class _Span(NamedTuple):
+    offset: float
+    duration: float | None
+
+    def ends(self, rate: int) -> tuple[int, int]:
+        start = round(self.offset * rate)
+        return start, _UNKNOWN_LENGTH if self.duration is None else start + round(self.duration * rate)
+
+    def cut(self, samples: NDArray[Any], rate: int, label: object) -> tuple[NDArray[Any], int]:
+        (start, stop), count = self.ends(rate), samples.shape[1]
+        if start > count:
+            raise ValueError(f"offset is {self.offset:g} s, past the end of {label!s} at {count / rate:g} s")
+        return samples if start == 0 and stop >= count else samples[:, start:stop].copy(), rate
+
+
+def _sought(soundfile: Any, source: Path | bytes, dtype: str, span: _Span) -> tuple[NDArray[Any], int] | None:
+    """A span that lies inside a file in which seeking is exact. Any other needs the whole, and its checks."""
+    if span.duration is None:
+        return None
+    with (
+        io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as file,
+        soundfile.SoundFile(file) as sound,
+    ):
+        start, stop = span.ends(sound.samplerate)
+        if not (sound.subtype.startswith(_SEEKABLE) and start < stop <= sound.frames < _UNKNOWN_LENGTH):
+            return None
+        limits.check_output((sound.channels, stop - start), item_size(dtype))
+        sound.seek(start)
+        sound.seekable = lambda: False
+        samples = sound.read(stop - start, dtype, always_2d=True)
+        return (np.ascontiguousarray(samples.T), sound.samplerate) if len(samples) == stop - start else None
 
 
 def _decode(soundfile: Any, data: bytes, dtype: str) -> tuple[NDArray[Any], int]:

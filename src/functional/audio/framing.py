@@ -11,8 +11,8 @@ from ..._core.arrays import Array, beside, namespace
 from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.fourier import add_frames, band_powers, frame_spectra, overlap_add
-from ..primitives.audio.padded import pad_clips, times
+from ..primitives.audio.fourier import NO_WEIGHT, band_powers, frame_spectra, overlap_add, overlap_add_clips
+from ..primitives.audio.padded import pad_clips
 from ..primitives.audio.samples import check_length, excerpt, joined, pad_time
 from .arguments import count_or
 
@@ -24,7 +24,6 @@ _SYMMETRIC_WINDOWS: dict[WindowType, Callable[[int], Array]] = {
     WindowType.HANN: np.hanning,
     WindowType.KAISER: lambda length: np.kaiser(length, _KAISER_BETA),
 }
-_NO_WEIGHT = 1e-11
 
 
 def periodic_window(kind: WindowType, length: int) -> Array:
@@ -130,7 +129,7 @@ class Framing(NamedTuple):
         squares = self.window.values**2
         if (
             self.hop > self.n_fft
-            or _overlapped(squares, self.hop).sum(axis=0).min() < _NO_WEIGHT * squares.max()
+            or _overlapped(squares, self.hop).sum(axis=0).min() < NO_WEIGHT * squares.max()
         ):
             raise ValueError(
                 f"hop_length must be short enough for the windows to overlap, or the samples between them "
@@ -145,13 +144,8 @@ class Framing(NamedTuple):
 
     def inverse_of_clips(self, spectra: Array, counts: Array, length: int | None) -> Array:
         """`inverse` of rows that have only a column of `counts` frames, and zeros after those."""
-        xp, frames = namespace(spectra), spectra.shape[1]
-        summed = overlap_add(spectra, self.window, self.hop)
-        squares = self.window.like(summed) ** 2
-        weights = add_frames(xp.where((times(counts, frames) < counts)[..., None], squares, 0.0), self.hop)
-        unreached = weights < _NO_WEIGHT * float(self.window.values.max()) ** 2
-        wave = xp.where(unreached, 0.0, summed / xp.where(unreached, 1.0, weights))
-        return excerpt(wave, *self._extent(frames, length))
+        wave = overlap_add_clips(spectra, counts, self.window, self.hop)
+        return excerpt(wave, *self._extent(spectra.shape[1], length))
 
     def _extent(self, frames: int, length: int | None) -> tuple[int, int]:
         start = self.margin + (0 if length is None else self.pad)
@@ -190,7 +184,7 @@ class Framing(NamedTuple):
         weights = np.zeros((few + len(layers) - 1, self.hop))
         for first in range(few):
             weights[first : first + len(layers)] += layers
-        scale = (1 / np.where(weights < _NO_WEIGHT * layers.max(), np.inf, weights)).astype(dtype)
+        scale = (1 / np.where(weights < NO_WEIGHT * layers.max(), np.inf, weights)).astype(dtype)
         repeats = np.ones(len(scale), int)
         repeats[few - 1] += frames - few
         return np.repeat(scale, repeats, axis=0).ravel()

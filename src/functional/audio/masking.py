@@ -16,7 +16,7 @@ from .stage import SPECTROGRAM, AudioStage, as_factor, as_samples, check_rank
 __all__ = ["frequency_masking", "mask_along_axis", "mask_along_axis_iid", "time_masking"]
 
 _FREQUENCY, _TIME = 1, 2
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 @transform
@@ -113,7 +113,7 @@ def _masking(
 ) -> Stage:
     """`name` is that of the argument `width`, which is the most that is drawn if the mask is `random`."""
     width, start = varying.integer(name, width), varying.integer("mask_start", mask_start)
-    value = varying.number("mask_value", mask_value, -_LARGEST_FLOAT32, _LARGEST_FLOAT32)
+    value = varying.number("mask_value", mask_value, -LARGEST_FLOAT32, LARGEST_FLOAT32)
     axis = checks.integer("axis", axis, _FREQUENCY, _TIME) - 3
     reach = sum(
         max(varying.extremes(extent), default=0) for extent in ([width] if random else [width, start])

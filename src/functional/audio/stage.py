@@ -67,13 +67,23 @@ def on_rows(process: Callable[..., Array], axes: Axes = WAVEFORM) -> AudioStage:
     return AudioStage(apply)
 
 
-def per_row(values: Drawn, x: Array, kept: int = 1) -> Array | None:
+def per_clip(values: Drawn, x: Array) -> Array:
+    """A number, or one for each clip, as an array that broadcasts against `x`."""
+    if draws.is_number(values):
+        return along_first(
+            beside(np.int32(values), x) if isinstance(values, int) else beside(values, x, x.dtype), x
+        )
+    return along_first(values, x)
+
+
+def per_row(values: Drawn, x: Array, kept: int = 1) -> Any:
     """A number, or one for each clip, as a column with one for each of the rows that `by_rows` makes."""
     if values is None:
         return None
     xp, leading = namespace(x), x.shape[: x.ndim - kept]
-    column = along_first(beside(np.int32(values) if type(values) is int else values, x), x)
-    return xp.reshape(xp.broadcast_to(column, (*leading, *[1] * kept)), (math.prod(leading), *[1] * kept))
+    return xp.reshape(
+        xp.broadcast_to(per_clip(values, x), (*leading, *[1] * kept)), (math.prod(leading), *[1] * kept)
+    )
 
 
 def by_rows(process: Callable[[Array], Array], x: Array, kept: int = 1) -> Array:

@@ -45,16 +45,14 @@ class Action:
                     self._drawn[name] = _drawing_from(name, value)
                 if live := list(filter(is_live, inside)):
                     self._live[name] = live[0]
-        self.random = bool(self._drawn) or "key" in _parameters(apply) + _parameters(draw)
+        self.parameters = _parameters(apply)
+        self.random = bool(self._drawn) or "key" in self.parameters + _parameters(draw)
         self.draws, self.is_live = draw is not None, bool(self._live)
         self.is_fixed = not (self.random or draw or self._live)
 
     def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
         values = self.arguments if self.is_fixed else self.values(subject, key, batch, recorded=recorded)
         return self.apply(subject, values)
-
-    def names(self, parameter: str) -> bool:
-        return parameter in self._for_apply
 
     def values(
         self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True, **known: Any

@@ -107,3 +107,22 @@ def to_pairs(numbers: Array) -> Array:
     """The inverse of `from_pairs`, contiguous. It may be a view."""
     xp = namespace(numbers)
     return xp.stack([xp.real(numbers), xp.imag(numbers)], axis=-1)
+
+
+@primitive
+def energies(rows: Array) -> Array:
+    """The sum of the squares of each row, as a column."""
+    return namespace(rows).sum(rows * rows, axis=-1, keepdims=True)
+
+
+@primitive
+def peaks(rows: Array) -> Array:
+    """The largest magnitude in each row, which is not empty, as a column."""
+    xp = namespace(rows)
+    return xp.maximum(xp.max(rows, axis=-1, keepdims=True), -xp.min(rows, axis=-1, keepdims=True))
+
+
+@primitive
+def less_previous(x: Array, factor: Array) -> Array:
+    """Each sample less `factor` times the one before, which is a number or broadcasts against `x`."""
+    return x - factor * excerpt(x, -1, x.shape[-1] - 1)
