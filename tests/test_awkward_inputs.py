@@ -21,7 +21,7 @@ DTYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 # NumPy's warning is kept where a cast has no right answer.
 CASTS = ops.TypeCast, ops.ToType, ops.MuLawEncoding
 # The minima and maxima of their kernel may drop a NaN.
-TURN_HUE = ops.AdjustHue, ops.RandomColorAdjust
+TURN_HUE = ops.AdjustHue, ops.RandomColorAdjust, ops.RandomPhotometricDistort, ops.ShiftHsv
 # These hand on an input by design, or when they draw no step.
 PASS_ON = ops.Duplicate, ops.ToNumpy, ops.RandomApply, ops.BoundingBoxAugment
 

@@ -55,6 +55,17 @@ def stack(values: Sequence[Drawn]) -> Drawn:
     return xp.stack(xp.broadcast_arrays(*(beside(value, like) for value in values)), axis=-1)
 
 
+def together(*values: Drawn) -> list[Drawn]:
+    """`values`, with the arrays among them in one library, so that operators can combine them."""
+    like = anchor(*values)
+    return [value if is_number(value) else beside(value, like) for value in values]
+
+
+def column(value: Drawn) -> Drawn:
+    """With a last axis, along which it broadcasts against several values for each sample."""
+    return value if is_number(value) else value[..., None]
+
+
 def words(key: Key, slot: Any = 0) -> tuple[Drawn, Drawn]:
     """Two independent, uniform 32-bit words."""
     return key.block(DRAW, slot)
@@ -112,6 +123,13 @@ def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
     return below(words(key, slot)[0], count)
 
 
+def shuffled(key: Key, count: int, first_slot: int = 0) -> Drawn:
+    """The numbers below `count` in a random order, along a last axis. It uses `count` slots."""
+    slots = np.arange(first_slot, first_slot + count, dtype=np.uint32)
+    scores, _ = words(key if key.is_single else key.at((..., None)), slots)
+    return to_int(namespace(scores).argsort(scores, axis=-1, stable=True))
+
+
 def unit(word: Drawn) -> Drawn:
     """A uniform value in (0, 1), on a grid that float32 holds exactly."""
     whole = word >> (32 - _UNIT_BITS)
@@ -142,7 +160,7 @@ def quantiles() -> NDArray[np.float64]:
     return (np.arange(count, dtype=np.float64) + 0.5) / count
 
 
-def pick(word: Drawn, table: NDArray[np.float32]) -> Drawn:
+def pick(word: Drawn, table: NDArray[Any]) -> Drawn:
     """A uniformly chosen entry of `table`."""
     index = word >> (32 - _TABLE_BITS)
     return table[index] if is_number(index) else namespace(index).asarray(table)[index]
@@ -200,16 +218,17 @@ def first_accepted(
         # Most keys are done after one attempt, so only the others go on.
         found, values = attempt(*words(key, slots[0]))
         values, rest = tuple(to_int(np.where(found, value, 0)) for value in values), np.flatnonzero(~found)
-        found[rest], later = _all_attempts(key.at(rest), slots[1:], attempt, fallback)
+        found[rest], later = all_attempts(key.at(rest), slots[1:], attempt, fallback)
         for value, replacement in zip(values, later, strict=True):
             value[rest] = replacement
         return found, values
-    return _all_attempts(key, slots, attempt, fallback)
+    return all_attempts(key, slots, attempt, fallback)
 
 
-def _all_attempts(
+def all_attempts(
     key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
+    """`first_accepted` for keys in arrays, in one call of `attempt`, with the slots along a last axis."""
     xp = namespace(key.high)
     accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)))
     first = xp.argmax(accepted, axis=-1, keepdims=True)

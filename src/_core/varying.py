@@ -13,6 +13,9 @@ P = ParamSpec("P")
 
 # A number that sets no shape. It may be a distribution, or an array of any library, a tracer included.
 Varying: TypeAlias = Annotated[Any, "Varying"]
+# A number that sets how much work there is. It may be a distribution, whose extremes bound that work, and so
+# is drawn in a batch and under `jit`; but it cannot be a tracer.
+Bounded: TypeAlias = Annotated[Any, "Bounded"]
 
 CONSTANTS = frozenset({bool, int, float, str, bytes, type(None)})
 

@@ -1,5 +1,5 @@
 """NumPy: kernels built on OpenCV, Numba and libjpeg-turbo, each imported when it is first needed."""
 
-from . import audio, color, geometry, image_files, jpeg, occlusion, text, threefry
+from . import audio, color, geometry, image_files, jpeg, noise, occlusion, text, threefry
 
-__all__ = ["audio", "color", "geometry", "image_files", "jpeg", "occlusion", "text", "threefry"]
+__all__ = ["audio", "color", "geometry", "image_files", "jpeg", "noise", "occlusion", "text", "threefry"]

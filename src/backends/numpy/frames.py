@@ -9,6 +9,7 @@ import numpy as np
 from ..._core.arrays import Array
 
 BYTE = np.dtype(np.uint8)
+USUAL_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 
 
 def as_frames(images: Array) -> Array:

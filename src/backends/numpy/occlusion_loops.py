@@ -3,12 +3,11 @@
 import numpy as np
 
 from ..._core.arrays import Array
-from ..._core.keys import DRAW
 from ...functional.primitives.occlusion import NOISE_PER_SLOT
-from .loops import compiled, mix_words
+from .loops import compiled
+from .noise_loops import SPARE_INDICES, draw_indices
 
 _WEIGHT_BITS = 15
-_SLOTS_AT_ONCE = 16
 
 
 @compiled
@@ -36,7 +35,7 @@ def fill_boxes(out: Array, boxes: Array, source: Array, picks: Array, width: int
 def fill_boxes_with_noise(out: Array, boxes: Array, keys: Array, levels: Array) -> None:
     samples, planes, height, width, channels = out.shape
     values = out.reshape(samples, planes * height * width * channels)
-    indices = np.empty(width * channels + 2 * NOISE_PER_SLOT * _SLOTS_AT_ONCE, np.uint16)
+    indices = np.empty(width * channels + SPARE_INDICES, np.uint16)
     for n in range(samples):
         for box in boxes[n]:
             top, left, bottom, right = _clipped(box, height, width)
@@ -45,21 +44,10 @@ def fill_boxes_with_noise(out: Array, boxes: Array, keys: Array, levels: Array) 
                 for y in range(top, bottom):
                     start = ((plane * height + y) * width + left) * channels
                     slot, skipped = divmod(start, NOISE_PER_SLOT)
-                    _draw(keys[n, 0], keys[n, 1], slot, skipped + length, len(levels), indices)
+                    draw_indices(keys[n, 0], keys[n, 1], slot, skipped + length, len(levels), indices)
                     target, drawn = values[n, start:], indices[skipped:]
                     for i in range(length):
                         target[i] = levels[drawn[i]]
-
-
-@compiled
-def _draw(high: int, low: int, slot: int, count: int, levels: int, out: Array) -> None:
-    """At least `count` indices below `levels`, which is a power of 2, from `slot` on."""
-    slots = -(-count // (NOISE_PER_SLOT * _SLOTS_AT_ONCE)) * _SLOTS_AT_ONCE
-    for i in range(slots):
-        first, second = mix_words(high, low, np.uint32(DRAW), np.uint32(slot + i))
-        out[4 * i], out[4 * i + 1], out[4 * i + 2], out[4 * i + 3] = first >> 16, first, second >> 16, second
-    for i in range(count):
-        out[i] = np.uint32(np.uint32(out[i]) * np.uint32(levels)) >> 16
 
 
 @compiled

@@ -13,6 +13,8 @@ from .pixel_statistics import channel_means
 
 LUMA = (0.299, 0.587, 0.114)  # ITU-R BT.601
 BRIGHTNESS, CONTRAST, SATURATION, HUE = range(4)
+# A float pixel with less chroma is grey but for rounding, and more saturation must not give it a colour.
+_FAINTEST = 1e-6
 
 # For each mode: whether red and blue change places, and how many channels come out.
 CONVERSIONS = {
@@ -70,6 +72,30 @@ def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: 
     return fresh_copy(images)
 
 
+@primitive
+def shift_colors(images: Array, changes: Array, white: float) -> Array:
+    """Change the hue, saturation and value of RGB `images`, of shape (..., H, W, 3).
+
+    `changes` has one row, or one for each entry of the first axis, as `shifted_hsv` takes it but for the
+    last entry, which is `white`. It may be on the host.
+    """
+    x = as_float(images)
+    columns = [by_sample(changes[:, i], x, x.dtype) for i in range(changes.shape[1])]
+    shifted = namespace(x).concat(shifted_hsv(channels_of(x), [*columns, float(white)]), axis=-1)
+    return fresh_copy(saturate(shifted, name_of(images.dtype)))
+
+
+@primitive
+def reorder_channels(images: Array, orders: Array) -> Array:
+    """`images[..., order]`, for one int32 row of `orders` or one for each entry of the first axis."""
+    xp, channels = namespace(images), images.shape[-1]
+    picks = xp.reshape(beside(orders, images), (orders.shape[0], *[1] * (images.ndim - 2), channels))
+    result = xp.broadcast_to(images[..., :1], images.shape)
+    for c in range(1, channels):
+        result = xp.where(picks == c, images[..., c : c + 1], result)
+    return fresh_copy(result)
+
+
 def adjust(images: Array, kind: int, factors: Array) -> Array:
     if kind in (SATURATION, HUE) and images.shape[-1] == 1:
         return images
@@ -123,11 +149,34 @@ def from_hue_parts(value: Array, chroma: Array, arc: Array) -> list[Array]:
 
 
 def turn_hue(planes: Sequence[Array], turns: Array) -> list[Array]:
+    value, chroma, arc = hue_parts(*planes)
+    return from_hue_parts(value, chroma, _turned(arc, chroma, turns))
+
+
+def _turned(arc: Array, chroma: Array, turns: Array) -> Array:
+    xp = namespace(turns)
+    arc, circle = arc + 6 * turns * chroma, 6 * chroma
+    return xp.where(arc < 0, arc + circle, xp.where(arc > circle, arc - circle, arc))
+
+
+def shifted_hsv(planes: Sequence[Array], changes: Sequence[Any]) -> list[Array]:
+    """`changes` are at most half a turn of hue; a gain and a shift for saturation, and for value; white."""
+    turns, saturation_gain, saturation_shift, value_gain, value_shift, white = changes
     xp = namespace(turns)
     value, chroma, arc = hue_parts(*planes)
-    arc, circle = arc + 6 * turns * chroma, 6 * chroma
-    arc = xp.where(arc < 0, arc + circle, xp.where(arc > circle, arc - circle, arc))
-    return from_hue_parts(value, chroma, arc)
+    has_hue = chroma > _FAINTEST
+    saturation = chroma / xp.maximum(value, _FAINTEST) * saturation_gain + saturation_shift
+    new_value = clamp(value * value_gain + value_shift, white)
+    new_chroma = xp.where(has_hue, clamp(saturation, 1.0) * new_value, 0.0)
+    growth = new_chroma / xp.where(has_hue, chroma, 1.0)
+    return from_hue_parts(new_value, new_chroma, _turned(arc, chroma, turns) * growth)
+
+
+def clamp(x: Array, white: Any) -> Array:
+    """Clipped to the range from black to white."""
+    xp = namespace(x)
+    top = float(white) if type(white) is int else white
+    return xp.minimum(xp.maximum(x, 0.0), top)
 
 
 def full_scale(dtype: str) -> int:

@@ -68,8 +68,9 @@ class Definition:
         self.name = function.__name__.title().replace("_", "")
         annotations = {name: str(kind) for name, kind in function.__annotations__.items() if name != "return"}
         self.varying = [name for name, text in annotations.items() if "Varying" in text]
+        self.bounded = [name for name, text in annotations.items() if "Bounded" in text]
         self.numeric = [
-            name for name, text in annotations.items() if re.search(r"\b(int|float|Varying)\b", text)
+            name for name, text in annotations.items() if re.search(r"\b(int|float|Varying|Bounded)\b", text)
         ]
 
     @property
@@ -104,7 +105,8 @@ class Definition:
                         f"{op}'s {name} cannot be traced or learned: {_WHY_FIXED}. Pass a Python number, "
                         "which under jit is a static argument"
                     )
-                if any(isinstance(leaf, Distribution) for leaf in inside):
+                is_drawn_by_stage = name in self.bounded and not any(map(_is_no_number, inside))
+                if not is_drawn_by_stage and any(isinstance(leaf, Distribution) for leaf in inside):
                     drawn[name] = arguments[name]
 
         def call(changes: dict[str, Any]) -> Any:

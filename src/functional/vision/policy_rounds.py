@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core import draws
-from ..._core.arrays import Array, namespace
 from ..._core.draws import Drawn
 from ..._core.dtypes import FLOATS
 from ..._core.geometry import image_size
+from ..primitives.color import clamp
 from ..stages import Image, Stage, Step, image_stage
 from ..stages.action import Action, Drawing
 from ..stages.choice import Choice
@@ -75,7 +75,7 @@ class Rounds(NamedTuple):
             white = white_of(image, self.max_value)
             yield from self._steps(branch, image, white, _index, magnitude, sign)
             if image.dtype in FLOATS or self.max_value:  # The next round expects values from black to white.
-                yield from curve_steps(image, _clamp, white)
+                yield from curve_steps(image, clamp, white)
 
         stages = [
             image_stage(lower, draw, check=self._check, geometric=name == "warp", branch=name, **arguments)
@@ -121,8 +121,3 @@ class Rounds(NamedTuple):
         )
         shear = shear_x * math.degrees(most.shear_radians), shear_y * math.degrees(most.shear_radians)
         return self.options.warp(image, affine_map(image, turn * most.degrees, shift, 1, shear))
-
-
-def _clamp(x: Array, white: float) -> Array:
-    xp = namespace(x)
-    return xp.minimum(xp.maximum(x, 0.0), float(white))

@@ -5,8 +5,17 @@ from typing import Any
 import numpy as np
 
 from ...._core.arrays import Array
-from ....functional.primitives.color import BRIGHTNESS, CONTRAST, HUE, LUMA, blend, luma, turn_hue
-from ..loops import compiled
+from ....functional.primitives.color import (
+    BRIGHTNESS,
+    CONTRAST,
+    HUE,
+    LUMA,
+    blend,
+    luma,
+    shifted_hsv,
+    turn_hue,
+)
+from ..loops import compiled, inlined
 from .lanes import pixel_loop
 from .rounding import stored, widened
 from .tables import look_up_vectors
@@ -16,6 +25,7 @@ _BLOCK = 128 * _LANES  # The sum of 128 bytes fits in int16.
 
 saturate_pixels = pixel_loop(lambda planes, factor: [blend(x, luma(planes), factor) for x in planes])
 turn_pixels = pixel_loop(turn_hue)
+shift_pixels = pixel_loop(shifted_hsv)
 rgb_to_grey = pixel_loop(lambda planes, factor: [luma(planes)])
 rgb_to_greys = pixel_loop(lambda planes, factor: [luma(planes)] * 3)
 
@@ -23,6 +33,34 @@ rgb_to_greys = pixel_loop(lambda planes, factor: [luma(planes)] * 3)
 @compiled
 def to_grey(values: Array, out: Array) -> None:
     rgb_to_grey(values, 0, out)
+
+
+@compiled
+def shift(samples: Array, changes: Array, white: Any, out: Array) -> None:
+    for i in range(len(samples)):
+        c = changes[i]
+        shift_pixels(samples[i], (c[0], c[1], c[2], c[3], c[4], white), out[i])
+
+
+@compiled
+def reorder(samples: Array, orders: Array, out: Array) -> None:
+    """Each order gets a loop of its own, since only a constant one becomes a shuffle of vectors."""
+    for i in range(len(samples)):
+        source, target, first, second = samples[i], out[i], orders[i, 0], orders[i, 1]
+        if first == 0:
+            _reorder(source, 0, 1, target) if second == 1 else _reorder(source, 0, 2, target)
+        elif first == 1:
+            _reorder(source, 1, 0, target) if second == 0 else _reorder(source, 1, 2, target)
+        else:
+            _reorder(source, 2, 0, target) if second == 0 else _reorder(source, 2, 1, target)
+
+
+@inlined
+def _reorder(source: Array, first: int, second: int, target: Array) -> None:
+    for i in range(len(source) // 3):
+        at = 3 * i
+        a, b, c = source[at + first], source[at + second], source[at + 3 - first - second]
+        target[at], target[at + 1], target[at + 2] = a, b, c
 
 
 @compiled

@@ -14,11 +14,12 @@ from ....functional.primitives.image_filters import mirrored, trimmed
 from ....functional.primitives.lookup import LEVELS
 from ...registry import register
 from ..deferred import compiled_module
-from ..frames import read_only
+from ..frames import USUAL_DTYPES, read_only
 
-_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 # Each product of the blur in fixed point is rounded down, and with more taps that would show.
 _MOST_FIXED_POINT_TAPS = 31
+_LARGEST_MEDIAN, _LARGEST_MEDIAN_OF_BYTES = 5, 255  # That OpenCV takes.
+_mirrored = lru_cache(maxsize=256)(mirrored)
 
 
 def _frames(images: Array) -> Array:
@@ -57,7 +58,7 @@ def channel_means(images: Array) -> Array:
 
 @register("adjust_colors", "numpy", requires=["numba"], extra="cpu")
 def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: Array) -> Array:
-    if images.dtype not in _DTYPES or images.shape[-1] != 3:
+    if images.dtype not in USUAL_DTYPES or images.shape[-1] != 3:
         return NotImplemented
     frames = read_only(images, -1, images.shape[-3] * images.shape[-2] * 3)
     out = np.empty(frames.shape, images.dtype)
@@ -67,12 +68,32 @@ def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: 
     return out.reshape(images.shape)
 
 
+@register("shift_colors", "numpy", requires=["numba"], extra="cpu")
+def shift_colors(images: Array, changes: Array, white: float) -> Array:
+    if images.dtype not in USUAL_DTYPES or not images.size:
+        return NotImplemented
+    samples, out = read_only(images, len(changes), -1), np.empty(images.shape, images.dtype)
+    compiled_module("color.adjusting").shift(
+        samples, changes.astype(np.float32), np.float32(white), out.reshape(samples.shape)
+    )
+    return out
+
+
+@register("reorder_channels", "numpy", requires=["numba"], extra="cpu")
+def reorder_channels(images: Array, orders: Array) -> Array:
+    if images.dtype not in USUAL_DTYPES or images.shape[-1] != 3 or not images.size:
+        return NotImplemented
+    samples, out = read_only(images, len(orders), -1), np.empty(images.shape, images.dtype)
+    compiled_module("color.adjusting").reorder(samples, orders.astype(np.int32), out.reshape(samples.shape))
+    return out
+
+
 @register("convert_color", "numpy", requires=["cv2"], extra="cpu")
 def convert_color(images: Array, mode: ConvertMode) -> Array:
     import cv2
 
     (swaps, count), (width, channels) = CONVERSIONS[mode], images.shape[-2:]
-    if images.dtype not in _DTYPES or not images.size or (count == channels and not swaps):
+    if images.dtype not in USUAL_DTYPES or not images.size or (count == channels and not swaps):
         return NotImplemented
     # The modes have OpenCV's numbers. All frames go as one tall image.
     return cv2.cvtColor(images.reshape(-1, width, channels), mode).reshape(*images.shape[:-1], count)
@@ -80,7 +101,7 @@ def convert_color(images: Array, mode: ConvertMode) -> Array:
 
 @register("convert_color", "numpy", requires=["numba"], extra="cpu")
 def rgb_to_grey(images: Array, mode: ConvertMode) -> Array:
-    if mode is not ConvertMode.COLOR_RGB2GRAY or images.dtype not in _DTYPES or images.shape[-1] != 3:
+    if mode is not ConvertMode.COLOR_RGB2GRAY or images.dtype not in USUAL_DTYPES or images.shape[-1] != 3:
         return NotImplemented
     out = np.empty((*images.shape[:-1], 1), images.dtype)
     compiled_module("color.adjusting").to_grey(read_only(images, -1), out.reshape(-1))
@@ -89,7 +110,7 @@ def rgb_to_grey(images: Array, mode: ConvertMode) -> Array:
 
 @register("sharpen", "numpy", requires=["numba"], extra="cpu")
 def sharpen(images: Array, factors: Array) -> Array:
-    if images.dtype not in _DTYPES or min(images.shape[-3:-1]) < 3:
+    if images.dtype not in USUAL_DTYPES or min(images.shape[-3:-1]) < 3:
         return NotImplemented
     frames = _frames(images)
     out = np.empty(frames.shape, images.dtype)
@@ -99,7 +120,7 @@ def sharpen(images: Array, factors: Array) -> Array:
 
 @register("blur", "numpy", requires=["numba"], extra="cpu")
 def blur(images: Array, down: Array, across: Array) -> Array:
-    if images.dtype not in _DTYPES:
+    if images.dtype not in USUAL_DTYPES:
         return NotImplemented
     out = np.empty(images.shape, images.dtype)
     _blur_into(out, images, down, across)
@@ -108,13 +129,47 @@ def blur(images: Array, down: Array, across: Array) -> Array:
 
 @register("blur_samples", "numpy", requires=["numba"], extra="cpu")
 def blur_samples(images: Array, down: Array, across: Array) -> Array:
-    if images.dtype not in _DTYPES:
+    if images.dtype not in USUAL_DTYPES:
         return NotImplemented
     if len(down) == len(across) == 1:
         return blur(images, trimmed(down[0]), trimmed(across[0]))
     out = np.empty(images.shape, images.dtype)
     for i in range(len(images)):
         _blur_into(out[i], images[i], trimmed(down[i % len(down)]), trimmed(across[i % len(across)]))
+    return out
+
+
+@register("sum_neighbours", "numpy", requires=["numba"], extra="cpu")
+def sum_neighbours(
+    images: Array, down: Array, across: Array, weights: Array, reach: int, white: float | None
+) -> Array:
+    if images.dtype not in USUAL_DTYPES or not images.size:
+        return NotImplemented
+    frames, (height, width, channels) = _frames(images), images.shape[-3:]
+    out, ends = np.empty(frames.shape, images.dtype), (-np.inf, np.inf) if white is None else (0, white)
+    taps = down.astype(np.int32), across.astype(np.int32), weights.astype(np.float32)
+    sources = _mirrored(height, reach), _mirrored(width, reach)
+    compiled_module("color.neighbours").sum_neighbours(
+        frames, channels, *sources, *taps, *map(np.float32, ends), out
+    )
+    return out.reshape(images.shape)
+
+
+@register("median_filter", "numpy", requires=["cv2"], extra="cpu")
+def median_filter(images: Array, sizes: Array, possible: tuple[int, ...]) -> Array:
+    import cv2
+
+    largest = _LARGEST_MEDIAN_OF_BYTES if images.dtype == np.uint8 else _LARGEST_MEDIAN
+    if images.dtype not in USUAL_DTYPES or not images.size or sizes.max() > largest:
+        return NotImplemented
+    frames, out = read_only(images, -1, *images.shape[-3:]), np.empty(images.shape, images.dtype)
+    for i, target in enumerate(out.reshape(frames.shape)):
+        size = int(sizes[i * len(sizes) // len(frames)])
+        if images.shape[-1] in (1, 3, 4):
+            cv2.medianBlur(frames[i], size, target)
+        else:
+            for c in range(images.shape[-1]):
+                target[..., c] = cv2.medianBlur(frames[i, ..., c].copy(), size)
     return out
 
 

@@ -19,20 +19,25 @@ _LOADED = 4 * _PIXELS  # LLVM is poor at vectors whose length is not a power of 
 _FLOATS = ir.VectorType(FLOAT, _PIXELS)
 
 
-def pixel_loop(formula: Callable[[Sequence[Lanes], Lanes], Sequence[Lanes]]) -> Any:
+def pixel_loop(formula: Callable[[Sequence[Lanes], Any], Sequence[Lanes]]) -> Any:
     """`loop(source, factor, target)` for compiled code, from `formula(planes, factor)`, which gives 1 or 3.
 
     The arrays are flat, contiguous and of one dtype, and may be the same. Integers are rounded and clipped.
+    `factor` is a number, or a tuple of float32.
     """
 
     def typed(typing_context: Any, source: Any, factor: Any, target: Any) -> Any:
-        return numba.void(source, numba.float32, target), generate
+        factors = factor if isinstance(factor, numba.types.UniTuple) else numba.float32
+        return numba.void(source, factors, target), generate
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         source, target = arrays(context, builder, signature, arguments, 0, 2)
         item, number = context.get_data_type(signature.args[0].dtype), source.nitems.type
-        factor = Lanes(builder, spread(builder, arguments[1], _PIXELS))
-        channels = number(len(formula([factor] * 3, factor)))
+        is_one = signature.args[1] == numba.float32
+        given = [arguments[1]] if is_one else cgutils.unpack_tuple(builder, arguments[1])
+        factors = [Lanes(builder, spread(builder, value, _PIXELS)) for value in given]
+        factor = factors[0] if is_one else factors
+        channels = number(len(formula([factors[0]] * 3, factor)))
 
         def convert(reading: Any, start: Any, writing: Any, place: Any) -> None:
             values = load(builder, reading, start, item, _LOADED)

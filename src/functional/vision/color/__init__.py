@@ -3,8 +3,12 @@
 from ...._core.exports import export_imports
 from .adjusting import *
 from .blur_and_sharpen import *
+from .channels import *
 from .curves import *
+from .filters import *
 from .histograms import *
+from .noise import *
+from .shifting import *
 from .spaces import *
 from .whitening import *
 

@@ -2,7 +2,7 @@
 
 import itertools
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ...._core.keys import Key, KeyLike
 from ...._core.varying import Varying, is_fixed
 from ...primitives.color import BRIGHTNESS, CONTRAST, HUE, SATURATION, adjust_colors, blend, mean_grey
 from ...stages import Image, Replace, Step, transform
-from .checking import check_channels, check_factor, check_factors, check_rgb, check_tones
+from .channels import reorder_steps
+from .checking import check_channels, check_factor, check_factors, check_grey_or_rgb, check_rgb, check_tones
 from .lowering import as_vector, color_stage, curve_steps, draw_factor
 
 __all__ = [
@@ -24,11 +25,15 @@ __all__ = [
     "adjust_saturation",
     "random_color",
     "random_color_adjust",
+    "random_photometric_distort",
 ]
 
 
 _NAMES = ("brightness", "contrast", "saturation", "hue")
 _NEUTRAL = (1, 1, 1, 0)
+_PHOTOMETRIC_ORDERS = np.array(
+    [(BRIGHTNESS, SATURATION, HUE, CONTRAST), (BRIGHTNESS, CONTRAST, SATURATION, HUE)], np.int32
+)
 
 
 @transform
@@ -168,6 +173,58 @@ def random_color_adjust(
 
     arguments = dict(zip(_NAMES, spreads, strict=True))
     return color_stage(lower, draw, check, keeps_pil=True, **arguments)(image, key=key)
+
+
+@transform
+def random_photometric_distort(
+    image: Array,
+    brightness: Varying | Sequence[Varying] = (0.875, 1.125),
+    contrast: Varying | Sequence[Varying] = (0.5, 1.5),
+    saturation: Varying | Sequence[Varying] = (0.5, 1.5),
+    hue: Varying | Sequence[Varying] = (-0.05, 0.05),
+    prob: Varying = 0.5,
+    *,
+    key: KeyLike,
+) -> Array:
+    """The photometric distortion of SSD (Liu et al., 2016), for a grey or RGB image.
+
+    It adjusts brightness, contrast, saturation and hue, and then shuffles the channels, each with probability
+    `prob`. Half of the time, contrast comes after hue. The ranges are as for `random_color_adjust`.
+
+    >>> F.random_photometric_distort(np.array([[[150, 100, 50]]], np.uint8), key=0)
+    array([[[...]]], dtype=uint8)
+    """
+
+    def draw(image: Image, key: Key, **values: Drawn) -> dict[str, Drawn]:
+        drawn = {}
+        for kind, name in enumerate(_NAMES):
+            for_coin, for_factor = draws.words(key, kind)
+            factor = draws.uniform(for_factor, *_range(kind, values[name]))
+            drawn[name] = draws.where(draws.happens(for_coin, values["prob"]), factor, float(_NEUTRAL[kind]))
+        for_coin, for_order = draws.words(key, len(_NAMES))
+        shuffles, channels = draws.happens(for_coin, values["prob"]), image_channels(image.shape)
+        order = np.arange(channels, dtype=np.int32)
+        if shuffles is not False:
+            order = draws.where(draws.column(shuffles), draws.shuffled(key, channels, len(_NAMES) + 1), order)
+        early = draws.below(for_order, 2)
+        return {**drawn, "early_contrast": early, "channels": order, "_shuffles": shuffles}
+
+    def lower(image: Image, **values: Drawn) -> Iterator[Step]:
+        factors, early = [values[name] for name in _NAMES], values["early_contrast"]
+        if draws.is_number(early):  # One sample skips what it did not draw.
+            kinds = tuple(k for k in _PHOTOMETRIC_ORDERS[early].tolist() if factors[k] != _NEUTRAL[k])
+            factors, order = [factors[kind] for kind in kinds], np.arange(len(kinds), dtype=np.int32)
+        else:
+            kinds, order = tuple(range(len(_NAMES))), draws.entry(_PHOTOMETRIC_ORDERS, early)
+        if kinds:
+            yield from _ordered_steps(image, kinds, factors, order)
+        if values["_shuffles"] is not False:
+            yield from reorder_steps(image, values["channels"])
+
+    given = enumerate((brightness, contrast, saturation, hue))
+    arguments = {_NAMES[kind]: _check_spread(kind, value) for kind, value in given}
+    prob = varying.probability("prob", prob)
+    return color_stage(lower, draw, check_grey_or_rgb, keeps_pil=True, prob=prob, **arguments)(image, key=key)
 
 
 def _check_turns(name: str, value: Varying) -> Varying:

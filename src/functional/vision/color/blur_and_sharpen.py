@@ -10,7 +10,7 @@ from ...._core.arrays import Array, beside, namespace
 from ...._core.draws import Drawn
 from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
-from ...._core.varying import Varying, is_fixed
+from ...._core.varying import Bounded, Varying, is_fixed
 from ...primitives.image_filters import blur, blur_samples, sharpen, trimmed
 from ...stages import Image, Replace, Step, transform
 from ...stages.action import toss
@@ -77,7 +77,7 @@ def sharpness_steps(image: Image, factor: Drawn) -> list[Step]:
 @transform
 def gaussian_blur(
     image: Array,
-    kernel_size: int | Sequence[int],
+    kernel_size: Bounded | Sequence[Bounded],
     sigma: Varying | Sequence[Varying] | None = None,
     *,
     key: KeyLike = None,
@@ -92,37 +92,45 @@ def gaussian_blur(
     >>> F.gaussian_blur(np.array([[0, 0, 100, 0, 0]], np.uint8), 3)
     array([[ 0, 24, 52, 24,  0]], dtype=uint8)
     """
-    sizes = checks.one_or_more("kernel_size", kernel_size, _check_kernel_size, (1, 2))
+    sizes = checks.one_or_more("kernel_size", kernel_size, check_kernel_size, (1, 2))
     sigmas = checks.one_or_more("sigma", 0 if sigma is None else sigma, check_factor, (1, 2))
-    fixed = is_fixed(sigmas)
+    fixed, reaches = is_fixed(sizes, sigmas), list(map(reach_of, sizes))
 
-    def lower(image: Image, sigma: Drawn) -> list[Step]:
+    def lower(image: Image, kernel_size: Drawn, sigma: Drawn) -> list[Step]:
         doubt_layout(image.shape)
-        sigmas = sigma if type(sigma) is tuple else (sigma,)
-        across = _gaussian(sizes[0], sigmas[0])
-        down = across if len(sizes) == len(sigmas) == 1 else _gaussian(sizes[-1], sigmas[-1])
+        sizes, sigmas = (x if type(x) is tuple else (x,) for x in (kernel_size, sigma))
+        across = _gaussian(sizes[0], reaches[0], sigmas[0])
+        down = across if len(sizes) == len(sigmas) == 1 else _gaussian(sizes[-1], reaches[-1], sigmas[-1])
         if fixed:
             return [Replace(blur(image.pixels(), trimmed(down[0]), trimmed(across[0])))]
         return [Replace(blur_samples(image.pixels(), down, across))]
 
-    return color_stage(lower, check=check_numbers, sigma=sigmas if checks.is_sequence(sigma) else sigmas[0])(
-        image, key=key
-    )
+    kernel_size = sizes if checks.is_sequence(kernel_size) else sizes[0]
+    sigma = sigmas if checks.is_sequence(sigma) else sigmas[0]
+    return color_stage(lower, check=check_numbers, kernel_size=kernel_size, sigma=sigma)(image, key=key)
 
 
-def _check_kernel_size(name: str, value: Any) -> int:
-    size = checks.integer(name, value, 1, _LARGEST_KERNEL)
+@varying.varying
+def check_kernel_size(name: str, value: Any, largest: int = _LARGEST_KERNEL) -> int:
+    size = checks.integer(name, value, 1, largest)
     if size % 2 == 0:
         raise ValueError(f"{name} must be odd, got {value}")
     return size
 
 
-def _gaussian(size: int, sigma: Drawn) -> Array:
-    """A row of weights for each sigma."""
+def reach_of(kernel_size: Bounded) -> int:
+    """How far from its middle the largest kernel reaches."""
+    return int(max(varying.extremes(kernel_size))) // 2
+
+
+def _gaussian(size: Drawn, reach: int, sigma: Drawn) -> Array:
+    """A row of weights out to `reach` for each size and sigma."""
     radius = size // 2
     sigmas = as_vector(
         draws.widened(draws.where(sigma == 0, 0.3 * (radius - 1) + 0.8, draws.clip(sigma, 1e-3)))
     )
-    xp = namespace(sigmas)
-    weights = xp.exp(beside(-0.5 * np.arange(-radius, radius + 1) ** 2, sigmas) / (sigmas * sigmas)[:, None])
+    xp, offsets = namespace(sigmas), np.arange(-reach, reach + 1)
+    weights = xp.exp(beside(-0.5 * offsets**2, sigmas) / (sigmas * sigmas)[:, None])
+    if not (draws.is_number(radius) and radius == reach):
+        weights = weights * (beside(abs(offsets), sigmas) <= beside(as_vector(radius), sigmas)[:, None])
     return weights / xp.sum(weights, axis=-1, keepdims=True)

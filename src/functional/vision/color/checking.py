@@ -20,6 +20,10 @@ def check_factors(name: str, value: Any) -> tuple[Varying, ...]:
     return varying.interval(name, value, check_factor)
 
 
+def check_shift(name: str, value: Any) -> Varying:
+    return varying.number(name, value, -_LARGEST_FACTOR, _LARGEST_FACTOR)
+
+
 def check_level(name: str, value: Any) -> Varying:
     return varying.integer(name, value, 0, LEVELS - 1)
 
@@ -52,6 +56,11 @@ def check_channels(image: Image, *allowed: int) -> None:
 def check_rgb(image: Image) -> None:
     check_tones(image)
     check_channels(image, 3)
+
+
+def check_grey_or_rgb(image: Image) -> None:
+    check_tones(image)
+    check_channels(image, 1, 3)
 
 
 def check_no_alpha(image: Image) -> None:

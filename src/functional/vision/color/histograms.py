@@ -152,7 +152,9 @@ def _dropped(total: Array, cutoff: float) -> Array:
 
 
 @transform
-def equalize(image: Array, *, max_value: float | None = None, key: KeyLike = None) -> Array:
+def equalize(
+    image: Array, *, max_value: float | None = None, like_pillow: bool = False, key: KeyLike = None
+) -> Array:
     """Map each channel so that its histogram becomes flat, by OpenCV's rule. A flat channel stays as it is.
 
     Dtypes other than uint8 are counted in 256 bins, between which the map is linear. Four channels are
@@ -160,40 +162,49 @@ def equalize(image: Array, *, max_value: float | None = None, key: KeyLike = Non
 
     Args:
         max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+        like_pillow: Follow the rule of Pillow and torchvision. It leaves out the pixels of the brightest
+            level, rather than the darkest, and so does nothing to an image of under 256 pixels.
 
     >>> F.equalize(np.array([[10, 11, 12, 200]], np.uint8))
     array([[  0,  85, 170, 255]], dtype=uint8)
     """
-    max_value = check_max_value(max_value)
-    return color_stage(lambda image: equalize_steps(image, max_value), check=check_no_alpha, keeps_pil=True)(
-        image, key=key
-    )
+    steps = _checked_equalize(max_value, like_pillow)
+    return color_stage(lambda image: steps(image), check=check_no_alpha, keeps_pil=True)(image, key=key)
 
 
 @transform
 def random_equalize(
-    image: Array, prob: Varying = 0.5, *, max_value: float | None = None, key: KeyLike
+    image: Array,
+    prob: Varying = 0.5,
+    *,
+    max_value: float | None = None,
+    like_pillow: bool = False,
+    key: KeyLike,
 ) -> Array:
     """With probability `prob`, do as `equalize` does.
 
     >>> F.random_equalize(np.array([[10, 11]], np.uint8), 1.0, key=0)
     array([[  0, 255]], dtype=uint8)
     """
-    steps = partial(equalize_steps, max_value=check_max_value(max_value))
-    return sometimes(prob, steps, check_no_alpha)(image, key=key)
+    return sometimes(prob, _checked_equalize(max_value, like_pillow), check_no_alpha)(image, key=key)
 
 
-def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:
+def _checked_equalize(max_value: float | None, like_pillow: bool) -> Callable[[Image], list[Step]]:
+    checks.flag("like_pillow", like_pillow)
+    return partial(equalize_steps, max_value=check_max_value(max_value), like_pillow=like_pillow)
+
+
+def equalize_steps(image: Image, max_value: float | None = None, like_pillow: bool = False) -> list[Step]:
     doubt_layout(image.shape)
     pixels, white = image.pixels(), white_of(image, max_value)
-    xp = namespace(pixels)
+    xp, shares_of = namespace(pixels), _pillow_shares if like_pillow else _shares_below
     if image.dtype == "uint8":
-        shares, flat = _shares_below(pixels)
+        shares, flat = shares_of(pixels)
         tables = cast(xp.round(shares * min(white, TOP_LEVEL)), "uint8")
         return table_steps(image, xp.where(flat, beside(BYTES, pixels), tables))
     x = as_float(pixels)
     levels = xp.minimum(xp.maximum(x * (TOP_LEVEL / white), 0.0), float(TOP_LEVEL))
-    shares, flat = _shares_below(saturate(levels, "uint8"))
+    shares, flat = shares_of(saturate(levels, "uint8"))
     under = saturate(xp.minimum(xp.floor(levels), TOP_LEVEL - 1.0), "uint8")
     start, stop = (
         xp.reshape(xp.take(xp.reshape(shares, (-1,)), bin_numbers(under) + above), x.shape)
@@ -211,3 +222,12 @@ def _shares_below(pixels: Array) -> tuple[Array, Array]:
     darkest = xp.min(xp.where(up_to > 0, up_to, total), axis=-1, keepdims=True)
     rest = cast(total - darkest, "float32")
     return xp.maximum(cast(up_to - darkest, "float32"), 0.0) / xp.maximum(rest, 1.0), rest == 0
+
+
+def _pillow_shares(pixels: Array) -> tuple[Array, Array]:
+    """As `_shares_below`, of the pixels below a channel's brightest level, and in whole steps of them."""
+    xp, counts = namespace(pixels), histogram(pixels)
+    up_to = xp.cumulative_sum(counts, axis=-1, dtype=xp.int32)
+    step = xp.max(xp.where(up_to < up_to[..., -1:], up_to, 0), axis=-1, keepdims=True) // TOP_LEVEL
+    levels = xp.minimum((up_to - counts + step // 2) // xp.maximum(step, 1), TOP_LEVEL)
+    return cast(levels, "float32") / TOP_LEVEL, step == 0

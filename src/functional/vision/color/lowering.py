@@ -90,6 +90,18 @@ def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
     return table_steps(image, as_bytes(curve(ramp, *spread)))
 
 
+def for_channels(image: Image, values: Array) -> Array:
+    """`values` of shape (C,) or (N, C), as `curve_steps` takes one for each channel."""
+    xp, channels = namespace(values), values.shape[-1]
+    frames = [1] * len(image.shape[:-3])
+    return xp.reshape(xp.broadcast_to(values, (*image.batch, channels)), (*image.batch, *frames, channels))
+
+
+def as_rows(*values: Drawn) -> Array:
+    """Drawn values as primitives take several: in one row, or one for each sample."""
+    return draws.stack(values).reshape(-1, len(values))
+
+
 def table_steps(image: Image, tables: Array) -> list[Step]:
     """Look up uint8 pixels in `tables`, which have the image's leading axes and then (1 or C, 256)."""
     xp, samples = namespace(tables), len(image.batch)

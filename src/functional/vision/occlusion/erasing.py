@@ -1,7 +1,7 @@
 """Paint over boxes of an image."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -12,12 +12,12 @@ from ...._core import checks, draws, varying
 from ...._core.arrays import Array, Shape
 from ...._core.draws import Drawn
 from ...._core.keys import Key, KeyLike
-from ...._core.varying import Varying
+from ...._core.varying import Bounded, Varying
 from ...stages import Image, Step, image_stage, transform
 from ..cropping import draw_corner
 from ..fills import FillValue, check_fill
-from .boxes import plane_shape, stacked_boxes
-from .painting import color_rows, paint
+from .boxes import Edges, plane_shape, stacked_boxes
+from .painting import Noise, check_paint, color_rows, erasing_levels, paint, paint_noise
 
 __all__ = ["cut_out", "erase", "random_erasing"]
 
@@ -27,9 +27,10 @@ DEFAULT_RATIO = (0.3, 3.3)
 _MOST_EXTREME = 1e6
 _LONGEST_SIDE = 2**24
 _MOST_DRAWS = 10_000
+_MOST_BOXES = 100
 _COIN_SLOT, _FIRST_ATTEMPT_SLOT = 1, 2
 
-ErasingValue: TypeAlias = FillValue | Literal["random"]
+ErasingValue: TypeAlias = FillValue | Literal["random", "random_color"]
 
 
 @transform
@@ -119,6 +120,8 @@ def random_erasing(
     max_attempts: int = 10,
     *,
     is_hwc: bool = False,
+    log_ratio: bool = False,
+    count: Bounded = 1,
     key: KeyLike,
 ) -> Array:
     """With probability `prob`, fill a box of random area, shape and position (Zhong et al., 2020).
@@ -129,11 +132,14 @@ def random_erasing(
     Args:
         scale: The range of the box's share of the image's area, drawn uniformly.
         ratio: The range of its width over its height, drawn uniformly.
-        value: One number, one for each channel, or "random" for noise. The noise is standard normal in a
-            float image, and uniform from 0 to the dtype's maximum in any other.
+        value: One number, one for each channel, "random" for noise, or "random_color" for one draw of it
+            for each channel. The noise is standard normal in a float image, and uniform from 0 to the
+            dtype's maximum in any other.
         inplace: Write to the input too, unless it is read-only, as all JAX arrays are.
         max_attempts: If none of this many boxes is smaller than the image on both axes, erase nothing.
         is_hwc: True for images of shape (..., H, W, C).
+        log_ratio: Draw the ratio so that its logarithm is uniform, as torchvision and timm do.
+        count: Erase this many boxes, each with its area divided by their number.
 
     >>> F.random_erasing(np.ones((1, 3, 5), np.uint8), prob=1.0, value=7, key=0)
     array([[[1, 1, 1, 1, 1],
@@ -143,44 +149,66 @@ def random_erasing(
     prob = varying.probability("prob", prob)
     scales = checks.interval("scale", scale, 0, _MOST_EXTREME)
     checks.positive("scale[1]", scales[1])
-    tables = _box_tables(scales, checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME))
-    if isinstance(value, str) and value != "random":
-        raise ValueError(f"value must be a number, one number for each channel, or 'random', got {value!r}")
-    fill = None if isinstance(value, str) else check_fill("value", value)
+    ratios = checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME)
+    tables = _box_tables(scales, ratios, checks.flag("log_ratio", log_ratio))
+    fill = check_paint("value", value, ("random", "random_color"))
+    count = varying.integer("count", count, 1, _MOST_BOXES)
+    most = max(varying.extremes(count))
     checks.flag("inplace", inplace)
     checks.flag("is_hwc", is_hwc)
     attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_DRAWS)
     slots = range(_FIRST_ATTEMPT_SLOT, _FIRST_ATTEMPT_SLOT + attempts)
 
-    def draw(image: Image, key: Key, prob: Drawn) -> dict[str, Drawn]:
+    def draw(image: Image, key: Key, prob: Drawn, count: Drawn) -> dict[str, Drawn]:
         size, applied = plane_shape(image.shape, is_hwc)[1:3], draws.coin(key, prob, _COIN_SLOT)
-        height, width = (side * applied for side in _draw_sides(key, slots, tables, size))
-        top, left = draw_corner(key, size, (height, width))
-        return {"top": top, "left": left, "height": height, "width": width}
+        side, boxes = _typical_side(size[0] * size[1], count, most), []
+        for k in range(most):
+            own, is_due = key.fold_in(k) if k else key, applied & (k < count)
+            height, width = (x * is_due for x in _draw_sides(own, slots, tables, size, side, log_ratio))
+            boxes.append((*draw_corner(own, size, (height, width)), height, width))
+        shown = boxes[0] if most == 1 else zip(*boxes, strict=True)
+        edges = [(top, left, top + height, left + width) for top, left, height, width in boxes]
+        return dict(zip(("top", "left", "height", "width"), shown, strict=True), _edges=edges)
 
-    def lower(image: Image, key: Key, top: Drawn, left: Drawn, height: Drawn, width: Drawn) -> list[Step]:
-        shape, boxes = (
-            plane_shape(image.shape, is_hwc),
-            stacked_boxes([(top, left, top + height, left + width)]),
-        )
-        return paint(image, shape, boxes, key if fill is None else color_rows(image, fill, is_hwc), inplace)
+    def lower(image: Image, key: Key, _edges: list[Edges]) -> Iterable[Step]:
+        boxes = stacked_boxes(_edges)
+        if isinstance(fill, str):
+            noise = Noise(key, erasing_levels(image.dtype), fill == "random_color")
+            return paint_noise(image, is_hwc, boxes, noise, inplace)
+        return paint(image, plane_shape(image.shape, is_hwc), boxes, color_rows(image, fill, is_hwc), inplace)
 
-    return image_stage(lower, draw, one_size=is_hwc, prob=prob)(image, key=key)
+    return image_stage(lower, draw, one_size=is_hwc, prob=prob, count=count)(image, key=key)
 
 
-def _draw_sides(key: Key, slots: range, tables: tuple[Array, ...], size: Shape) -> tuple[Drawn, ...]:
+def _typical_side(area: int, count: Drawn, most: int) -> Drawn:
+    """The float32 side of a square of `area / count`."""
+    if draws.is_number(count):
+        return np.float32(math.sqrt(area / count))
+    return draws.entry(np.sqrt(area / np.arange(1, most + 1)).astype(np.float32), count - 1)
+
+
+def _draw_sides(
+    key: Key, slots: range, tables: tuple[Array, ...], size: Shape, side: Drawn, independent: bool
+) -> tuple[Drawn, ...]:
+    """The height follows from the rounded width, unless the two are `independent`."""
     root_scale, root_ratio, inverse_ratio = tables
-    side = np.float32(math.sqrt(size[0] * size[1]))
+    is_shared = not np.ndim(side)
+    side = side if is_shared else side[..., None]
 
     def attempt(for_scale: Drawn, for_ratio: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
-        width = draws.rounded(draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side)
-        height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
-        return (height < size[0]) & (width < size[1]), (height, width)
+        width = draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side
+        rounded = draws.rounded(width)
+        height = draws.rounded((width if independent else rounded) * draws.pick(for_ratio, inverse_ratio))
+        return (height < size[0]) & (rounded < size[1]), (height, rounded)
 
-    return draws.first_accepted(key, slots, attempt, (0, 0))[1]
+    return (draws.first_accepted if is_shared else draws.all_attempts)(key, slots, attempt, (0, 0))[1]
 
 
 @lru_cache(maxsize=64)
-def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple[NDArray[np.float32], ...]:
+def _box_tables(
+    scale: tuple[float, float], ratio: tuple[float, float], log_ratio: bool
+) -> tuple[NDArray[np.float32], ...]:
     scales, ratios = (low + (high - low) * draws.quantiles() for low, high in (scale, ratio))
+    if log_ratio:
+        ratios = ratio[0] * (ratio[1] / ratio[0]) ** draws.quantiles()
     return tuple(table.astype(np.float32) for table in (np.sqrt(scales), np.sqrt(ratios), 1 / ratios))

@@ -4,8 +4,12 @@ from ...._core.enums import ConvertMode as ConvertMode
 from ...._core.exports import export_imports
 from .adjusting import *
 from .blur_and_sharpen import *
+from .channels import *
 from .curves import *
+from .filters import *
 from .histograms import *
+from .noise import *
+from .shifting import *
 from .spaces import *
 from .whitening import *
 

@@ -13,6 +13,7 @@ __all__ = [
     "AdjustSaturation",
     "RandomColor",
     "RandomColorAdjust",
+    "RandomPhotometricDistort",
 ]
 
 
@@ -41,3 +42,11 @@ class RandomColorAdjust(Transform, function=adjusting.random_color_adjust):
     contrast: Varying | Sequence[Varying] = (1, 1)
     saturation: Varying | Sequence[Varying] = (1, 1)
     hue: Varying | Sequence[Varying] = (0, 0)
+
+
+class RandomPhotometricDistort(Transform, function=adjusting.random_photometric_distort):
+    brightness: Varying | Sequence[Varying] = (0.875, 1.125)
+    contrast: Varying | Sequence[Varying] = (0.5, 1.5)
+    saturation: Varying | Sequence[Varying] = (0.5, 1.5)
+    hue: Varying | Sequence[Varying] = (-0.05, 0.05)
+    prob: Varying = 0.5

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...._core.varying import Varying
+from ...._core.varying import Bounded, Varying
 from ....functional.vision.color import blur_and_sharpen
 from ...base import Transform
 
@@ -23,5 +23,5 @@ class RandomSharpness(Transform, function=blur_and_sharpen.random_sharpness):
 
 
 class GaussianBlur(Transform, function=blur_and_sharpen.gaussian_blur):
-    kernel_size: int | Sequence[int]
+    kernel_size: Bounded | Sequence[Bounded]
     sigma: Varying | Sequence[Varying] | None = None

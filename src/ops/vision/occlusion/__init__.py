@@ -2,6 +2,7 @@
 
 from ...._core.enums import ImageBatchFormat as ImageBatchFormat
 from ...._core.exports import export_imports
+from .dropout import *
 from .erasing import *
 from .mixing import *
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import field
 
-from ...._core.varying import Varying
+from ...._core.varying import Bounded, Varying
 from ....functional.vision.fills import FillValue
 from ....functional.vision.occlusion import erasing
 from ...base import Transform
@@ -34,3 +34,5 @@ class RandomErasing(Transform, function=erasing.random_erasing):
     inplace: bool = False
     max_attempts: int = 10
     is_hwc: bool = field(default=False, kw_only=True)
+    log_ratio: bool = field(default=False, kw_only=True)
+    count: Bounded = field(default=1, kw_only=True)
