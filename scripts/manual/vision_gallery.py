@@ -121,6 +121,23 @@ SECTIONS = {
         "RandomSolarize((0, 255))",
         "RandomSharpness((0.0, 8.0))",
         "RandomAdjustSharpness(6.0)",
+        "BrightnessContrast(-0.2, 1.5)",
+        "ShiftRgb(0.15, 0, -0.15)",
+        "ShiftHsv(0.1, -0.3, 0.1)",
+        "RandomPhotometricDistort()",
+        "ChannelShuffle()",
+        "ChannelDropout()",
+    ),
+    "Noise and filters": each(
+        show,
+        "GaussianNoise(0.1)",
+        "MultiplicativeNoise((0.6, 1.4))",
+        "SaltAndPepper(0.05)",
+        "BoxBlur(7)",
+        "MedianBlur(9)",
+        "MotionBlur(15, 30)",
+        "Sharpen(0.5)",
+        "Emboss(1.0)",
     ),
     "Contrast, on a dull photo": each(
         partial(show, image=DULL),
@@ -138,7 +155,12 @@ SECTIONS = {
         "RandomSelectSubpolicy([[(Invert(), 0.8)], [(Rotate(20), 1.0), (Posterize(2), 0.5)]])",
     ),
     "Erasing": each(
-        show, "Erase(40, 60, 50, 90)", "CutOut(40, 3)", "RandomErasing(1.0, value='random', is_hwc=True)"
+        show,
+        "Erase(40, 60, 50, 90)",
+        "CutOut(40, 3)",
+        "RandomErasing(1.0, value='random', is_hwc=True)",
+        "CoarseDropout(6, fill_value='random_color')",
+        "GridDropout(0.4, (4, 5))",
     ),
     "Mixing, with a photo of a cat": each(
         mixed, "MixUp(8, 2.0)", "MixUpBatch(2.0)", "CutMixBatch(ImageBatchFormat.NHWC)"

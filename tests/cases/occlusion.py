@@ -33,8 +33,9 @@ CASES = [
     Case(
         ops.CoarseDropout(Integers(1, 4), (0.2, 0.6), (0.1, 0.5), (4, 5, 6)),
         CLIP,
-        inert=["mask_fill", "in_pixels", "height", "width"],
+        inert=["mask_fill"],
     ),
+    Case(ops.CoarseDropout(9, (1, 1), (1, 1), in_pixels=True), FLOATS, skip=["jax", "jit"]),
     Case(
         ops.CoarseDropout(2, (3, 50), (4, 4), "random_color", in_pixels=True, max_value=2),
         FLOATS,

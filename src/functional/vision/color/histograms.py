@@ -153,7 +153,7 @@ def _dropped(total: Array, cutoff: float) -> Array:
 
 @transform
 def equalize(
-    image: Array, *, max_value: float | None = None, like_pillow: bool = False, key: KeyLike = None
+    image: Array, *, max_value: float | None = None, convention: str | None = None, key: KeyLike = None
 ) -> Array:
     """Map each channel so that its histogram becomes flat, by OpenCV's rule. A flat channel stays as it is.
 
@@ -162,13 +162,13 @@ def equalize(
 
     Args:
         max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
-        like_pillow: Follow the rule of Pillow and torchvision. It leaves out the pixels of the brightest
-            level, rather than the darkest, and so does nothing to an image of under 256 pixels.
+        convention: "pillow" for the rule of Pillow and torchvision. It leaves out the brightest level's
+            pixels, rather than the darkest's, and does nothing unless 255 others remain.
 
     >>> F.equalize(np.array([[10, 11, 12, 200]], np.uint8))
     array([[  0,  85, 170, 255]], dtype=uint8)
     """
-    steps = _checked_equalize(max_value, like_pillow)
+    steps = _checked_equalize(max_value, convention)
     return color_stage(lambda image: steps(image), check=check_no_alpha, keeps_pil=True)(image, key=key)
 
 
@@ -178,7 +178,7 @@ def random_equalize(
     prob: Varying = 0.5,
     *,
     max_value: float | None = None,
-    like_pillow: bool = False,
+    convention: str | None = None,
     key: KeyLike,
 ) -> Array:
     """With probability `prob`, do as `equalize` does.
@@ -186,11 +186,11 @@ def random_equalize(
     >>> F.random_equalize(np.array([[10, 11]], np.uint8), 1.0, key=0)
     array([[  0, 255]], dtype=uint8)
     """
-    return sometimes(prob, _checked_equalize(max_value, like_pillow), check_no_alpha)(image, key=key)
+    return sometimes(prob, _checked_equalize(max_value, convention), check_no_alpha)(image, key=key)
 
 
-def _checked_equalize(max_value: float | None, like_pillow: bool) -> Callable[[Image], list[Step]]:
-    checks.flag("like_pillow", like_pillow)
+def _checked_equalize(max_value: float | None, convention: str | None) -> Callable[[Image], list[Step]]:
+    like_pillow = checks.option("convention", convention, (None, "pillow")) is not None
     return partial(equalize_steps, max_value=check_max_value(max_value), like_pillow=like_pillow)
 
 

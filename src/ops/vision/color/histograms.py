@@ -25,10 +25,10 @@ class RandomAutoContrast(Transform, function=histograms.random_auto_contrast):
 
 class Equalize(Transform, function=histograms.equalize):
     max_value: float | None = field(default=None, kw_only=True)
-    like_pillow: bool = field(default=False, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class RandomEqualize(Transform, function=histograms.random_equalize):
     prob: Varying = 0.5
     max_value: float | None = field(default=None, kw_only=True)
-    like_pillow: bool = field(default=False, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)
