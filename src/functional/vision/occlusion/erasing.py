@@ -106,7 +106,7 @@ def cut_out(image: Array, length: int, num_patches: int = 1, is_hwc: bool = True
             image, plane_shape(image.shape, is_hwc), _boxes, color_rows(image, (0.0,), is_hwc), inplace=False
         )
 
-    return image_stage(lower, draw, one_size=is_hwc)(image, key=key)
+    return image_stage(lower, draw, one_size=is_hwc, planar=not is_hwc)(image, key=key)
 
 
 @transform
@@ -177,7 +177,8 @@ def random_erasing(
             return paint_noise(image, is_hwc, boxes, noise, inplace)
         return paint(image, plane_shape(image.shape, is_hwc), boxes, color_rows(image, fill, is_hwc), inplace)
 
-    return image_stage(lower, draw, one_size=is_hwc, prob=prob, count=count)(image, key=key)
+    stage = image_stage(lower, draw, one_size=is_hwc, planar=not is_hwc, prob=prob, count=count)
+    return stage(image, key=key)
 
 
 def _typical_side(area: int, count: Drawn, most: int) -> Drawn:
