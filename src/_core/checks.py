@@ -89,8 +89,11 @@ def member(name: str, value: Any, kind: type[E]) -> E:
 
 def option(name: str, value: Any, allowed: Collection[T]) -> T:
     """One of a few strings, or None if that is among them."""
-    if not (value is None or isinstance(value, str)) or value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, got {value!r:.80}")
+    is_text = value is None or isinstance(value, str)
+    if not is_text or value not in allowed:
+        raise (ValueError if is_text else TypeError)(
+            f"{name} must be one of {', '.join(map(repr, allowed))}, got {value!r:.80}"
+        )
     return next(item for item in allowed if item == value)
 
 

@@ -10,6 +10,7 @@ from ..._core.arrays import Array
 from .deferred import compiled_module
 
 BYTE = np.dtype(np.uint8)
+USUAL_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 
 
 def as_frames(images: Array) -> Array:
