@@ -62,7 +62,7 @@ RAMP = np.arange(1, 6, dtype=np.float32)
 FRAMES = {"frame_length": 20.0, "frame_shift": 7.0, "snip_edges": False, "round_to_power_of_two": False}
 WINDOW = {"window_type": "blackman", "blackman_coeff": 0.4, "preemphasis_coefficient": 0.5}
 BANDS = {"num_mel_bins": 14, "low_freq": 60.0, "high_freq": -200.0}
-WARP = {"vtln_warp": 1.1, "vtln_low": 200.0, "vtln_high": -700.0}
+WARP = {"vtln_warp": 1.1, "vtln_low": 200.0, "vtln_high": -1500.0}
 ENERGY = {"use_energy": True, "raw_energy": False, "energy_floor": 3.5, "remove_dc_offset": False}
 EVERY_OPTION = {**FRAMES, **WINDOW, **BANDS, **WARP, **ENERGY, "htk_compat": True, "subtract_mean": True}
 
@@ -78,7 +78,7 @@ KALDI = [
         ops.KaldiFbank(8000, frame_shift=30.0, snip_edges=False, window_type="rectangular", vtln_warp=0.9),
         CLIP,
     ),
-    Case(ops.KaldiFbank(min_duration=0.05), CLIP, gives=np.zeros((0, 23), np.float32), skip=JAX),
+    Case(ops.KaldiFbank(min_duration=0.05), CLIP, gives=np.zeros((0, 23), np.float32), atol=1e-3, skip=JAX),
     Case(ops.KaldiFbank(4000, num_mel_bins=4, dither=0.1), STEREO, atol=1e-3, skip=["jax"]),
     like_kaldi(
         ops.KaldiMfcc(8000, num_ceps=5, cepstral_lifter=3.0, **EVERY_OPTION, channel=1, time_last=True), OTHER

@@ -12,9 +12,9 @@ from ..._core.threefry import PARITY, ROTATIONS, mix
 from .disk_cache import CheckedCache
 
 
-def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
+def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: Any) -> Any:
     """Compile at the first call, and keep the result on disk."""
-    dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"}, **options)
+    dispatcher = numba.njit(function, nogil=nogil, **({"fastmath": {"contract"}} | options))
     with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles anew.
         dispatcher._cache = CheckedCache(function)
     return dispatcher
@@ -23,6 +23,11 @@ def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: boo
 def inner(function: Callable[..., Any], **options: bool) -> Any:
     """For what only compiled loops call, row by row. It cannot allocate, and so need not count references."""
     return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+
+
+def summing(function: Callable[..., Any]) -> Any:
+    """`compiled`, for sums that may be taken in any order, and so in the lanes of a vector."""
+    return compiled(function, fastmath={"contract", "reassoc"})
 
 
 def inlined(function: Callable[..., Any]) -> Any:

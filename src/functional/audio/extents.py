@@ -5,7 +5,7 @@ Keys and drawn arguments are on the host unless they are traced, while lengths l
 
 import numpy as np
 
-from ..._core import draws
+from ..._core import checks, draws
 from ..._core.arrays import Array, beside, namespace
 from ..._core.draws import Drawn
 from ..._core.dtypes import cast
@@ -24,6 +24,10 @@ def together(*values: Drawn) -> list[Drawn]:
 def smaller(first: Drawn, second: Drawn) -> Drawn:
     first, second = sorted(together(first, second), key=draws.is_number)
     return min(first, second) if draws.is_number(first) else namespace(first).minimum(first, second)
+
+
+def at_least_0(whole: Drawn) -> Drawn:
+    return draws.clip(whole, 0, checks.INT32_MAX)
 
 
 def up_to(word: Drawn, last: Drawn) -> Drawn:

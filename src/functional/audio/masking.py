@@ -10,7 +10,7 @@ from ..._core.draws import Drawn
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
 from ..stages import Stage, transform
-from .extents import smaller, up_to
+from .extents import at_least_0, smaller, up_to
 from .stage import SPECTROGRAM, AudioStage, as_factor, as_samples, check_rank
 
 __all__ = ["frequency_masking", "mask_along_axis", "mask_along_axis_iid", "time_masking"]
@@ -151,5 +151,5 @@ def _masking(
 def draw_spans(for_width: Array, for_start: Array, widest: Drawn, size: Drawn) -> tuple[Array, Array]:
     """Starts and widths that fit `size`, from random words with one for each span along their last axis."""
     widest, size = (n if draws.is_number(n) else n[..., None] for n in (widest, size))
-    count = up_to(for_width, smaller(draws.clip(widest, 0), size))
+    count = up_to(for_width, smaller(at_least_0(widest), size))
     return up_to(for_start, size - count), count

@@ -55,9 +55,7 @@ def convolve(
     def draw(blank: Array, key: Key) -> dict[str, Drawn]:
         return {"response": draws.one_of(key, len(sounds))}
 
-    def apply(
-        x: Array, batch_axes: int, lengths: Array | None, response: Drawn = 0, **others: Drawn
-    ) -> Array:
+    def apply(x: Array, batch_axes: int, lengths: Array | None, **drawn: Drawn) -> Array:
         if 0 in x.shape:
             return x
         xp, count, response = namespace(x), x.shape[-1] + added, drawn.get("response", 0)

@@ -10,7 +10,7 @@ from ..._core.varying import Varying
 from ..primitives.audio.padded import gather, times
 from ..stages import transform
 from .arguments import named
-from .extents import length_of, share_of, smaller, together, up_to
+from .extents import at_least_0, length_of, share_of, smaller, together, up_to
 from .masking import LARGEST_FLOAT32, draw_spans
 from .stage import SPECTROGRAM, as_factor, check_rank, map_audio, per_clip
 
@@ -102,15 +102,15 @@ def _covered(positions: Array, starts: Array, widths: Array) -> Array:
 
 def _draw_warp(key: Key, farthest: Drawn, frames: Drawn) -> dict[str, Drawn]:
     """Neither place is the first frame or the last, which stay where they are."""
-    inner = draws.clip(frames - 3, 0)
-    reach, inner = together(draws.clip(smaller(farthest, inner // 2), 0), inner)
+    inner = at_least_0(frames - 3)
+    reach, inner = together(at_least_0(smaller(farthest, inner // 2)), inner)
     for_place, for_move = draws.words(key)
     place = 1 + reach + up_to(for_place, inner - 2 * reach)
     return {"warp_from": place, "warp_to": place - reach + up_to(for_move, 2 * reach)}
 
 
 def _warped(x: Array, frames: Array, source: Array, target: Array) -> Array:
-    xp, now, last = namespace(x), times(x), draws.clip(frames - 1, 0)
+    xp, now, last = namespace(x), times(x), at_least_0(frames - 1)
 
     def real(whole: Array) -> Array:
         return xp.astype(whole, x.dtype)
