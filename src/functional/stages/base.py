@@ -141,7 +141,9 @@ class ValueStage(ArrayStage):
     `lower` gives the steps that do the same to an image, so that it can fuse with image stages.
     """
 
-    def __init__(self, action: Action, lower: Callable[[Any], Any] | None = None, *, arity: int | None = None) -> None:
+    def __init__(
+        self, action: Action, lower: Callable[[Any], Any] | None = None, *, arity: int | None = None
+    ) -> None:
         self.action, self.random, self.lower, self.arity = action, action.random, lower, arity
 
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
