@@ -9,7 +9,6 @@ import numpy as np
 
 from ..._core.arrays import Array, as_array, beside, device_of, namespace, on_device_of, upload
 from ..._core.errors import locate
-from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
 from ..primitives.audio.padded import along_first, zero_beyond
 from ..primitives.control import by_shard
@@ -165,12 +164,15 @@ class ArrayStage(Stage):
 class ValueStage(ArrayStage):
     """Maps each input by an action whose values broadcast against it, and which may also name `batch_axes`.
 
-    `finish` does the same to an image. The action may name the `lengths` of padded clips, which are None
-    without any, and their `time_axis`. If it does, or the stage is `timed`, it gets such clips all at once.
+    `lower` gives the steps that do the same to an image, so that it can fuse with image stages.
+    The action may name the `lengths` of padded clips, which are None without any, and their `time_axis`. If
+    it does, or the stage is `timed`, it gets such clips all at once.
     """
 
-    def __init__(self, action: Action, finish: Finish | None = None, *, arity: int | None = None) -> None:
-        self.action, self.random, self.finish, self.arity = action, action.random, finish, arity
+    def __init__(
+        self, action: Action, lower: Callable[[Any], Any] | None = None, *, arity: int | None = None
+    ) -> None:
+        self.action, self.random, self.lower, self.arity = action, action.random, lower, arity
         self.borrows = action.anchor(None) is None
         self.timing = Timing() if "lengths" in action.parameters else None
 
