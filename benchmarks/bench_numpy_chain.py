@@ -10,11 +10,12 @@ import torch
 from end_to_end import report
 from mindspore.dataset import transforms
 from nvidia.dali import fn, pipeline_def, types
-from op_by_op import PHOTOS, TENFOLD, compare_large_results, run_selected
+from op_by_op import PHOTOS, TENFOLD, compare_large_results, over as call_on_each, run_selected
 from timing import OURS, compare
 from torchvision.io import decode_jpeg
+from torchvision.transforms import v2
 
-from arrayprep import ops
+from arrayprep import Inter, ops
 
 REPEATS = 40
 BATCH = 64
@@ -55,11 +56,12 @@ def from_decoded():
     ours = ops.Compose(chain.ours())
     peers = {
         "Albumentations": (images, chain.albumentations()),
+        "kornia-rs": (images, chain.kornia_rs()),
         "MindSpore": (images, transforms.Compose(chain.mindspore(decode=False))),
         "torchvision": (tensors, chain.torchvision()),
     }
     singly = {OURS: over(images, ours)} | {name: over(*peer) for name, peer in peers.items()}
-    compare("Decoded images, one call each", singly, items=len(images) * REPEATS, target=2.5)
+    compare("Decoded images, one call each", singly, items=len(images) * REPEATS, target=4)
     report(partial(ours, PHOTOS[0]), reads=PHOTOS[:1], tenfold=partial(ours, TENFOLD))
 
     many = (images * BATCH)[:BATCH]
@@ -108,5 +110,29 @@ def from_jpeg():
     report(partial(ours, usual), floor=partial(simplejpeg.decode_jpeg, usual), tenfold=partial(ours, large))
 
 
+def from_a_large_jpeg():
+    """The photo is tiled: enlarged, it would have little to decode."""
+    photo = np.tile(PHOTOS[0], (8, 8, 1))
+    data = simplejpeg.encode_jpeg(photo, 90, colorsubsampling="420")
+    steps = [ops.Resize(256, antialias=True), ops.CenterCrop(chain.SIZE)]
+    contenders = {
+        name: partial(ops.Compose([ops.Decode(draft=draft), *steps]), data)
+        for name, draft in [(OURS, True), ("without draft", False)]
+    }
+    compare("A 12-megapixel JPEG to a centre crop, as a draft", contenders, items=1, target=1.8, rounds=9)
+
+
+def antialiased():
+    images = [simplejpeg.decode_jpeg(data) for data in FILES] * REPEATS
+    tensors = [torch.from_numpy(image).permute(2, 0, 1) for image in images]
+    for name in ("BILINEAR", "BICUBIC"):
+        ours = ops.RandomResizedCrop(chain.SIZE, interpolation=Inter[name], antialias=True)
+        theirs = v2.RandomResizedCrop(chain.SIZE, interpolation=v2.InterpolationMode[name])
+        contenders = {OURS: call_on_each(images, ours), "torchvision": call_on_each(tensors, theirs)}
+        compare(f"RandomResizedCrop, antialiased {name}", contenders, items=len(images), target=3)
+
+
 if __name__ == "__main__":
-    run_selected({"decoded": from_decoded, "JPEG": from_jpeg})
+    run_selected(
+        {"decoded": from_decoded, "JPEG": from_jpeg, "large": from_a_large_jpeg, "antialiased": antialiased}
+    )

@@ -1,5 +1,7 @@
 """The work that every benchmark gives to every library."""
 
+import math
+import random
 from pathlib import Path
 
 from arrayprep import dataset, ops
@@ -28,6 +30,30 @@ def mindspore(*, decode):
 
     crop = vision.RandomCropDecodeResize(SIZE) if decode else vision.RandomResizedCrop(SIZE)
     return [crop, vision.RandomHorizontalFlip(), vision.Normalize(MEAN, STD), vision.HWC2CHW()]
+
+
+def kornia_rs():
+    """It has no random crop, so the box is drawn here. The resize, scaling and transposing are one call."""
+    from kornia_rs import imgproc, pipeline
+
+    mean, std = ([value / 255 for value in values] for values in (MEAN, STD))
+
+    def run(image):
+        height, width = rows, columns = image.shape[:2]
+        for _ in range(10):
+            area, ratio = rows * columns * random.uniform(0.08, 1), (4 / 3) ** random.uniform(-1, 1)
+            box = round(math.sqrt(area / ratio)), round(math.sqrt(area * ratio))
+            if box[0] <= rows and box[1] <= columns:
+                height, width = box
+                break
+        crop = imgproc.crop(
+            image, random.randint(0, columns - width), random.randint(0, rows - height), width, height
+        )
+        if random.random() < 0.5:
+            crop = imgproc.horizontal_flip(crop)
+        return pipeline.resize_normalize_to_tensor(crop, (SIZE, SIZE), mean, std)
+
+    return run
 
 
 def torchvision():

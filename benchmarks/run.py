@@ -14,6 +14,7 @@ CORES = {"dataset_memory": 2, "engine": 2, "folder": 2, "startup": 2}
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
     "JAX_PLATFORMS": "cpu",
     "NO_ALBUMENTATIONS_UPDATE": "1",
     "GLOG_v": "3",

@@ -222,3 +222,26 @@ def test_the_pixel_limit_is_adjustable():
 def test_what_is_not_encoded_data_is_explained(data, hint):
     with pytest.raises(TypeError, match=hint):
         F.decode(data)
+
+
+@pytest.mark.parametrize("mode", [NUMPY, PORTABLE], ids=["kernels", "portable"])
+@pytest.mark.parametrize(("size", "factor"), [(300, 1), (150, 2), (75, 4), (20, 8)])
+def test_a_draft_is_pillows_before_the_resize(size, factor, mode):
+    data = encoded(Image.fromarray(PHOTO).resize((400, 320)), "JPEG")
+    image = Image.open(io.BytesIO(data))
+    image.draft(None, (400 // factor, 320 // factor))
+    steps = [ops.HorizontalFlip(), ops.Resize(size)]
+    [got] = mode.call(ops.Compose([ops.Decode(draft=True), *steps]), data)
+    np.testing.assert_allclose(got, ops.Compose(steps)(np.array(image)).astype(int), atol=1)
+
+
+@pytest.mark.parametrize("key", range(12))
+@pytest.mark.parametrize("mode", [NUMPY, PORTABLE], ids=["kernels", "portable"])
+def test_a_draft_moves_a_crop_by_at_most_half_a_pixel(key, mode):
+    rows, columns = np.indices((251, 243), np.uint8)
+    data = encoded(np.stack([rows, columns, rows], -1), "JPEG", quality=100, subsampling=0)
+    steps = [ops.RandomResizedCrop(1 + 4 * key), ops.RandomVerticalFlip()]
+    [got], [full] = (
+        mode.call(ops.Compose([ops.Decode(draft=d), *steps]), data, key=key) for d in (True, False)
+    )
+    np.testing.assert_allclose(got, full.astype(int), atol=min(251 / (1 + 4 * key), 8) / 2 + 3)

@@ -7,5 +7,5 @@ from arrayprep import ImageReadMode, ops
 
 CASES = [
     Case(ops.ToNumpy(), PHOTO, gives=PHOTO, host=True),
-    Case(ops.Decode(mode=ImageReadMode.MASK), encoded(GREY, "PNG"), gives=GREY, host=True),
+    Case(ops.Decode(mode=ImageReadMode.MASK), encoded(GREY, "PNG"), gives=GREY, host=True, inert=["draft"]),
 ]

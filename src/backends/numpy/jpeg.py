@@ -29,15 +29,27 @@ _PIXELS_LOST = re.compile(
 
 @register("decode_jpeg", "numpy", requires=["simplejpeg"], extra="cpu")
 def decode_whole(data: NDArray[np.uint8], header: JpegHeader, rows: range, columns: range, grey: bool) -> Any:
+    pixels = _decode(data, header, 1, grey)
+    return pixels if pixels is NotImplemented else Region(pixels)
+
+
+@register("decode_jpeg_reduced", "numpy", requires=["simplejpeg"], extra="cpu")
+def decode_reduced(data: NDArray[np.uint8], header: JpegHeader, factor: int) -> Any:
+    return _decode(data, header, factor, False)
+
+
+def _decode(data: NDArray[np.uint8], header: JpegHeader, factor: int, grey: bool) -> Any:
     """Unlike Pillow, it passes on libjpeg's warnings."""
     import simplejpeg
 
     if header.components not in (1, 3, 4):
         return NotImplemented
     colours, channels = ("CMYK", 4) if header.components == 4 else ("GRAY", 1) if grey else ("RGB", 3)
-    pixels = np.empty((header.height, header.width, channels), np.uint8)
+    height, width = -(-header.height // factor), -(-header.width // factor)
+    pixels = np.empty((height, width, channels), np.uint8)
+    least = {} if factor == 1 else {"min_height": height, "min_width": width}
     try:
-        simplejpeg.decode_jpeg(data, colours, buffer=pixels, strict=True)
+        simplejpeg.decode_jpeg(data, colours, buffer=pixels, strict=True, **least)
     except ValueError as error:
         warning = str(error).lower()
         if _PIXELS_LOST.search(warning):
@@ -47,9 +59,9 @@ def decode_whole(data: NDArray[np.uint8], header: JpegHeader, rows: range, colum
     if colours == "CMYK":
         from PIL import Image
 
-        inks = Image.frombytes("CMYK", (header.width, header.height), pixels.tobytes(), "raw", "CMYK;I")
+        inks = Image.frombytes("CMYK", (width, height), pixels.tobytes(), "raw", "CMYK;I")
         pixels = picture(inks, ImageReadMode.GRAYSCALE if grey else ImageReadMode.COLOR)
-    return Region(pixels)
+    return pixels
 
 
 @register("decode_jpeg", "numpy", requires=["numba"], extra="cpu")

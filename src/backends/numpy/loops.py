@@ -16,12 +16,17 @@ from .disk_cache import CheckedCache
 _jit = partial(numba.njit, fastmath={"contract"}, no_cfunc_wrapper=True)
 
 
-def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
+def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: Any) -> Any:
     """Compile at the first call, and keep the result on disk."""
     dispatcher = _jit(function, nogil=nogil, pipeline_class=LoopCompiler, **options)
     with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles anew.
         dispatcher._cache = CheckedCache(function)
     return dispatcher
+
+
+def summing(function: Callable[..., Any]) -> Any:
+    """`compiled`, for sums that may be taken in any order, and so in the lanes of a vector."""
+    return compiled(function, fastmath={"contract", "reassoc"})
 
 
 def allocating(function: Callable[..., Any], **options: bool) -> Any:

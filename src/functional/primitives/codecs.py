@@ -50,6 +50,15 @@ def decode_jpeg(
 
 
 @primitive
+def decode_jpeg_reduced(data: NDArray[np.uint8], header: JpegHeader, factor: int) -> NDArray[np.uint8]:
+    """A JPEG as RGB, with its sides divided by 2, 4 or 8, and rounded up."""
+    with reporting_damage():
+        image = open_image(data)
+        image.draft(None, (header.width // factor, header.height // factor))
+        return decode_pixels(data, image, ImageReadMode.COLOR)
+
+
+@primitive
 def decode_image(data: NDArray[np.uint8], mode: ImageReadMode) -> NDArray[Any]:
     """The first page or frame of an image in any supported format."""
     return decode_pages(data, mode, 0)[0]

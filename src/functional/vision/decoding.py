@@ -32,6 +32,7 @@ def decode(
     *,
     mode: ImageReadMode = ImageReadMode.COLOR,
     exif_transpose: bool = False,
+    draft: bool = False,
 ) -> Array:
     """Decode JPEG, PNG, WebP, BMP, GIF, TIFF, AVIF or PPM data to an (H, W, 3) uint8 RGB image, on the host.
 
@@ -45,6 +46,8 @@ def decode(
         mode: Another `ImageReadMode` gives grey, the file's own channels and depth, or a mask.
         exif_transpose: Turn the image as its EXIF orientation says. Leave this off if boxes or masks
             were drawn on the image as it is stored.
+        draft: Where the next step in a `Compose` shrinks a JPEG to half or less, decode it at a half, a
+            quarter or an eighth of its size. That is faster, and gives other pixels.
 
     >>> F.decode(b"P5 2 1 255 " + bytes([0, 200])).tolist()
     [[[0, 0, 0], [200, 200, 200]]]
@@ -54,6 +57,7 @@ def decode(
         checks.flag("to_pil", to_pil),
         checks.flag("exif_transpose", exif_transpose),
         checks.member("mode", mode, ImageReadMode),
+        draft=checks.flag("draft", draft),
     )
     return image_stage(lambda image: [], decode=opener, keeps_pil=True)(data)
 
@@ -89,7 +93,7 @@ def random_crop_decode_resize(
     return ImageStage(crop._replace(decode=partial(_open, False, False, ImageReadMode.COLOR)))(data, key=key)
 
 
-def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Plan:
+def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any, *, draft: bool = False) -> Plan:
     data = as_bytes(encoded, "an encoded image")
     header = read_jpeg_header(data.data)
     orientation = orientation_of(data) if upright and (header is None or header.has_metadata) else 1
@@ -99,7 +103,7 @@ def _open(to_pil: bool, upright: bool, mode: ImageReadMode, encoded: Any) -> Pla
     else:
         limits.check_pixels(header.height, header.width)
         grey = mode is ImageReadMode.GRAYSCALE or (mode is not ImageReadMode.COLOR and header.components == 1)
-        image = Jpeg(data, header)
+        image = Jpeg(data, header, draft)
         if grey or orientation != 1:
             image = image.decode(grey=grey)
         if mode is ImageReadMode.MASK:

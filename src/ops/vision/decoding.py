@@ -16,6 +16,7 @@ class Decode(Transform, function=decoding.decode):
     to_pil: bool = False
     mode: ImageReadMode = field(default=ImageReadMode.COLOR, kw_only=True)
     exif_transpose: bool = field(default=False, kw_only=True)
+    draft: bool = field(default=False, kw_only=True)
 
 
 class RandomCropDecodeResize(Transform, function=decoding.random_crop_decode_resize):
