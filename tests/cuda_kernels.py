@@ -302,6 +302,19 @@ def test_mix_samples(device, dtype):
         device.check("mix_samples", samples, samples, *mixes, on_device=on_device)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+def test_noise(device, dtype):
+    for shape, per_channel in itertools.product(
+        [(1, 1), (3, 17, 23), (2, 2, 9, 5), (0, 5, 4)], (True, False)
+    ):
+        images, samples = pixels(shape, 3, dtype), per_sample(shape)
+        keys = Key.from_seed(7).per_sample(*samples) if samples else Key.from_seed(7)
+        terms = rng.random((*(samples or (1,)), 6)) * [1, 1, 9, 9, 50, 50] + [0, 0, 0, 0, 0, 200]
+        levels = np.linspace(-1, 1, 4096, dtype=np.float32)
+        device.check("mix_noise", images, keys, levels, terms, per_channel, atol=tolerance(dtype))
+        device.check("speckle", images, keys, np.int32([[2**22, 2**23]]), 200, per_channel)
+
+
 def sounds(dtype, shapes=ROWS):
     return [rng.uniform(-1, 1, shape).astype(dtype) for shape in shapes]
 

@@ -23,7 +23,7 @@ CASTS = ops.TypeCast, ops.ToType, ops.MuLawEncoding
 # The minima and maxima of their kernel may drop a NaN.
 TURN_HUE = ops.AdjustHue, ops.RandomColorAdjust, ops.RandomPhotometricDistort, ops.ShiftHsv
 # These hand on an input by design, or when they draw no step.
-PASS_ON = ops.Duplicate, ops.ToNumpy, ops.RandomApply, ops.BoundingBoxAugment
+PASS_ON = ops.TokenMask, ops.Duplicate, ops.ToNumpy, ops.RandomApply, ops.BoundingBoxAugment
 
 
 def is_numeric(case):

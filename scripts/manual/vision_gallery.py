@@ -30,6 +30,7 @@ CONVERSIONS = {
     "NormalizePad([128] * 3, [64] * 3)": COFFEE,
     "HWC2CHW()": COFFEE,
     "ToTensor()": COFFEE,
+    "Patchify(10)": COFFEE,
 }
 INTRODUCTION = """# Gallery of image ops
 
@@ -60,6 +61,15 @@ def mixed(code):
     def step(image, *, key):
         # A permutation may pair an image with itself, so most of the batch is the other photo.
         return build(code)(np.stack([image, *[CAT] * 7]), np.eye(8, dtype=np.float32), key=key)[0][0]
+
+    return show(code, step=step)
+
+
+def with_tokens_hidden(code):
+    def step(image, *, key):
+        op = build(code)
+        hidden = op(image, key=key)[1].reshape(SIZE[0] // op.patch_size, -1, 1)
+        return np.where(hidden.repeat(op.patch_size, 0).repeat(op.patch_size, 1), np.uint8(128), image)
 
     return show(code, step=step)
 
@@ -138,11 +148,14 @@ SECTIONS = {
         "MotionBlur(15, 30)",
         "Sharpen(0.5)",
         "Emboss(1.0)",
+        "Downscale(0.2)",
+        "JpegCompression(8)",
     ),
     "Contrast, on a dull photo": each(
         partial(show, image=DULL),
         "AutoContrast(1.0)",
         "Equalize()",
+        "Clahe(4.0, (3, 4))",
         "RandomAutoContrast(1.0)",
         "RandomEqualize()",
     ),
@@ -151,6 +164,8 @@ SECTIONS = {
         "AutoAugment()",
         "RandAugment(2, 15)",
         "TrivialAugmentWide()",
+        "TimmRandAugment(9, prob=1.0, increasing=True)",
+        "AugMix(8)",
         "UniformAugment([Invert(), Rotate(20), Grayscale(3)])",
         "RandomSelectSubpolicy([[(Invert(), 0.8)], [(Rotate(20), 1.0), (Posterize(2), 0.5)]])",
     ),
@@ -161,6 +176,9 @@ SECTIONS = {
         "RandomErasing(1.0, value='random', is_hwc=True)",
         "CoarseDropout(6, fill_value='random_color')",
         "GridDropout(0.4, (4, 5))",
+    ),
+    "Token masks, shown in grey": each(
+        with_tokens_hidden, "TokenMask(10)", "TokenMask(10, 0.4, blocks=True)"
     ),
     "Mixing, with a photo of a cat": each(
         mixed, "MixUp(8, 2.0)", "MixUpBatch(2.0)", "CutMixBatch(ImageBatchFormat.NHWC)"

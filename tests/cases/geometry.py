@@ -119,7 +119,7 @@ CONTAINERS = [
 ]
 # test_policies.py holds them to the plain ops. One is compiled here, since each holds eleven branches.
 SMALL, LEVELS = PHOTO[4:10, 8:16], np.float32(PHOTO[4:10, 8:16, 0])
-POLICY = {"inert": MASK_FILL, "skip": ["jax", "jit"]}
+POLICY = {"inert": [*MASK_FILL, "convention"], "skip": ["jax", "jit"]}  # See test_peer_policies.py.
 POLICIES = [
     Case(ops.RandAugment(3, 8, 12, Inter.BILINEAR, 99, max_value=255), LEVELS, atol=0.01, **POLICY),
     Case(

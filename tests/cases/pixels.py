@@ -1,15 +1,16 @@
-"""Shifts, noise and filters. What their draws must be like is in test_pixels.py."""
+"""Shifts, noise, filters, mixtures and tokens. What their draws must be like is in test_pixels.py."""
 
 import colorsys
+import io
 
 import cv2
 import numpy as np
 from harness.case import Case
-from harness.images import CLIP, FLOATS, GREY, PHOTO
+from harness.images import CLIP, FLOATS, GREY, PHOTO, encoded
 from PIL import Image, ImageOps
 
-from arrayprep import ops
-from arrayprep.random import OneOf, Uniform
+from arrayprep import Inter, ops
+from arrayprep.random import Integers, Normal, OneOf, Uniform
 
 SPARED = ["jax", "jit"]  # To save compilations.
 TABLE, NOISE, NEIGHBOURS = ["lookup"], ["mix_noise"], ["sum_neighbours"]
@@ -33,6 +34,22 @@ def filtered(image, kernel):
     return cv2.filter2D(image, -1, np.float32(kernel))
 
 
+def as_jpeg(image, quality):
+    return np.array(Image.open(io.BytesIO(encoded(image, "JPEG", quality=quality))))
+
+
+def in_tiles(grey, limit, columns, rows):
+    return cv2.createCLAHE(limit, (columns, rows)).apply(grey)
+
+
+def down_and_up(image, scale, down, up):
+    return cv2.resize(cv2.resize(image, None, None, scale, scale, down), image.shape[1::-1], None, 0, 0, up)
+
+
+LAB = cv2.cvtColor(PHOTO, cv2.COLOR_RGB2Lab)
+LOCAL = cv2.cvtColor(np.dstack([in_tiles(LAB[..., 0], 9, 3, 2), LAB[..., 1:]]), cv2.COLOR_Lab2RGB)
+PATCHES = np.stack([PHOTO[y : y + 6, x : x + 4].ravel() for y in (0, 6) for x in (0, 4, 8)])
+PLANES = PHOTO[:12, :12].transpose(2, 0, 1)
 SHIFTED = in_hsv(FLOATS, lambda h, s, v: (h + 0.7, s and s + 0.2, v - 0.1))
 SCALED = in_hsv(FLOATS, lambda h, s, v: (h, s * 0.6, v * 1.5))
 SLANT = np.zeros((5, 5))
@@ -106,4 +123,60 @@ CASES = [
         kernels=NEIGHBOURS,
     ),
     Case(ops.Emboss(0.5, 0.6, max_value=0.7), FLOATS, gives=filtered(FLOATS, RELIEF).clip(0, 0.7), atol=1e-6),
+    Case(ops.JpegCompression(30), PHOTO, gives=as_jpeg(PHOTO, 30), kernels=["jpeg_round_trip"]),
+    Case(
+        ops.JpegCompression(90, bgr=True), PHOTO, gives=as_jpeg(PHOTO[..., ::-1], 90)[..., ::-1], skip=SPARED
+    ),
+    Case(
+        ops.JpegCompression(max_value=510),
+        GREY * np.float32(2),
+        gives=as_jpeg(GREY, 75) * np.float32(2),
+        skip=SPARED,
+    ),
+    Case(ops.JpegCompression(Integers(1, 101)), CLIP, skip=SPARED),
+    Case(ops.Downscale(Uniform(0.2, 0.9), up=Inter.BILINEAR), CLIP, atol=1, kernels=["shrink"]),
+    Case(
+        ops.Downscale(0.37, Inter.AREA, Inter.BICUBIC),
+        FLOATS,
+        gives=down_and_up(FLOATS, 0.37, cv2.INTER_AREA, cv2.INTER_CUBIC),
+        atol=1e-5,
+        skip=SPARED,
+    ),
+    Case(ops.Downscale(Uniform(0.2, 0.9), Inter.BICUBIC), FLOATS, atol=1e-5, skip=SPARED),
+    Case(ops.Clahe(9, (2, 3)), PHOTO, gives=LOCAL, atol=2, kernels=["equalize_tiles"]),
+    Case(
+        ops.Clahe(max_value=255),
+        np.float32(GREY),
+        gives=np.float32(in_tiles(GREY, 4, 8, 8)),
+        atol=1,
+        skip=SPARED,
+    ),
+    Case(ops.Patchify((6, 4)), PHOTO[:12, :12], gives=PATCHES),
+    Case(ops.Patchify((6, 4), is_hwc=False), PLANES, gives=PATCHES, skip=SPARED),
+    Case(ops.TokenMask(2, 0.4, blocks=True), PHOTO[:12, :16]),
+    Case(ops.TokenMask(3, is_hwc=False), PLANES, skip=SPARED),
+    # A policy's later operations can enlarge a difference in rounding without bound, so these stop early.
+    Case(ops.AugMix(10, 2, 1, 0.5, False, Inter.NEAREST, 9, max_value=200), PHOTO, atol=2, skip=SPARED),
+    Case(
+        ops.TimmRandAugment(
+            Normal(9, 0.5, 0, 10), 1, 0.9, increasing=True, fill_value=7, shift_share=0.2, max_value=250
+        ),
+        PHOTO,
+        atol=1,
+        skip=SPARED,
+        inert=["mask_fill"],
+    ),
+    Case(ops.TimmRandAugment(prob=1, operations=["invert"]), GREY, gives=GREY, skip=SPARED),
+    Case(
+        ops.TimmRandAugment(
+            7,
+            operations=["solarize_add", "translate_x_rel", "gaussian_blur"],
+            weights=[1, 3, 2],
+            interpolation=[Inter.NEAREST, Inter.BILINEAR],
+            shift_share=0.3,
+            fill_value=1,
+        ),
+        FLOATS,
+        atol=1e-4,
+    ),
 ]

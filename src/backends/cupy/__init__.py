@@ -1,5 +1,5 @@
 """CuPy: CUDA kernels, compiled by NVRTC at their first use."""
 
-from . import audio, color, geometry, occlusion
+from . import audio, color, geometry, noise, occlusion
 
-__all__ = ["audio", "color", "geometry", "occlusion"]
+__all__ = ["audio", "color", "geometry", "noise", "occlusion"]

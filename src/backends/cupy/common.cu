@@ -146,13 +146,12 @@ struct Finish {
 };
 #endif
 
-#ifdef NOISE_BITS
-// Where in a table of 2**NOISE_BITS levels value number `index` of a key's noise lies. It takes half a word
-// of Threefry-2x32, as in _core/threefry.py, with DRAW as the first word of the counter.
-__device__ inline uint32 noise_level(const uint32* key, int64 index) {
+#ifdef DRAW
+// Word number `index` of a key: Threefry-2x32, as in _core/threefry.py, with DRAW as the counter's first word.
+__device__ inline uint32 random_word(const uint32* key, int64 index) {
     const int rotations[2][4] = {{13, 15, 26, 6}, {17, 29, 16, 24}};
     const uint32 k[3] = {key[0], key[1], key[0] ^ key[1] ^ 0x1BD11BDAu};
-    uint32 x0 = DRAW + k[0], x1 = uint32(index / 4) + k[1];
+    uint32 x0 = DRAW + k[0], x1 = uint32(index / 2) + k[1];
 #pragma unroll
     for (int group = 0; group < 5; ++group) {
         for (int round = 0; round < 4; ++round) {
@@ -163,7 +162,14 @@ __device__ inline uint32 noise_level(const uint32* key, int64 index) {
         x0 += k[(group + 1) % 3];
         x1 += k[(group + 2) % 3] + group + 1;
     }
-    return (index & 2 ? x1 : x0) << (index & 1 ? 16 : 0) >> (32 - NOISE_BITS);
+    return index & 1 ? x1 : x0;
+}
+#endif
+
+#ifdef NOISE_BITS
+// Where in a table of 2**NOISE_BITS levels value number `index` of a key's noise lies. It takes half a word.
+__device__ inline uint32 noise_level(const uint32* key, int64 index) {
+    return random_word(key, index / 2) << (index & 1 ? 16 : 0) >> (32 - NOISE_BITS);
 }
 #endif
 

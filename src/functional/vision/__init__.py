@@ -2,6 +2,7 @@
 
 from ..._core.exports import export_imports
 from .affine_maps import *
+from .augmix import *
 from .boxes import *
 from .color import *
 from .converting import *
@@ -19,6 +20,8 @@ from .policies import *
 from .regions import *
 from .resizing import *
 from .rotating import *
+from .timm_policy import *
+from .tokens import *
 from .with_bbox import *
 
 export_imports(__name__)

@@ -41,6 +41,7 @@ def rand_augment(
     *,
     mask_fill: float = 0,
     max_value: float | None = None,
+    convention: str | None = None,
     key: KeyLike,
 ) -> Array:
     """RandAugment (Cubuk et al., 2020): run `num_ops` uniformly drawn operations on a grey or RGB image.
@@ -55,6 +56,8 @@ def rand_augment(
         mask_fill: What `fill_value` is to the image, for the target `mask`.
         max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
             Results are clipped to the range from 0 to white.
+        convention: "torchvision" shears about the top left corner, with the magnitude as the slope; shifts by
+            whole pixels; and equalizes by Pillow's rule.
 
     >>> ops.RandAugment().draws(np.zeros((8, 8, 3), np.uint8), key=0)[0]
     Draw(op='RandAugment', values={'operation': ..., 'magnitude': 9, 'sign': ...})
@@ -62,7 +65,7 @@ def rand_augment(
     (8, 8, 3)
     """
     count = checks.integer("num_ops", num_ops, 0, _MOST_ROUNDS)
-    rounds = _rounds(_USUAL, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value)
+    rounds = _rounds(_USUAL, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value, convention)
     varying.number("magnitude", magnitude, 0, rounds.bins - 1)
     level = int(magnitude) if checks.is_integer(magnitude) else magnitude
 
@@ -84,6 +87,7 @@ def trivial_augment_wide(
     *,
     mask_fill: float = 0,
     max_value: float | None = None,
+    convention: str | None = None,
     key: KeyLike,
 ) -> Array:
     """TrivialAugment (Müller and Hutter, 2021): one operation of `rand_augment`, at a strength that is drawn
@@ -92,7 +96,7 @@ def trivial_augment_wide(
     >>> F.trivial_augment_wide(np.zeros((8, 8, 3), np.uint8), key=0).shape
     (8, 8, 3)
     """
-    rounds = _rounds(_WIDE, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value)
+    rounds = _rounds(_WIDE, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value, convention)
 
     def draw(_: object, key: Key) -> dict[str, Drawn]:
         for_operation, for_sign = draws.words(key)
@@ -112,6 +116,7 @@ def auto_augment(
     *,
     mask_fill: float = 0,
     max_value: float | None = None,
+    convention: str | None = None,
     key: KeyLike,
 ) -> Array:
     """AutoAugment (Cubuk et al., 2019): draw one of the 25 learned pairs of operations in `policy`, and run
@@ -121,7 +126,7 @@ def auto_augment(
     (8, 8, 3)
     """
     table = _as_table(checks.member("policy", policy, AutoAugmentPolicy))
-    rounds = _rounds(_USUAL, 10, interpolation, fill_value, mask_fill, max_value)
+    rounds = _rounds(_USUAL, 10, interpolation, fill_value, mask_fill, max_value, convention)
 
     def draw(_: object, key: Key, turn: int) -> dict[str, Drawn]:
         row = draws.one_of(key, len(table))
@@ -150,7 +155,9 @@ def _rounds(
     fill_value: FillValue,
     mask_fill: float,
     max_value: float | None,
+    convention: str | None,
 ) -> Rounds:
     bins = checks.integer("num_magnitude_bins", bins, 2, _MOST_BINS)
     options = WarpOptions.checked("interpolation", interpolation, fill_value, mask_fill)
-    return Rounds(strongest, bins, options, check_max_value(max_value))
+    as_torchvision = checks.option("convention", convention, (None, "torchvision")) is not None
+    return Rounds(strongest, bins, options, check_max_value(max_value), as_torchvision)

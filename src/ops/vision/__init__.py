@@ -11,6 +11,7 @@ from ...functional.stages.callables import not_random as not_random
 from ..casting import ConvertImageDtype as ConvertImageDtype, ToType as ToType
 from ..containers import RandomSelectSubpolicy as RandomSelectSubpolicy, UniformAugment as UniformAugment
 from .affine_maps import *
+from .augmix import *
 from .boxes import *
 from .color import *
 from .converting import *
@@ -28,6 +29,8 @@ from .policies import *
 from .regions import *
 from .resizing import *
 from .rotating import *
+from .timm_policy import *
+from .tokens import *
 from .with_bbox import *
 
 export_imports(__name__)

@@ -17,6 +17,7 @@ class AutoAugment(Transform, function=policies.auto_augment):
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
     max_value: float | None = field(default=None, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class RandAugment(Transform, function=policies.rand_augment):
@@ -27,6 +28,7 @@ class RandAugment(Transform, function=policies.rand_augment):
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
     max_value: float | None = field(default=None, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class TrivialAugmentWide(Transform, function=policies.trivial_augment_wide):
@@ -35,3 +37,4 @@ class TrivialAugmentWide(Transform, function=policies.trivial_augment_wide):
     fill_value: FillValue = 0
     mask_fill: float = field(default=0, kw_only=True)
     max_value: float | None = field(default=None, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)

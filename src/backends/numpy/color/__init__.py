@@ -1,5 +1,5 @@
-"""Colour kernels. `kernels` lays the arrays out; the other modules hold loops, and load at first use."""
+"""Colour kernels. `kernels` lays the arrays out for the loops in other modules, which load at first use."""
 
-from . import kernels
+from . import kernels, opencv
 
-__all__ = ["kernels"]
+__all__ = ["kernels", "opencv"]

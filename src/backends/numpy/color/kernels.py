@@ -18,7 +18,6 @@ from ..frames import USUAL_DTYPES, read_only
 
 # Each product of the blur in fixed point is rounded down, and with more taps that would show.
 _MOST_FIXED_POINT_TAPS = 31
-_LARGEST_MEDIAN, _LARGEST_MEDIAN_OF_BYTES = 5, 255  # That OpenCV takes.
 _mirrored = lru_cache(maxsize=256)(mirrored)
 
 
@@ -153,24 +152,6 @@ def sum_neighbours(
         frames, channels, *sources, *taps, *map(np.float32, ends), out
     )
     return out.reshape(images.shape)
-
-
-@register("median_filter", "numpy", requires=["cv2"], extra="cpu")
-def median_filter(images: Array, sizes: Array, possible: tuple[int, ...]) -> Array:
-    import cv2
-
-    largest = _LARGEST_MEDIAN_OF_BYTES if images.dtype == np.uint8 else _LARGEST_MEDIAN
-    if images.dtype not in USUAL_DTYPES or not images.size or sizes.max() > largest:
-        return NotImplemented
-    frames, out = read_only(images, -1, *images.shape[-3:]), np.empty(images.shape, images.dtype)
-    for i, target in enumerate(out.reshape(frames.shape)):
-        size = int(sizes[i * len(sizes) // len(frames)])
-        if images.shape[-1] in (1, 3, 4):
-            cv2.medianBlur(frames[i], size, target)
-        else:
-            for c in range(images.shape[-1]):
-                target[..., c] = cv2.medianBlur(frames[i, ..., c].copy(), size)
-    return out
 
 
 def _blur_into(out: Array, images: Array, down: Array, across: Array) -> None:

@@ -1,33 +1,41 @@
 """Spread the values of each channel of each frame over the whole range."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
-from ...._core import checks
+from ...._core import checks, draws, limits, varying
 from ...._core.arrays import Array, beside, contiguous, namespace
+from ...._core.checks import Size
+from ...._core.draws import Drawn
 from ...._core.dtypes import cast, saturate
+from ...._core.geometry import image_size
 from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
 from ...._core.varying import Varying
 from ...primitives.color import as_float
+from ...primitives.local_histograms import equalize_tiles, tile_size
+from ...primitives.lookup import LEVELS
 from ...primitives.pixel_statistics import bin_numbers, histogram
 from ...stages import Image, Replace, Step, transform
-from .checking import check_level, check_max_value, check_no_alpha
+from .checking import check_grey_or_rgb, check_level, check_max_value, check_no_alpha
 from .lowering import (
     BYTES,
     NEGLIGIBLE,
     TOP_LEVEL,
+    as_vector,
     color_stage,
     curve_steps,
+    on_bytes,
     sometimes,
     table_steps,
     white_of,
 )
 
-__all__ = ["auto_contrast", "equalize", "random_auto_contrast", "random_equalize"]
+__all__ = ["auto_contrast", "clahe", "equalize", "random_auto_contrast", "random_equalize"]
 
 Ignored: TypeAlias = int | Sequence[int] | None
 
@@ -231,3 +239,37 @@ def _pillow_shares(pixels: Array) -> tuple[Array, Array]:
     step = xp.max(xp.where(up_to < up_to[..., -1:], up_to, 0), axis=-1, keepdims=True) // TOP_LEVEL
     levels = xp.minimum((up_to - counts + step // 2) // xp.maximum(step, 1), TOP_LEVEL)
     return cast(levels, "float32") / TOP_LEVEL, step == 0
+
+
+@transform
+def clahe(
+    image: Array,
+    clip_limit: Varying = 4.0,
+    tiles: Size = (8, 8),
+    *,
+    max_value: float | None = None,
+    key: KeyLike = None,
+) -> Array:
+    """Equalize each tile of a grid within a limit, and blend the tiles' maps (CLAHE; Zuiderveld, 1994).
+
+    It takes a grey image, or changes the lightness of an RGB image in Lab. Dtypes other than uint8 are
+    rounded to 256 levels on the way.
+
+    Args:
+        clip_limit: The most that a level may count, as a multiple of the mean. It bounds the added contrast.
+        tiles: (rows, columns), or one int for both.
+        max_value: White. By default 255 for uint8, 65535 for uint16 and 1 for floats.
+
+    >>> F.clahe(np.array([[10, 11, 12, 200]], np.uint8), tiles=1)
+    array([[ 64, 128, 191, 255]], dtype=uint8)
+    """
+    grid, max_value = checks.size("tiles", tiles), check_max_value(max_value)
+
+    def lower(image: Image, clip_limit: Drawn) -> list[Step]:
+        limits.check_working_memory("the histograms of these tiles", 4 * LEVELS * math.prod(grid))
+        area = math.prod(tile_size(image_size(image.shape), grid))
+        most = draws.to_int(draws.clip(as_vector(draws.widened(clip_limit)) * area / LEVELS, 1, area))
+        return on_bytes(image, max_value, lambda pixels: equalize_tiles(pixels, most, grid))
+
+    clip_limit = varying.varying(checks.positive)("clip_limit", clip_limit)
+    return color_stage(lower, check=check_grey_or_rgb, keeps_pil=True, clip_limit=clip_limit)(image, key=key)

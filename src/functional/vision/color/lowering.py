@@ -10,7 +10,7 @@ import numpy as np
 from ...._core import draws, varying
 from ...._core.arrays import Array, beside, contiguous, namespace
 from ...._core.draws import Drawn
-from ...._core.dtypes import FLOATS, saturate
+from ...._core.dtypes import FLOATS, cast, saturate, working_float
 from ...._core.keys import Key
 from ...._core.varying import Varying
 from ...primitives.color import as_float, by_sample, full_scale
@@ -113,6 +113,15 @@ def table_steps(image: Image, tables: Array) -> list[Step]:
     return [
         Replace(xp.reshape(lookup(frames, xp.reshape(tables, (count, *tables.shape[-2:]))), pixels.shape))
     ]
+
+
+def on_bytes(image: Image, max_value: float | None, work: Callable[[Array], Array]) -> list[Step]:
+    """The step that gives `work(pixels)`, which takes and gives uint8 with 255 for white."""
+    pixels, level = image.pixels(), white_of(image, max_value) / TOP_LEVEL
+    if image.dtype == "uint8" and level == 1:
+        return [Replace(work(pixels))]
+    result = work(saturate(as_float(pixels) / level, "uint8"))
+    return [Replace(contiguous(saturate(cast(result, working_float(image.dtype)) * level, image.dtype)))]
 
 
 def leading_axes(image: Image) -> int:

@@ -17,6 +17,7 @@ from ...._core.varying import Bounded, Varying
 from ...stages import Image, Sample, Stage, Step, image_stage, transform
 from ...stages.action import Drawing
 from ...stages.base import one_by_one
+from ...stages.layouts import Turned
 from ..color.checking import check_max_value
 from ..color.lowering import white_of
 from ..fills import FillValue
@@ -206,6 +207,10 @@ class _WithMasks(Stage):
 
     def __init__(self, for_images: Stage, for_mask: Stage, for_masks: Stage) -> None:
         self._for_images, self._for_mask, self._for_masks = for_images, for_mask, for_masks
+        self.borrows = for_images.borrows
+
+    def with_channels_first(self) -> Stage:
+        return Turned(self)
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.names and sample.is_ragged:

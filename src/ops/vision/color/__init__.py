@@ -6,6 +6,7 @@ from .adjusting import *
 from .blur_and_sharpen import *
 from .channels import *
 from .curves import *
+from .degrading import *
 from .filters import *
 from .histograms import *
 from .noise import *

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import field
 
+from ...._core.checks import Size
 from ...._core.varying import Varying
 from ....functional.vision.color import histograms
 from ...base import Transform
 
-__all__ = ["AutoContrast", "Equalize", "RandomAutoContrast", "RandomEqualize"]
+__all__ = ["AutoContrast", "Clahe", "Equalize", "RandomAutoContrast", "RandomEqualize"]
 
 
 class AutoContrast(Transform, function=histograms.auto_contrast):
@@ -32,3 +33,9 @@ class RandomEqualize(Transform, function=histograms.random_equalize):
     prob: Varying = 0.5
     max_value: float | None = field(default=None, kw_only=True)
     convention: str | None = field(default=None, kw_only=True)
+
+
+class Clahe(Transform, function=histograms.clahe):
+    clip_limit: Varying = 4.0
+    tiles: Size = (8, 8)
+    max_value: float | None = field(default=None, kw_only=True)
