@@ -13,12 +13,17 @@ from ..._core.enums import FadeShape, GainType
 from ..._core.keys import KeyLike
 from ..._core.varying import Varying
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.samples import clip_samples
+from ..primitives.audio.padded import along_first, read_from
+from ..primitives.audio.samples import clip_samples, energies, excerpt, peaks
 from ..stages import map_values, transform
+from ..stages.action import toss
 from .arguments import amplitude_ratio, check_decibels
-from .stage import as_factor, as_samples, on_rows, scale_and_clip
+from .extents import length_of
+from .stage import as_factor, as_samples, map_audio, on_rows, per_row, scale_and_clip
 
-__all__ = ["dc_shift", "fade", "gain", "vol"]
+__all__ = ["dc_shift", "fade", "gain", "peak_normalize", "random_polarity", "rms_normalize", "vol"]
+
+_SILENCE = 1e-30
 
 _RISES: dict[FadeShape, Callable[[Array], Array]] = {
     FadeShape.LINEAR: lambda t: t,
@@ -41,7 +46,7 @@ def gain(waveform: Array, gain_db: Varying = 1.0, *, key: KeyLike = None) -> Arr
         samples = as_samples(x)
         return samples * as_factor(amplitude_ratio(gain_db), samples)
 
-    return map_values(amplified, gain_db=check_decibels("gain_db", gain_db))(waveform, key=key)
+    return map_values(amplified, gain_db=check_decibels("gain_db", gain_db)).timed()(waveform, key=key)
 
 
 @transform
@@ -62,7 +67,7 @@ def vol(
         )
 
     gain = check_decibels("gain", gain) if in_decibels else varying.number("gain", gain, low=0)
-    return map_values(amplified, gain=gain)(waveform, key=key)
+    return map_values(amplified, gain=gain).timed()(waveform, key=key)
 
 
 @transform
@@ -80,7 +85,7 @@ def dc_shift(
     """
     shift = varying.number("shift", shift, -2, 2)
     knee = 0 if limiter_gain is None else varying.number("limiter_gain", limiter_gain)
-    return map_values(_shifted, shift=shift, limiter_gain=knee)(waveform, key=key)
+    return map_values(_shifted, shift=shift, limiter_gain=knee).timed()(waveform, key=key)
 
 
 def _shifted(x: Array, shift: Drawn, limiter_gain: Drawn) -> Array:
@@ -110,13 +115,28 @@ def fade(
     >>> F.fade(np.ones(6), 3, 2)
     array([0. , 0.5, 1. , 1. , 1. , 0. ])
     """
-    lengths = {"fade_in_len": fade_in_len, "fade_out_len": fade_out_len}
-    rising, falling = (checks.integer(name, value) for name, value in lengths.items())
+    given = {"fade_in_len": fade_in_len, "fade_out_len": fade_out_len}
+    rising, falling = (checks.integer(name, value) for name, value in given.items())
     checks.member("fade_shape", fade_shape, FadeShape)
 
-    def apply(rows: Array) -> Array:
+    def of_clips(rows: Array, lengths: Array) -> Array:
+        """A fade may be longer than a clip, which then gets the part that is nearest its end."""
+        width = rows.shape[-1]
+        cut_in = excerpt(_ramp(fade_shape, rising, 0).like(rows) - 1, 0, width)
+        cut_out = namespace(rows).broadcast_to(
+            _ramp(fade_shape, falling, 1).like(rows) - 1, (rows.shape[0], falling)
+        )
+        return (
+            rows
+            * (1 + cut_in)
+            * (1 + read_from(cut_out, falling - lengths, width, per_row(falling, rows), False))
+        )
+
+    def apply(rows: Array, lengths: Array | None) -> Array:
+        if lengths is not None:
+            return of_clips(rows, lengths)
         xp, length = namespace(rows), rows.shape[-1]
-        for name, value in lengths.items():
+        for name, value in given.items():
             if value > length:
                 raise ValueError(f"{name} must be at most the length of the waveform, {length}, got {value}")
         head, start = rows[:, :rising] * _ramp(fade_shape, rising, 0).like(rows), length - falling
@@ -132,3 +152,68 @@ def fade(
 @lru_cache(maxsize=16)
 def _ramp(shape: FadeShape, length: int, start: int) -> Constant:
     return Constant(_RISES[shape](np.linspace(start, 1 - start, length)))
+
+
+@transform
+def random_polarity(waveform: Array, prob: Varying = 0.5, *, key: KeyLike) -> Array:
+    """With probability `prob`, change the sign of every sample.
+
+    >>> F.random_polarity([0.5, -0.25], 1.0, key=0)
+    array([-0.5 ,  0.25])
+    """
+    stage = map_audio(
+        lambda x, applied: x * (1 - 2 * as_factor(applied, x)), toss, prob=varying.probability("prob", prob)
+    )
+    return stage.timed()(waveform, key=key)
+
+
+@transform
+def peak_normalize(waveform: Array, level_db: Varying = 0.0, *, key: KeyLike = None) -> Array:
+    """Scale a clip so that the largest magnitude in any channel is `level_db` above 1. Silence stays silent.
+
+    >>> F.peak_normalize([0.25, -0.5])
+    array([ 0.5, -1. ])
+    """
+
+    def apply(x: Array, batch_axes: int, level_db: Drawn) -> Array:
+        if 0 in x.shape:
+            return x
+        return x * ratio(
+            as_factor(amplitude_ratio(level_db), x), along_first(peaks(_clips(x, batch_axes)), x)
+        )
+
+    return map_audio(apply, level_db=check_decibels("level_db", level_db)).timed()(waveform, key=key)
+
+
+@transform
+def rms_normalize(waveform: Array, level_db: Varying = -20.0, *, key: KeyLike = None) -> Array:
+    """As `peak_normalize`, for the root mean square of all the samples. The result is not limited.
+
+    >>> F.rms_normalize([3.0, -3.0]).round(6)
+    array([ 0.1, -0.1])
+    """
+
+    def apply(x: Array, batch_axes: int, lengths: Array | None, level_db: Drawn) -> Array:
+        count = as_factor(length_of(x, lengths), x) * math.prod(x.shape[batch_axes:-1])
+        return x * (
+            ratio(count, energy_of(x, batch_axes), root=True) * as_factor(amplitude_ratio(level_db), x)
+        )
+
+    return map_audio(apply, level_db=check_decibels("level_db", level_db))(waveform, key=key)
+
+
+def _clips(x: Array, batch_axes: int) -> Array:
+    return namespace(x).reshape(x, (math.prod(x.shape[:batch_axes]), math.prod(x.shape[batch_axes:])))
+
+
+def energy_of(x: Array, batch_axes: int) -> Array:
+    """The sum of the squares of each clip, ready to broadcast against it."""
+    return along_first(energies(_clips(x, batch_axes)), x)
+
+
+def ratio(wanted: Drawn, measured: Array, *, root: bool = False) -> Array:
+    """`wanted / measured` or its square root, but 0 for silence. Its gradient is finite there."""
+    xp = namespace(measured)
+    silent = (measured < _SILENCE) | (wanted == 0)
+    wanted, measured = (xp.where(silent, xp.ones_like(measured), value) for value in (wanted, measured))
+    return xp.where(silent, 0.0, xp.sqrt(wanted) / xp.sqrt(measured) if root else wanted / measured)
