@@ -26,7 +26,7 @@ def _each_row(rows: Array, paces: Array, lengths: Array, out: Array) -> list[tup
     return changing
 
 
-@register("resample_rows", "numpy")
+@register("resample_rows", "numpy", requires=["numba"], extra="cpu")
 def resample_rows(rows: Array, paces: Array, lengths: Array, count: int, fastest: int) -> Array:
     out = np.zeros((len(rows), count), rows.dtype)
     for row, pace, target in _each_row(rows, paces, lengths, out):
