@@ -28,12 +28,13 @@ __all__ = [
     "saveable",
     "set_limits",
     "set_seed",
+    "targets",
 ]
 __all__ += _enums.__all__
 _pickle_as(__name__, *(getattr(_enums, _name) for _name in _enums.__all__))
 
 if _TYPE_CHECKING:
-    from . import backends, compat, dataset, extend, functional, ops
+    from . import backends, compat, dataset, extend, functional, ops, targets
     from .previewing import preview
     from .saving import load, save, saveable
 else:

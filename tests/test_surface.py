@@ -22,7 +22,7 @@ MODULES = [
     "arrayprep",
     *(
         f"arrayprep.{name}"
-        for name in ("random", "extend", "backends", "functional", "ops", "dataset", "dataset.ray")
+        for name in ("random", "targets", "extend", "backends", "functional", "ops", "dataset", "dataset.ray")
     ),
     *(f"arrayprep.ops.{name}" for name in ("transforms", "vision", "audio", "text")),
     "arrayprep.compat",

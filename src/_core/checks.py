@@ -126,6 +126,11 @@ def sequence(
     return tuple(check(f"{name}[{i}]", item) for i, item in enumerate(value))
 
 
+def any_number(name: str, value: Any, check: Callable[[str, Any], T]) -> tuple[T, ...]:
+    """A `sequence` that may be empty."""
+    return () if is_sequence(value) and len(value) == 0 else sequence(name, value, check)
+
+
 def one_or_more(
     name: str, value: Any, check: Callable[[str, Any], T], lengths: tuple[int, ...] | None = None
 ) -> tuple[T, ...]:

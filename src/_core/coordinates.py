@@ -7,7 +7,8 @@ import math
 
 import numpy as np
 
-from .arrays import Array, beside, namespace
+from .arrays import Array, beside, contiguous, namespace
+from .draws import Drawn
 from .dtypes import cast
 from .geometry import Displacement, Geometry
 
@@ -25,6 +26,14 @@ def points_after(points: Array, geometry: Geometry) -> Array:
         return _displace(points, geometry)
     homography = geometry.homography
     return move_points(points, homography.to_array(), homography.is_affine)
+
+
+def is_mirrored(geometry: Geometry) -> Drawn:
+    """Whether it turns a left hand into a right one."""
+    if isinstance(geometry, Displacement):
+        return False
+    a, b, c, d, e, f, g, h, i = geometry.homography
+    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) < 0
 
 
 def boxes_after(boxes: Array, geometry: Geometry) -> Array:
@@ -105,7 +114,7 @@ def _displace(points: Array, field: Displacement) -> Array:
     """A field says where a pixel comes from. Where one goes solves `moved + shift(moved) = points`."""
     xp, samples = namespace(points), field.across.shape[:-2]
     flat = xp.reshape(points, (*samples, math.prod(points.shape[len(samples) : -1]), 2))
-    across, down = (beside(shifts, points, points.dtype) for shifts in (field.across, field.down))
+    across, down = (contiguous(beside(shifts, points, points.dtype)) for shifts in (field.across, field.down))
     x, y = flat[..., 0], flat[..., 1]
     for _ in range(_NEWTON_STEPS):
         (u, u_x, u_y), (v, v_x, v_y) = _interpolate(across, x, y), _interpolate(down, x, y)

@@ -9,6 +9,7 @@ import numpy as np
 from .._core import checks, draws, varying
 from .._core.draws import Drawn
 from .._core.keys import Key, KeyLike
+from .._core.target_rules import TargetRule
 from .._core.varying import Varying
 from .stages import ArrayStage, Sample, Stage, transform
 from .stages.action import OP_NAME, Action, toss
@@ -42,7 +43,7 @@ def compose(
     x: Any,
     transforms: Transforms,
     *,
-    targets: Mapping[str, str] | None = None,
+    targets: Mapping[str, str | TargetRule] | None = None,
     channels_first: bool = False,
     key: KeyLike = None,
 ) -> Any:
@@ -54,7 +55,8 @@ def compose(
     Args:
         transforms: Ops or plain functions. A function with a required keyword-only `key` is given one.
         targets: For names of your own, their kind: "image", "mask", "masks", "boxes", "keypoints" or
-            "rotated_boxes". Only the class takes named targets.
+            "rotated_boxes". For any name, a kind with rules from `arrayprep.targets`.
+            Only the class takes named targets.
         channels_first: Images come and go as (..., C, H, W), and so reach your functions. Each op
             reads them rightly, whatever its `is_hwc`, and `ToTensor` only scales.
         key: Needed if any member is random.

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field
 from textwrap import indent
 
+from .._core.target_rules import TargetRule
 from .._core.varying import Varying
 from ..functional import containers
 from ..functional.containers import Policy, Transforms
@@ -37,7 +38,7 @@ class Container(Transform):
 
 
 class Compose(Container, function=containers.compose):
-    targets: Mapping[str, str] | None = field(default=None, kw_only=True)
+    targets: Mapping[str, str | TargetRule] | None = field(default=None, kw_only=True)
     channels_first: bool = field(default=False, kw_only=True)
 
 

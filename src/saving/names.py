@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
-from .. import ops, random
+from .. import ops, random, targets
 from .._core import checks, enums
 from .._core.distributions import Distribution
 
@@ -50,7 +50,9 @@ def saveable(item: T, name: str | None = None) -> T:
 def classes() -> dict[str, type]:
     """The ops, and the values such as distributions and vocabularies that they take."""
     exported = {name: getattr(module, name) for module in (ops, random) for name in module.__all__}
-    return {
+    # A rule's name is qualified, since an op is called Mask too.
+    rules = {f"targets.{name}": getattr(targets, name) for name in targets.__all__}
+    return rules | {
         name: kind
         for name, kind in exported.items()
         if isinstance(kind, type)

@@ -55,6 +55,8 @@ def _write_object(value: Any, inner: Any) -> dict[str, Any]:
         return {"batch": inner(op)}
     if names.classes().get(kind.__name__) is kind:
         return {"op" if callable(value) else "value": kind.__name__, "args": _arguments(value, inner)}
+    if names.classes().get(rule := f"targets.{kind.__name__}") is kind:
+        return {"value": rule, "args": _arguments(value, inner)}
     for name, item in names.REGISTERED.items():
         if item is kind:
             return {"registered": name, "args": _arguments(value, inner)}

@@ -1,4 +1,4 @@
-"""Sizes, borders and turns. NumPy's own padding, Pillow and sums done by hand say what must come out."""
+"""Sizes, borders, guided crops, dense warps and groups. Results are NumPy's, Pillow's or worked out."""
 
 import numpy as np
 from harness.case import Case
@@ -143,4 +143,91 @@ BORDERS = [
     Case(ops.Perspective(FRAME, SHRUNK, padding_mode=Border.REFLECT), PHOTO, atol=1, **SPARED),
     Case(ops.RandomPerspective(0.7, 1.0, padding_mode=Border.EDGE), PHOTO, atol=1, **SPARED),
 ]
-CASES = [*SIZES, *BORDERS]
+BOXES = np.float32([[2, 3, 12, 11], [14.5, 1, 20.5, 13.25]])
+LABELS = np.uint8(GREY // 50)
+DOT = np.pad(np.ones((1, 1), np.int32), [(4, 14), (9, 19)])
+POINTS = np.float32([[1, 2, 0], [3, 4, 2]])
+GUIDED = [
+    Case(
+        ops.RandomIoUCrop((0.4, 0.9), (1, 1.6), (0.2, 0.3), 3, size=8, antialias=True), PHOTO, BOXES, atol=2
+    ),
+    Case(ops.RandomIoUCrop(size=8, interpolation=EXACT), GREY, BOXES, atol=1e-5, **SPARED),
+    Case(ops.RandomIoUCrop(min_ious=[1]), GREY, BOXES, gives=(GREY, BOXES), **EAGER),
+    Case(ops.RandomBoxSafeCrop(8, 0.5, Inter.BICUBIC, antialias=True), PHOTO, BOXES, atol=2),
+    Case(ops.RandomForegroundCrop(1), GREY, DOT, gives=(GREY[4:5, 9:10], np.int32([[1]])), **SPARED),
+    Case(ops.RandomForegroundCrop((5, 6), (1, 2, 300)), PHOTO, LABELS),
+    Case(ops.RandomBalancedCrop((4, 40), 0.6, (1,), 2), PHOTO, LABELS),
+    Case(ops.RandomBalancedCrop(4, 0.6, (1,), 2), GREY, LABELS, **SPARED),
+    Case(ops.RandomZoomOut((1.2, 2), 9), GREY, inert=MASK_FILL, **EAGER),
+    Case(ops.DropInvalidBoxes(8, inclusive=True), BOXES, gives=BOXES[:1], **EAGER),
+    Case(ops.DropInvalidBoxes(min_area=75), BOXES, gives=BOXES[:1], **EAGER),
+    Case(ops.DropInvalidBoxes(50, required=False), GREY, gives=GREY, **EAGER),
+    Case(ops.DropInvalidKeypoints(), POINTS, gives=POINTS[1:], inert=["along"], **EAGER),
+    Case(ops.DropInvalidKeypoints(required=False), POINTS, gives=POINTS, **EAGER),
+]
+PAINTING = {"interpolation": Inter.BICUBIC, "fill_value": 200, "convention": "albumentations"}
+MIRRORED = {"padding_mode": Border.REFLECT}
+DENSE = [
+    Case(ops.QuarterTurn(), CLIP, gives=np.rot90(CLIP, 1, (1, 2)), kernels=["warp"]),
+    *(Case(ops.QuarterTurn(k), GREY, gives=np.rot90(GREY, k), **SPARED) for k in (-1, 2, 4)),
+    Case(ops.Transpose(), PHOTO, gives=PHOTO.swapaxes(0, 1), **SPARED),
+    Case(ops.RandomQuarterTurn(), PHOTO[:6, :6], **SPARED),
+    Case(ops.RandomSymmetry(), PHOTO[:6, :6]),
+    Case(ops.RandomElastic((30.0, 9.0), 4, **MIRRORED), PHOTO, atol=1, kernels=["remap"], inert=MASK_FILL),
+    Case(
+        ops.RandomElastic(20, 2, noise="normal", same_field=True, kernel_size=5, **PAINTING),
+        GREY,
+        atol=1,
+        **SPARED,
+    ),
+    Case(ops.RandomGridDistortion((2, 3), (-0.5, 0.5)), PHOTO, atol=1, inert=MASK_FILL),
+    Case(ops.RandomGridDistortion(4, normalized=False, **PAINTING), GREY, atol=1, **SPARED),
+    Case(ops.RandomGridDistortion(4, (0.2, 0.4), normalized=False, **MIRRORED), GREY, atol=1, **SPARED),
+    Case(ops.RandomGridDistortion(3, (0.5, 0.5)), PHOTO, gives=PHOTO, **SPARED),
+    Case(ops.LensDistortion(0.7, **MIRRORED), PHOTO, atol=1, inert=MASK_FILL),
+    Case(ops.LensDistortion(0.4, model="fisheye", **PAINTING), GREY, atol=1, **SPARED),
+    Case(ops.RandomPerspective(0.1, 1.0, LINEAR, convention="albumentations"), PHOTO, atol=1, **SPARED),
+]
+FOUR = np.stack([PHOTO[:6, :9], PHOTO[6:12, :9], PHOTO[:6, 9:18], PHOTO[6:12, 9:18]])
+OBJECTS = np.stack([[LABELS == 1, LABELS == 2, DOT > 0], [LABELS[::-1] == k for k in (1, 2, 3)]])
+GROUP = {"inert": ["mask_fill", "keep"]}  # test_groups.py shows their effect.
+GROUPS = [
+    Case(
+        ops.Mosaic((12, 18), (0.5, 0.5)),
+        FOUR,
+        gives=PHOTO[:12, :18].reshape(2, 6, 2, 9, 3).swapaxes(0, 2).reshape(12, 18, 3),
+        **GROUP,
+        **SPARED,
+    ),
+    Case(
+        ops.Mosaic(12, interpolation=Inter.BICUBIC, antialias=True, fill_value=114),
+        FOUR,
+        atol=2,
+        kernels=["place_onto"],
+    ),
+    Case(ops.Mosaic(12, fit=False), FOUR[..., 0], **SPARED),
+    Case(
+        ops.MixUpPair(None),
+        np.uint8([[[0, 10]], [[200, 20]]]),
+        gives=np.uint8([[100, 15]]),
+        inert=["fill_value", *GROUP["inert"]],
+        **SPARED,
+    ),
+    Case(ops.MixUpPair(2.0, 0.7), CLIP, atol=1),
+    Case(ops.CopyPaste(0.7), CLIP, OBJECTS, kernels=["paste_where"], **GROUP),
+    Case(
+        ops.Tiles((12, 16), 3),
+        PHOTO,
+        gives=np.stack([PHOTO[y : y + 12, x : x + 16] for y in (0, 7) for x in (0, 13)]),
+        inert=MASK_FILL,
+    ),
+    Case(ops.Tiles(2, 1, 9), ROW, gives=np.uint8([[[k, k + 1], [9, 9]] for k in (1, 2, 3)]), **SPARED),
+    Case(
+        ops.FiveCrop(1, convention="torchvision"),
+        ROW,
+        gives=tuple(np.uint8([[k]]) for k in (1, 4, 1, 4, 3)),
+        **SPARED,
+    ),
+    Case(ops.TenCrop(1, convention="torchvision"), ROW, **SPARED),
+]
+CASES = [*SIZES, *BORDERS, *GUIDED, *DENSE, *GROUPS]

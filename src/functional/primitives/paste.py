@@ -1,6 +1,6 @@
 """Put a patch into an image."""
 
-from ..._core.arrays import Array, namespace
+from ..._core.arrays import Array, beside, namespace
 from ..._core.dispatch import primitive
 from ..._core.geometry import image_size
 
@@ -15,3 +15,9 @@ def paste(image: Array, patch: Array, top: int, left: int) -> Array:
     band = image[..., top : top + height, :, :]
     band = xp.concat([band[..., :left, :], patch, band[..., left:, :][..., width:, :]], axis=-2)
     return xp.concat([image[..., :top, :, :], band, image[..., top + height :, :, :]], axis=-3)
+
+
+@primitive
+def paste_where(images: Array, others: Array, marked: Array) -> Array:
+    """A copy of `images`, which are (..., H, W, C), with the pixels of `others` where `marked` (..., H, W)."""
+    return namespace(images).where(beside(marked, images)[..., None], others, images)

@@ -34,18 +34,31 @@ def place(images: Array, placement: Placement) -> Array:
 
     Only the pixels that land on the canvas are computed. The fill values fit the images' dtype.
     """
+    moved, fill = (
+        _move(images, placement.window, placement.least),
+        beside(placement.fill, images, images.dtype),
+    )
+    return fresh_copy(namespace(images).where(_covered(images, placement), moved, fill))
+
+
+@primitive
+def place_onto(canvas: Array, images: Array, placement: Placement) -> Array:
+    """`place`, with the pixels of `canvas` for the fill. A kernel may write to `canvas` and return it."""
+    return namespace(images).where(_covered(images, placement), place(images, placement), canvas)
+
+
+def _covered(images: Array, placement: Placement) -> Array:
+    """Which pixels of the canvas the image covers, ready to broadcast against it."""
     xp, window = namespace(images), placement.window
 
-    def covered(axis: Axis) -> Array:
-        first, resized = (beside(n, images)[..., None] for n in (axis.kept.start, axis.resized))
-        index = first + xp.arange(axis.kept.length, dtype=first.dtype, device=device_of(images))
+    def along(axis: Axis) -> Array:
+        first, resized = (beside(n, images, xp.int32)[..., None] for n in (axis.kept.start, axis.resized))
+        index = first + xp.arange(axis.kept.length, dtype=xp.int32, device=device_of(images))
         return (index >= 0) & (index < resized)
 
-    inside = covered(window.rows)[..., :, None] & covered(window.columns)[..., None, :]
+    inside = along(window.rows)[..., :, None] & along(window.columns)[..., None, :]
     samples = inside.shape[:-2]
-    inside = xp.reshape(inside, (*samples, *[1] * (images.ndim - 3 - len(samples)), *placement.size, 1))
-    moved = _move(images, window, placement.least)
-    return fresh_copy(xp.where(inside, moved, beside(placement.fill, images, images.dtype)))
+    return xp.reshape(inside, (*samples, *[1] * (images.ndim - 3 - len(samples)), *placement.size, 1))
 
 
 def finished_shape(images: Array, window: Window, finish: Finish) -> tuple[int, ...]:

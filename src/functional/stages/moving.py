@@ -1,8 +1,13 @@
 """Apply the geometry of an image's steps to its other targets."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..._core.arrays import Array, upload
+import numpy as np
+
+from ..._core.arrays import Array, beside, is_traced, namespace, take, upload
+from ..._core.coordinates import is_mirrored
+from ..._core.draws import Drawn
 from ..._core.geometry import Geometry
 from .base import joining
 from .pil import is_pil
@@ -47,11 +52,24 @@ class MovingTargets:
         for name, kind in self._kinds.items():
             if kind.move:
                 self._targets[name] = kind.move(self._targets[name], geometry)
+            if kind.pairs:
+                self._swap(name, kind.pairs, is_mirrored(geometry))
         self._clip(geometry.size)
 
     def result(self) -> Targets:
         kinds = self._kinds if self._started else {}
         return self._targets | {name: kind.result(self._targets[name]) for name, kind in kinds.items()}
+
+    def _swap(self, name: str, pairs: Sequence[Sequence[int]], mirrored: Drawn) -> None:
+        points = self._targets[name]
+        if mirrored is False or not points.shape[-2]:
+            return
+        order, (left, right) = np.arange(points.shape[-2]), np.array(pairs).T
+        order[left], order[right] = right, left
+        for own, axis in ((name, -2), (flags_of(name), -1)):
+            xp, value, where = namespace(points), upload(self._targets[own], points), beside(mirrored, points)
+            where = xp.reshape(where, (*where.shape, *[1] * (value.ndim - where.ndim)))
+            self._targets[own] = xp.where(where, take(value, order, axis), value)
 
     def _clip(self, size: tuple[int, int]) -> None:
         for name, kind in self._kinds.items():
@@ -59,6 +77,30 @@ class MovingTargets:
                 self._targets[name], visible = kind.clip(self._targets[name], size)
                 # Once lost, always lost: a rotation would give a flattened box an area again.
                 self._targets[flags_of(name)] = visible & upload(self._targets[flags_of(name)], visible)
+
+
+def in_one_trace(sample: Sample, others: Iterable[Any]) -> Sample:
+    """If any of its entries or of the `others` is traced, let every target be combined with it."""
+    traced = next(filter(is_traced, (*others, *sample.values)), None)
+    if traced is None:
+        return sample
+    moving = {*sample.kinds, *sample.flag_names()}
+    return sample.with_values(
+        joining(x, traced) if name in moving else x for name, x in sample.targets.items()
+    )
+
+
+def moved_by(
+    sample: Sample, size: tuple[int, int], geometry: Geometry, *, skip: Sequence[str] = ()
+) -> Targets:
+    """The entries of a checked sample after `geometry`. Its images, and the names in `skip`, are left out."""
+    left_out = {*sample.image_names(), *skip}
+    moving = MovingTargets(
+        sample.with_targets({n: x for n, x in sample.targets.items() if n not in left_out})
+    )
+    moving.start(size)
+    moving.follow(geometry)
+    return moving.result()
 
 
 def _covers(value: Any, size: tuple[int, int], batch_axes: int) -> bool:

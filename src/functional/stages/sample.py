@@ -50,8 +50,8 @@ class Sample(NamedTuple):
     def targets(self) -> Targets:
         return dict(zip(self.names, self.values, strict=False))
 
-    def names_of(self, kind: str) -> list[str]:
-        return [name for name in self.names if self.kinds.get(name) is KINDS[kind]]
+    def names_of(self, *families: str) -> list[str]:
+        return [name for name in self.names if name in self.kinds and self.kinds[name].family in families]
 
     def image_names(self) -> list[str]:
         if names := self.names_of("image"):

@@ -1,11 +1,12 @@
 """The kinds of named target: an image, and the masks, boxes and points that must stay aligned with it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape, as_array, namespace
+from ..._core.arrays import Array, Shape, as_array, beside, namespace
 from ..._core.coordinates import (
     boxes_after,
     clip_boxes,
@@ -15,7 +16,9 @@ from ..._core.coordinates import (
     rotated_boxes_after,
 )
 from ..._core.dtypes import REALS, cast, name_of
-from ..._core.geometry import Geometry, Window, image_size
+from ..._core.enums import Inter
+from ..._core.geometry import Displacement, Geometry, Padding, Warp, Window, image_size
+from ..._core.target_rules import Boxes, Keypoints, Mask, Masks, TargetRule
 from .pil import is_pil
 from .plan import Plan
 
@@ -23,6 +26,7 @@ Targets: TypeAlias = dict[str, Any]
 Size: TypeAlias = tuple[int, int]
 
 _SLIVER = 0.01  # Pixels by which rounding may push into the image a box that only touches its edge.
+_SLACK = 1 + 1e-4  # Rounding must not fail a box that just meets a limit.
 
 # Other libraries' names. Passed through like any unknown name, they would quietly fall out of line.
 _MEANT = {
@@ -43,6 +47,9 @@ class Kind(NamedTuple):
         has_area: The flags of a value that comes without any.
         plan: Pixels are moved by a plan, which this opens from `(name, value, size, batch_axes)`.
         result: The value, from that plan.
+        family: The name of the plain kind, which those with rules share.
+        pairs: Indices along the last axis of its flags, which trade places under a mirroring.
+        interpolation: A mask's own filter.
     """
 
     check: Callable[[str, Any, int], Any]
@@ -51,6 +58,9 @@ class Kind(NamedTuple):
     has_area: Callable[[Array], Array] | None = None
     plan: Callable[[str, Any, Size, int], Plan] | None = None
     result: Callable[[Any], Any] = lambda value: value
+    family: str = ""
+    pairs: Sequence[Sequence[int]] = ()
+    interpolation: Inter | None = None
 
 
 Kinds: TypeAlias = Mapping[str, Kind]
@@ -115,19 +125,71 @@ def _plan_masks(name: str, value: Any, size: Size, batch_axes: int) -> Plan:
     return Plan(masks[..., None], batch_axes)
 
 
-def _move_mask(plan: Plan, geometry: Geometry) -> Plan:
-    plan.add(geometry.for_labels(plan.dtype))
+def for_mask(geometry: Geometry, dtype: str, interpolation: Inter | None) -> Any:
+    """The same move for a mask, with its own filter if it has one."""
+    moved: Any = geometry.for_labels(dtype)
+    if interpolation is not None and not isinstance(moved, Padding) and moved.interpolation is not None:
+        rounds = isinstance(moved, Warp | Displacement) and interpolation is not Inter.BILINEAR
+        moved = moved._replace(interpolation=Inter.NEAREST if rounds else interpolation)
+    return moved
+
+
+def _move_mask(plan: Plan, geometry: Geometry, interpolation: Inter | None = None) -> Plan:
+    plan.add(for_mask(geometry, plan.dtype, interpolation))
     return plan
 
 
-def _move_masks(plan: Plan, geometry: Geometry) -> Plan:
+def _move_masks(plan: Plan, geometry: Geometry, interpolation: Inter | None = None) -> Plan:
     """An object's own mask never covers the fill."""
-    return _move_mask(plan, geometry if isinstance(geometry, Window) else geometry._replace(mask_fill=0))
+    return _move_mask(
+        plan, geometry if isinstance(geometry, Window) else geometry._replace(mask_fill=0), interpolation
+    )
 
 
 def _clip_boxes(boxes: Array, size: Size) -> tuple[Array, Array]:
     inside = clip_boxes(boxes, size)
     return inside, has_area(clip_boxes(inside, size, _SLIVER))
+
+
+def _clip_boxes_by(rule: Boxes, boxes: Array, size: Size) -> tuple[Array, Array]:
+    inside, valid = _clip_boxes(boxes, size)
+    width, height = inside[..., 2] - inside[..., 0], inside[..., 3] - inside[..., 1]
+    area, whole = width * height * _SLACK, (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
+    least_height, least_width = np.broadcast_to(rule.min_size, 2).tolist()
+    valid = valid & (area >= rule.min_visibility * whole) & (area >= rule.min_area)
+    valid = valid & (height * _SLACK >= least_height) & (width * _SLACK >= least_width)
+    if rule.max_aspect:
+        most = rule.max_aspect * _SLACK
+        valid = valid & (width <= most * height) & (height <= most * width)
+    return inside, valid
+
+
+def check_points(name: str, value: Any, batch_axes: int, least: int = 0) -> Array:
+    """Points that may have a visibility. Unless there are none, each object has at least `least`."""
+    array = as_array(value)
+    points = as_coordinates(name, array, 3 if tuple(array.shape[-1:]) == (3,) else 2, batch_axes)
+    count = points.shape[-2] if points.ndim > batch_axes + 1 else 1
+    if 0 < count < least:
+        raise ValueError(
+            f"the pairs of {name} go up to point {least - 1}, but it has shape {tuple(points.shape)}"
+        )
+    return points
+
+
+def _move_points(points: Array, geometry: Geometry) -> Array:
+    return namespace(points).concat([points_after(points[..., :2], geometry), points[..., 2:]], axis=-1)
+
+
+def is_visible(points: Array) -> Array:
+    return namespace(points).all(points[..., 2:] > 0, axis=-1)
+
+
+def _flag_points(points: Array, size: Size) -> tuple[Array, Array]:
+    xp, places = namespace(points), points[..., :2]
+    far = beside([size[1] + _SLIVER, size[0] + _SLIVER], points, points.dtype)
+    inside = xp.all((places >= -_SLIVER) & (places <= far), axis=-1)
+    points = xp.concat([places, xp.where(inside[..., None], points[..., 2:], 0.0)], axis=-1)
+    return points, inside & is_visible(points)
 
 
 def _has_sides(boxes: Array) -> Array:
@@ -139,33 +201,58 @@ def _flag_rotated_boxes(boxes: Array, size: Size) -> tuple[Array, Array]:
     return boxes, _clip_boxes(enclosing_boxes(boxes), size)[1]
 
 
+def _families(kinds: Kinds) -> Kinds:
+    return {name: kind._replace(family=name) for name, kind in kinds.items()}
+
+
 # These names have their kind without being declared.
-KINDS: Kinds = {
-    "image": Kind(lambda name, value, batch_axes: value),
-    "mask": Kind(_check_mask, _move_mask, plan=_plan_mask, result=Plan.result),
-    "masks": Kind(_check_mask, _move_masks, plan=_plan_masks, result=lambda plan: plan.result()[..., 0]),
-    "boxes": Kind(_check_rows(4), boxes_after, _clip_boxes, has_area),
-    "keypoints": Kind(
-        lambda name, value, batch_axes: as_coordinates(name, value, 2, batch_axes), points_after
-    ),
-    "matrix": Kind(_check_matrix, matrix_after),
-}
+KINDS: Kinds = _families(
+    {
+        "image": Kind(lambda name, value, batch_axes: value),
+        "mask": Kind(_check_mask, _move_mask, plan=_plan_mask, result=Plan.result),
+        "masks": Kind(_check_mask, _move_masks, plan=_plan_masks, result=lambda plan: plan.result()[..., 0]),
+        "boxes": Kind(_check_rows(4), boxes_after, _clip_boxes, has_area),
+        "keypoints": Kind(
+            lambda name, value, batch_axes: as_coordinates(name, value, 2, batch_axes), points_after
+        ),
+        "matrix": Kind(_check_matrix, matrix_after),
+    }
+)
 DECLARABLE: Kinds = {
     **KINDS,
-    "rotated_boxes": Kind(_check_rows(5), rotated_boxes_after, _flag_rotated_boxes, _has_sides),
+    "rotated_boxes": Kind(
+        _check_rows(5), rotated_boxes_after, _flag_rotated_boxes, _has_sides, family="rotated_boxes"
+    ),
 }
 
 
-def declare(targets: Mapping[str, str] | None) -> Kinds:
+@lru_cache(maxsize=1024)  # Equal rules must give the same kind.
+def _kind_of(rule: str | TargetRule) -> Kind:
+    if isinstance(rule, Boxes):
+        return KINDS["boxes"]._replace(clip=partial(_clip_boxes_by, rule))
+    if isinstance(rule, Keypoints):
+        check = partial(check_points, least=max(map(max, rule.pairs), default=-1) + 1)
+        return Kind(check, _move_points, _flag_points, is_visible, family="keypoints", pairs=rule.pairs)
+    if isinstance(rule, Mask | Masks):
+        family, move = ("mask", _move_mask) if isinstance(rule, Mask) else ("masks", _move_masks)
+        own = rule.interpolation
+        return KINDS[family]._replace(move=partial(move, interpolation=own), interpolation=own)
+    return DECLARABLE[str(rule)]
+
+
+def declare(targets: Mapping[str, str | TargetRule] | None) -> Kinds:
     """The usual kinds, and those that a user has given to names of their own."""
     if targets is not None and not isinstance(targets, Mapping):
         raise TypeError(f"targets must be a dict from names to kinds, got {targets!r:.80}")
     for name, kind in (targets or {}).items():
         if not isinstance(name, str) or name == "key":
             raise TypeError(f"the name of a target must be a string other than 'key', got {name!r:.80}")
-        if not isinstance(kind, str) or kind not in DECLARABLE:
-            raise ValueError(f"the kind of {name!r} must be one of {', '.join(DECLARABLE)}, got {kind!r:.80}")
-    return {**KINDS, **{name: DECLARABLE[kind] for name, kind in targets.items()}} if targets else KINDS
+        if not (isinstance(kind, TargetRule) or (isinstance(kind, str) and kind in DECLARABLE)):
+            raise ValueError(
+                f"the kind of {name!r} must be one of {', '.join(DECLARABLE)}, or a value such as "
+                f"arrayprep.targets.Boxes(), got {kind!r:.80}"
+            )
+    return {**KINDS, **{name: _kind_of(kind) for name, kind in targets.items()}} if targets else KINDS
 
 
 def merge_kinds(tables: Iterable[Kinds]) -> Kinds:
@@ -179,7 +266,7 @@ def merge_kinds(tables: Iterable[Kinds]) -> Kinds:
 
 
 def flags_of(name: str) -> str:
-    """The name of the flags that say which of these boxes are still in the image."""
+    """The name of the flags that say which of these boxes or points are still in the image."""
     return "valid" if name == "boxes" else f"{name}_valid"
 
 
@@ -214,8 +301,9 @@ def check_targets(given: Targets, kinds: Kinds, batch_axes: int) -> Targets:
 def _check_flags(name: str, value: Any, boxes: Array) -> Array:
     flags = cast(as_array(value), "bool")
     if tuple(flags.shape) != tuple(boxes.shape[:-1]):
+        row = "box" if boxes.shape[-1] > 3 else "point"
         raise ValueError(
-            f"{name} must hold one flag for each box, {boxes.shape[:-1]}, got shape {flags.shape}"
+            f"{name} must hold one flag for each {row}, {boxes.shape[:-1]}, got shape {flags.shape}"
         )
     return flags
 

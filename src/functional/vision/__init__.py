@@ -7,9 +7,13 @@ from .color import *
 from .converting import *
 from .cropping import *
 from .decoding import *
+from .distortions import *
 from .files import *
 from .fitting import *
 from .flipping import *
+from .groups import *
+from .guided_crops import *
+from .mapping_back import *
 from .normalizing import *
 from .occlusion import *
 from .padding import *
@@ -19,6 +23,8 @@ from .policies import *
 from .regions import *
 from .resizing import *
 from .rotating import *
+from .symmetries import *
+from .tiling import *
 from .with_bbox import *
 
 export_imports(__name__)

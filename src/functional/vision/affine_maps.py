@@ -47,7 +47,7 @@ def affine(
     """Shear, scale and rotate an image about its middle, and then shift it.
 
     Args:
-        degrees: Clockwise, from -180 to 180.
+        degrees: Clockwise, from -180 to 180; under a `convention`, any angle.
         translate: The shift (x, y), as shares of the width and height from -1 to 1.
         scale: Above 1 enlarges. It may be (along x, along y).
         shear: In degrees: one angle along x, or (along x, along y).
@@ -68,7 +68,7 @@ def affine(
         _lowering(options, in_pixels, convention),
         geometric=True,
         center=check_center(center),
-        degrees=varying.number("degrees", degrees, -180, 180),
+        degrees=varying.number("degrees", degrees, *(() if convention else (-180, 180))),
         translate=checks.sequence("translate", translate, _shift_check(in_pixels), (2,)),
         scale=checks.sequence("scale", scale, _scale, (2,))
         if checks.is_sequence(scale)

@@ -1,6 +1,8 @@
-"""Convert, filter and map back boxes and points."""
+"""Convert boxes, and drop the boxes and points that are lost."""
 
-from collections.abc import Sequence
+import operator
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,14 @@ import numpy as np
 from ..._core import checks
 from ..._core.arrays import Array, as_array, beside, is_traced, namespace, take, to_host
 from ..._core.checks import Size
-from ..._core.coordinates import move_boxes, move_points
-from ..._core.homography import Homography
+from ..._core.dtypes import cast
 from ..._core.keys import KeyLike
 from ..stages import Sample, Stage, transform
+from ..stages.action import OP_NAME
 from ..stages.base import one_by_one, quietly
-from ..stages.targets import KINDS, Targets, as_coordinates, flags_of
+from ..stages.targets import Targets, as_coordinates, check_points, flags_of, is_visible
 
-__all__ = ["boxes_to_original", "convert_boxes", "drop_invalid_boxes", "points_to_original"]
+__all__ = ["convert_boxes", "drop_invalid_boxes", "drop_invalid_keypoints"]
 
 _FORMATS = ("xyxy", "xywh", "cxcywh", "yolo")
 
@@ -58,43 +60,16 @@ def _format(name: str, value: Any) -> str:
     return str(value).lower()
 
 
-def points_to_original(points: Array, matrix: Array) -> Array:
-    """Map points of shape (..., 2) in a transformed image back to the image that went in.
-
-    Args:
-        matrix: What came out for the target `matrix=np.eye(3)`: (3, 3), or (N, 3, 3) for a batch of points.
-
-    >>> out = ops.Resize((50, 100))(image=np.zeros((100, 400)), matrix=np.eye(3))
-    >>> F.points_to_original([[10.0, 10.0]], out["matrix"])
-    array([[40., 20.]])
-    """
-    points = as_coordinates("points", points, 2)
-    return move_points(points, _inverse(matrix, points))
-
-
-def boxes_to_original(boxes: Array, matrix: Array) -> Array:
-    """As `points_to_original`, for `"xyxy"` boxes. After a rotation they enclose their four mapped corners.
-
-    >>> out = ops.Pad(5)(image=np.zeros((20, 20)), matrix=np.eye(3))
-    >>> F.boxes_to_original([[5.0, 6.0, 15.0, 16.0]], out["matrix"])
-    array([[ 0.,  1., 10., 11.]])
-    """
-    boxes = as_coordinates("boxes", boxes, 4)
-    return move_boxes(boxes, _inverse(matrix, boxes))
-
-
-def _inverse(matrix: Array, coordinates: Array) -> Array:
-    matrix = as_coordinates("matrix", matrix, 3)
-    xp, batch = namespace(matrix), tuple(coordinates.shape[:-1][:1])
-    if tuple(matrix.shape) not in ((3, 3), (*batch, 3, 3)):
-        raise ValueError(f"matrix must have shape (3, 3) or {(*batch, 3, 3)}, got {tuple(matrix.shape)}")
-    entries = Homography(*(matrix[..., k // 3, k % 3] for k in range(9))).inverse()
-    return xp.reshape(xp.stack(list(entries), axis=-1), matrix.shape)
-
-
 @transform
 def drop_invalid_boxes(
-    targets: Targets | Array, min_size: float = 0.0, keep: Sequence[str] = (), *, key: KeyLike = None
+    targets: Targets | Array,
+    min_size: float = 0.0,
+    keep: Sequence[str] = (),
+    *,
+    min_area: float = 0.0,
+    inclusive: bool = False,
+    required: bool = True,
+    key: KeyLike = None,
 ) -> Any:
     """Drop the boxes that are not `valid` or are too small, and their rows of every other per-box entry.
 
@@ -105,48 +80,118 @@ def drop_invalid_boxes(
         targets: Named targets, or `"xyxy"` boxes alone.
         min_size: A box must be wider and taller than this.
         keep: The names of those that describe the whole image, and stay as they are.
+        min_area: A box must cover at least this many pixels.
+        inclusive: Whether a side of just `min_size` is enough.
+        required: If False, a sample without named boxes passes through.
 
     >>> out = ops.Crop((0, 5), 5)(image=np.zeros((5, 10)), boxes=[[0, 0, 4, 4], [6, 1, 9, 3]], labels=[7, 8])
     >>> kept = F.drop_invalid_boxes(out)
     >>> kept["boxes"].tolist(), kept["labels"].tolist()
     ([[1.0, 1.0, 4.0, 3.0]], [8])
     """
-    nothing = checks.is_sequence(keep) and len(keep) == 0
-    names = () if nothing else checks.sequence("keep", keep, checks.text)
-    return _DropInvalid(checks.number("min_size", min_size, low=0), set(names))(targets, key=key)
+    smallest, least_area = (
+        checks.number("min_size", min_size, low=0),
+        checks.number("min_area", min_area, low=0),
+    )
+    exceeds = operator.ge if checks.flag("inclusive", inclusive) else operator.gt
+
+    def is_large(sides: Array) -> Array:
+        return namespace(sides).all(exceeds(sides, smallest), axis=-1) & (
+            sides[:, 0] * sides[:, 1] >= least_area
+        )
+
+    return _DropBoxes(is_large, checks.any_number("keep", keep, checks.text), required)(targets, key=key)
 
 
-class _DropInvalid(Stage):
-    """Other targets follow `boxes`, or else the first name that is declared as boxes."""
+@transform
+def drop_invalid_keypoints(
+    targets: Targets | Array, along: Sequence[str] = (), *, required: bool = True
+) -> Any:
+    """Drop the rows of `keypoints`, of shape (K, 2) or (K, 3), that are not valid. It cannot run under `jit`.
 
-    def __init__(self, min_size: float, whole: set[str]) -> None:
-        self._min_size = min_size
-        self._whole = whole
+    Args:
+        targets: Named targets in which the points are declared as `targets.Keypoints`, or points alone,
+            whose third column is their visibility.
+        along: The names of other entries with a row for each point.
+        required: If False, a sample without named keypoints passes through.
+
+    >>> F.drop_invalid_keypoints([[1, 2, 0], [3, 4, 2]]).tolist()
+    [[3.0, 4.0, 2.0]]
+    """
+    return _DropPoints(checks.any_number("along", along, checks.text), required)(targets)
+
+
+class _Dropping(Stage):
+    """Takes named targets, a dict of them, or the one that it is about."""
+
+    families: tuple[str, ...]
+
+    def __init__(self, required: bool) -> None:
+        self._op, self._required = OP_NAME.get(), checks.flag("required", required)
+
+    @abstractmethod
+    def _drop(self, sample: Sample) -> Targets: ...
 
     @quietly
     def run(self, sample: Sample, key: None) -> Sample:
+        given, main = sample.values[0], self.families[0]
+        if not sample.names and isinstance(given, dict):
+            return Sample((self.run(Sample(()).with_targets(given), key).targets,))
+        if not (self._required or sample.names_of(*self.families)):
+            return sample
         if sample.batch_axes:
             return one_by_one(self, sample, key)
-        if sample.names:
-            return sample.with_targets(self._drop(sample.checked()))
-        if len(sample.values) != 1:
-            raise TypeError("DropInvalidBoxes takes named targets, such as boxes=... and labels=...")
-        [given] = sample.values
-        kept = self._drop(
-            Sample((), 0).with_targets(given if isinstance(given, dict) else {"boxes": given}).checked()
-        )
-        return Sample((kept if isinstance(given, dict) else kept["boxes"],))
+        if not sample.names and len(sample.values) == 1:
+            return Sample((self._drop(Sample((given,), 0, (main,)))[main],))
+        if not sample.names:
+            raise TypeError(f"{self._op} takes named targets, such as {main}=... and labels=...")
+        if not sample.names_of(*self.families):
+            raise TypeError(
+                f"{self._op} needs the target {main!r}, got only {', '.join(map(repr, sample.names))}"
+            )
+        return sample.with_targets(self._drop(sample))
+
+
+class _DropPoints(_Dropping):
+    families = ("keypoints",)
+
+    def __init__(self, along: Sequence[str], required: bool) -> None:
+        super().__init__(required)
+        self._along = along
 
     def _drop(self, sample: Sample) -> Targets:
-        targets = sample.targets
-        names = sorted(
-            (name for name in targets if flags_of(name) in sample.flag_names()), key="boxes".__ne__
-        )
-        if not names:
-            raise TypeError(
-                f"DropInvalidBoxes needs the target 'boxes', got only {', '.join(map(repr, targets))}"
+        targets, name = sample.targets, min(sample.names_of("keypoints"), key="keypoints".__ne__)
+        points, flags = check_points(name, targets[name], 0), flags_of(name)
+        if points.ndim != 2:
+            raise ValueError(
+                f"{self._op} needs {name} with one row for each point, got shape {tuple(points.shape)}"
             )
+        if flags not in targets and points.shape[1] == 2 and not sample.kinds[name].clip:
+            raise TypeError(
+                f"nothing says which {name} are valid; declare them: "
+                f"Compose(steps, targets={{{name!r}: arrayprep.targets.Keypoints()}})"
+            )
+        rows = rows_where(is_visible(points) & cast(beside(targets.get(flags, True), points), "bool"))
+        targets[name] = points
+        for own in {name, flags, *self._along} & targets.keys():
+            targets[own] = _rows_of(own, targets[own], rows, points.shape[0], "points")
+        return targets
+
+
+class _DropBoxes(_Dropping):
+    """Other targets follow `boxes`, or else the first name that is declared as boxes."""
+
+    families = ("boxes", "rotated_boxes")
+
+    def __init__(self, is_large: Callable[[Array], Array], whole: Sequence[str], required: bool) -> None:
+        super().__init__(required)
+        self._is_large, self._whole = is_large, whole
+
+    def _drop(self, sample: Sample) -> Targets:
+        targets, names = sample.checked().targets, sorted(sample.names_of(*self.families), key="boxes".__ne__)
         owners = {name: names[0] for name in targets if self._is_per_box(sample, name, targets[name])}
+        for name in set(sample.names_of("keypoints")) - owners.keys():
+            owners.pop(flags_of(name), None)
         owners |= {own: name for name in names[1:] for own in (name, flags_of(name))}
         rows = {name: self._rows_kept(targets[name], targets[flags_of(name)]) for name in names}
         return targets | {
@@ -156,15 +201,14 @@ class _DropInvalid(Stage):
 
     def _rows_kept(self, boxes: Array, valid: Array) -> Array:
         sides = boxes[:, 2:] - boxes[:, :2] if boxes.shape[1] == 4 else boxes[:, 2:4]
-        large = namespace(boxes).all(sides > self._min_size, axis=-1)
+        large = self._is_large(sides)
         return rows_where(large & beside(valid, large))
 
     def _is_per_box(self, sample: Sample, name: str, value: Any) -> bool:
-        kind = sample.kinds.get(name)
-        if name in self._whole or kind in (KINDS["image"], KINDS["mask"], KINDS["matrix"]):
+        if name in self._whole or name in sample.names_of("image", "mask", "matrix"):
             return False
         rank = 1 if _is_listing(value) else value.ndim if namespace(value) else 0
-        return rank >= (3 if kind is KINDS["keypoints"] else 1)
+        return rank >= (3 if name in sample.names_of("keypoints") else 1)
 
 
 def rows_where(flags: Array) -> Array:
@@ -181,11 +225,9 @@ def _is_listing(value: Any) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray | memoryview)
 
 
-def _rows_of(name: str, value: Any, rows: Array, count: int) -> Any:
+def _rows_of(name: str, value: Any, rows: Array, count: int, what: str = "boxes") -> Any:
     length = len(value) if _is_listing(value) else value.shape[0]
     if length != count:
-        raise ValueError(
-            f"{name} has {length} rows, but there are {count} boxes. If it describes the whole image, pass "
-            f"keep=[{name!r}]"
-        )
+        hint = f". If it describes the whole image, pass keep=[{name!r}]" if what == "boxes" else ""
+        raise ValueError(f"{name} has {length} rows, but there are {count} {what}{hint}")
     return [value[i] for i in rows] if _is_listing(value) else take(as_array(value), rows, 0)

@@ -1,5 +1,6 @@
 """Cut an image into several."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -24,23 +25,31 @@ _FIVE_PLACES = ((0, 0), (0, 2), (2, 0), (2, 2), (1, 1))
 
 
 @transform
-def five_crop(image: Array, size: Size, *, key: KeyLike = None) -> tuple[Array, ...]:
+def five_crop(
+    image: Array, size: Size, *, convention: str | None = None, key: KeyLike = None
+) -> tuple[Array, ...]:
     """Five crops: the top left, top right, bottom left and bottom right corners, and the middle.
 
     Args:
         size: (height, width), or one int for a square.
+        convention: For the middle crop, as in `center_crop`.
 
     >>> [int(crop[0, 0]) for crop in F.five_crop(np.arange(9).reshape(3, 3), 1)]
     [0, 2, 6, 8, 4]
     """
-    crops = _five(size, None)
+    crops = _five(size, convention, None)
     result: tuple[Array, ...] = Views(lambda: crops)(image, key=key)
     return result
 
 
 @transform
 def ten_crop(
-    image: Array, size: Size, use_vertical_flip: bool = False, *, key: KeyLike = None
+    image: Array,
+    size: Size,
+    use_vertical_flip: bool = False,
+    *,
+    convention: str | None = None,
+    key: KeyLike = None,
 ) -> tuple[Array, ...]:
     """`five_crop` of the image, and then of its mirror image.
 
@@ -50,17 +59,20 @@ def ten_crop(
     >>> [int(crop[0, 0]) for crop in F.ten_crop(np.arange(9).reshape(3, 3), 1)]
     [0, 2, 6, 8, 4, 2, 0, 8, 6, 4]
     """
-    crops = _five(size, None) + _five(size, checks.flag("use_vertical_flip", use_vertical_flip))
+    crops = _five(size, convention, None) + _five(
+        size, convention, checks.flag("use_vertical_flip", use_vertical_flip)
+    )
     result: tuple[Array, ...] = Views(lambda: crops)(image, key=key)
     return result
 
 
-def _five(size: Size, vertical_flip: bool | None) -> list[Stage]:
+def _five(size: Size, convention: str | None, vertical_flip: bool | None) -> list[Stage]:
     box = checks.size("size", size)
+    whole = round if checks.option("convention", convention, (None, "torchvision")) else int
 
     def lower(image: Image, down: int, across: int) -> list[Step]:
         height, width = image_size(image.shape)
-        top, left = max(height - box[0], 0) * down // 2, max(width - box[1], 0) * across // 2
+        top, left = whole(max(height - box[0], 0) * down / 2), whole(max(width - box[1], 0) * across / 2)
         flip = [] if vertical_flip is None else flip_steps(image, 1, vertical_flip)
         return [*flip, crop_inside(image, top, left, box)]
 
@@ -97,7 +109,7 @@ def slice_patches(
     pads = checks.member("slice_mode", slice_mode, SliceMode) is SliceMode.PAD
     border = check_border(fill_value, Border.CONSTANT, mask_fill)
 
-    def make_even(image: Image) -> list[Step]:
+    def make_even(image: Image) -> Sequence[Step]:
         height, width = image_size(image.shape)
         if rows > height or columns > width:
             raise ValueError(

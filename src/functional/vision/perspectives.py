@@ -20,6 +20,7 @@ __all__ = ["perspective", "random_perspective"]
 
 Corners: TypeAlias = Sequence[Sequence[float]]
 
+_MOST_INWARDS = 0.32
 _INWARDS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 
 
@@ -69,6 +70,7 @@ def random_perspective(
     fill_value: FillValue = 0,
     mask_fill: float = 0,
     padding_mode: Border = Border.CONSTANT,
+    convention: str | None = None,
     key: KeyLike,
 ) -> Array:
     """With probability `prob`, apply a `perspective` that moves each corner inwards by a random amount.
@@ -77,6 +79,9 @@ def random_perspective(
 
     Args:
         distortion_scale: From 0 to 1: how far a corner may move, as a share of half the width or height.
+        convention: "albumentations" stretches the drawn quadrangle over the frame and beyond, rather than
+            the reverse. Its corners lie inwards by normal shares of the sides, with `distortion_scale` as
+            their deviation, modulo 0.32.
 
     >>> F.random_perspective(np.zeros((32, 32, 3), np.uint8), key=0).shape
     (32, 32, 3)
@@ -88,7 +93,8 @@ def random_perspective(
         return [options.warp(image, Homography.between(*_corners))] if _corners else []
 
     traits: dict[str, Any] = {"geometric": True, "keeps_pil": True, "one_size": True}
-    warping = image_stage(lower, _draw_corners, distortion_scale=scale, **traits)
+    draw = _draw_view if checks.option("convention", convention, (None, "albumentations")) else _draw_corners
+    warping = image_stage(lower, draw, distortion_scale=scale, **traits)
     copying = image_stage(lambda image: [], **traits)
     return sometimes(varying.probability("prob", prob), warping, copying)(image, key=key)
 
@@ -109,6 +115,26 @@ def _draw_corners(image: Image, key: Key, distortion_scale: Drawn) -> dict[str, 
         tuple(draws.widened(draws.where(convex, *pair)) for pair in zip(new, old, strict=True))
         for new, old in zip(drawn, start, strict=True)
     ]
+    return {"start_points": start, "end_points": end, "_corners": (start, end)}
+
+
+def _draw_view(image: Image, key: Key, distortion_scale: Drawn) -> dict[str, Drawn]:
+    height, width = image_size(image.shape)
+    normals = (draws.normal(*draws.words(key, slot), draws.widened) for slot in range(1, 9))
+    shares = [abs(value * distortion_scale) % _MOST_INWARDS for value in normals]
+    start = [
+        (width * ((right < 0) + right * x), height * ((down < 0) + down * y))
+        for (right, down), x, y in zip(_INWARDS, shares[::2], shares[1::2], strict=True)
+    ]
+    top, right, bottom, left = (
+        ((p[0] - q[0]) ** 2 + (p[1] - q[1]) ** 2) ** 0.5
+        for p, q in zip(start, start[1:] + start[:1], strict=True)
+    )
+    wide, tall = (
+        side * side / draws.clip(draws.where(one > other, one, other) // 1, 2)
+        for side, one, other in ((width, top, bottom), (height, left, right))
+    )
+    end = [(0, 0), (wide, 0), (wide, tall), (0, tall)]
     return {"start_points": start, "end_points": end, "_corners": (start, end)}
 
 

@@ -16,9 +16,12 @@ from .color import *
 from .converting import *
 from .cropping import *
 from .decoding import *
+from .distortions import *
 from .files import *
 from .fitting import *
 from .flipping import *
+from .groups import *
+from .guided_crops import *
 from .normalizing import *
 from .occlusion import *
 from .padding import *
@@ -28,6 +31,8 @@ from .policies import *
 from .regions import *
 from .resizing import *
 from .rotating import *
+from .symmetries import *
+from .tiling import *
 from .with_bbox import *
 
 export_imports(__name__)

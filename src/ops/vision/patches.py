@@ -15,11 +15,13 @@ __all__ = ["FiveCrop", "SlicePatches", "TenCrop"]
 
 class FiveCrop(Transform, function=patches.five_crop):
     size: Size
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class TenCrop(Transform, function=patches.ten_crop):
     size: Size
     use_vertical_flip: bool = False
+    convention: str | None = field(default=None, kw_only=True)
 
 
 class SlicePatches(Transform, function=patches.slice_patches):

@@ -30,3 +30,4 @@ class RandomPerspective(Transform, function=perspectives.random_perspective):
     fill_value: FillValue = field(default=0, kw_only=True)
     mask_fill: float = field(default=0, kw_only=True)
     padding_mode: Border = field(default=Border.CONSTANT, kw_only=True)
+    convention: str | None = field(default=None, kw_only=True)

@@ -12,6 +12,8 @@ from ...registry import register
 from ..deferred import compiled_module
 from ..frames import BYTE, as_frames, blank_row, frames_to_read
 
+_MOST_OPENCV_CHANNELS = 128
+
 
 @register("pad", "numpy", requires=["numba"], extra="cpu")
 def pad(images: Array, padding: Padding) -> Array:
@@ -47,3 +49,18 @@ def paste(image: Array, patch: Array, top: int, left: int) -> Array:
         return NotImplemented  # The portable body adds the channel axis, and asks again.
     image[..., top : top + patch.shape[-3], left : left + patch.shape[-2], :] = patch
     return image
+
+
+@register("paste_where", "numpy", requires=["cv2"], extra="cpu")
+def paste_where(images: Array, others: Array, marked: Array) -> Array:
+    import cv2
+
+    size = images.shape[-1] * images.itemsize
+    if not images.size or size > _MOST_OPENCV_CHANNELS:
+        return NotImplemented
+    out = images.copy()
+    source, target = (
+        np.ascontiguousarray(x).view(BYTE).reshape(-1, images.shape[-2], size) for x in (others, out)
+    )
+    cv2.copyTo(source, np.ascontiguousarray(marked).view(BYTE).reshape(source.shape[:2]), target)
+    return out

@@ -93,18 +93,28 @@ def pad_and_resample(
 
 @register("place", "numpy", requires=["cv2", "numba"], extra="cpu")
 def place(images: Array, placement: Placement) -> Array:
-    """Resize what shows of each image, straight onto the canvas if it spans whole rows."""
-    window, (height, width), channels = placement.window, placement.size, images.shape[-1]
-    if not images.size or not _is_supported(images, window, NO_FINISH):
-        return NotImplemented
+    (height, width), channels = placement.size, images.shape[-1]
     out = memory.empty((*images.shape[:-3], height, width, channels), images.dtype)
     blank = blank_row(placement.fill, width, channels, images.dtype).view(images.dtype).reshape(width, -1)
+    return place_onto(out, images, placement, blank)
+
+
+@register("place_onto", "numpy", requires=["cv2", "numba"], extra="cpu")
+def place_onto(out: Array, images: Array, placement: Placement, blank: Array | None = None) -> Array:
+    """Resize what shows of each image, straight onto the canvas if it spans whole rows.
+
+    The rest gets the row `blank`, if there is one.
+    """
+    window = placement.window
+    if not images.size or not _is_supported(images, window, NO_FINISH):
+        return NotImplemented
     samples, canvases = (images, out) if images.ndim > 3 else (images[None], out[None])
     for image, numbers, canvas in zip(samples, window.table(len(samples)), canvases, strict=True):
         (top, bottom), (left, right) = _keep_what_shows(numbers[:7]), _keep_what_shows(numbers[7:])
         band = canvas[..., top:bottom, :, :]
-        canvas[..., :top, :, :] = canvas[..., bottom:, :, :] = blank
-        band[..., :left, :], band[..., right:, :] = blank[:left], blank[right:]
+        if blank is not None:
+            canvas[..., :top, :, :] = canvas[..., bottom:, :, :] = blank
+            band[..., :left, :], band[..., right:, :] = blank[:left], blank[right:]
         if (part := band[..., left:right, :]).size:
             moved = part if part.flags.c_contiguous else memory.empty(part.shape, part.dtype)
             _move(image[None], numbers[None], placement.interpolation, moved[None])

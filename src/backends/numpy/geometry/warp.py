@@ -22,6 +22,7 @@ _OPENCV_BORDERS = {Border.CONSTANT: 0, Border.EDGE: 1, Border.SYMMETRIC: 2, Bord
 _LEAST_SIDE = 8  # With a border, loads start at the first pixel whatever the image's size.
 _OPENCV_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32")))
 _LONGEST_SIDE = 2**15 - 2  # OpenCV holds positions as int16.
+_PIXELS_AT_A_TIME = 2**16  # Their positions stay in the cache.
 _FARTHEST = 2**20  # Its fixed-point sums overflow not far beyond this.
 
 
@@ -59,16 +60,24 @@ def remap(images: Array, geometry: Displacement) -> Array:
         as_bytes = np.ascontiguousarray(images).view(np.uint8)
         moved = remap(as_bytes, geometry._replace(fill=tuple(fill.tolist())))
         return moved if moved is NotImplemented else moved.view(images.dtype)
-    x = np.arange(width, dtype=np.float32) + geometry.across
-    y = np.arange(height, dtype=np.float32)[:, None] + geometry.down
-    if not all(max(p.max(initial=0), -p.min(initial=0)) <= _LONGEST_SIDE for p in (x, y)):  # Nor NaN.
-        return NotImplemented
-    if geometry.interpolation is Inter.NEAREST:
-        x, y = (np.floor(positions + np.float32(0.5 + TIE_BREAK)) for positions in (x, y))
+    fields = geometry.across, geometry.down
+    if not all(
+        max(f.max(initial=0), -f.min(initial=0)) <= _LONGEST_SIDE - max(height, width) for f in fields
+    ):
+        return NotImplemented  # OpenCV cannot hold such positions, nor NaN.
+    own = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
+    step, border = max(_PIXELS_AT_A_TIME // width, 1), _OPENCV_BORDERS[geometry.border]
 
     def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
-        columns, rows = (positions[sample] if positions.ndim == 3 else positions for positions in (x, y))
-        return cv2.remap(pixels, columns, rows, flag, out, _OPENCV_BORDERS[geometry.border], fill)
+        across, down = (shifts[sample] if shifts.ndim == 3 else shifts for shifts in fields)
+        pixels = np.ascontiguousarray(pixels)
+        out = np.empty_like(pixels) if out is None else out
+        for band in (slice(top, top + step) for top in range(0, height, step)):
+            x, y = np.add(own[0], across[band], order="C"), np.add(own[1][band], down[band], order="C")
+            if geometry.interpolation is Inter.NEAREST:
+                x, y = (np.floor(positions + np.float32(0.5 + TIE_BREAK)) for positions in (x, y))
+            cv2.remap(pixels, x, y, flag, out[band], border, fill)
+        return out
 
     return _by_frames(images, geometry, move)
 
