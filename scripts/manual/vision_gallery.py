@@ -17,6 +17,9 @@ COFFEE, CAT = (
 DULL = (COFFEE * 0.45 + 60).astype(np.uint8)
 TINY = F.resize(COFFEE, (12, 16), antialias=True) / 255
 BOXES = np.float32([[52, 6, 141, 116], [109, 24, 147, 123]])
+MASK = np.uint8(
+    np.hypot(*((np.indices(SIZE).T - (61, 96.5)) / (55, 44.5)).T) < 1
+)  # An oval in the cup's box.
 
 # These would show the same picture, so a table describes their results.
 CONVERSIONS = {
@@ -65,6 +68,22 @@ def mixed(code):
     return show(code, step=step)
 
 
+def grouped(code):
+    op = build(code)
+    cat = {"image": CAT, "boxes": np.zeros((0, 4), np.float32), "masks": np.zeros((0, *SIZE), bool)}
+
+    def step(*, key, **cup):
+        group = [cat, cup, cup, cat][: op.group_size]
+        return op(**{name: [sample[name] for sample in group] for name in cat}, key=key)
+
+    return show(code, step=step, boxes=BOXES[:1], masks=MASK[None] > 0)
+
+
+def cropped_points(**targets):
+    steps = [ops.Crop((0, 0), (150, 130)), ops.DropInvalidKeypoints()]
+    return ops.Compose(steps, targets={"keypoints": ap.targets.Keypoints()})(**targets)
+
+
 SECTIONS = {
     "Crops, resizes and borders": each(
         with_boxes,
@@ -85,6 +104,10 @@ SECTIONS = {
         "PadIfSmaller(200, position='top_left')",
         "ScaleJitter(160, (0.3, 2.0), fill_value=114)",
     ),
+    "Crops that look at their targets": {
+        **each(with_boxes, "RandomIoUCrop()", "RandomBoxSafeCrop()", "RandomZoomOut((1.2, 2), 114)"),
+        **each(partial(show, mask=MASK), "RandomForegroundCrop(60)", "RandomBalancedCrop(60, 0.6)"),
+    },
     "Patches": each(show, "FiveCrop(90)", "SlicePatches(2, 2)", "TenCrop(90)"),
     "Flips and warps": each(
         with_boxes,
@@ -98,6 +121,16 @@ SECTIONS = {
         "RandomRotation(45, Inter.BILINEAR, padding_mode=Border.REFLECT)",
         "RandomAffine(20, scale=(0.6, 1.2), shear=20, resample=Inter.BILINEAR)",
         "RandomPerspective(0.6, prob=1.0)",
+    ),
+    "Quarter turns and dense warps": each(
+        with_boxes,
+        "QuarterTurn()",
+        "Transpose()",
+        "RandomQuarterTurn()",
+        "RandomSymmetry()",
+        "RandomElastic(150, 8, padding_mode=Border.REFLECT)",
+        "RandomGridDistortion(4, (-0.6, 0.6))",
+        "LensDistortion(0.5)",
     ),
     "Colour": each(
         show,
@@ -166,6 +199,9 @@ SECTIONS = {
     "Mixing, with a photo of a cat": each(
         mixed, "MixUp(8, 2.0)", "MixUpBatch(2.0)", "CutMixBatch(ImageBatchFormat.NHWC)"
     ),
+    "Groups, with a photo of a cat": each(
+        grouped, "Mosaic((240, 320), fill_value=114)", "MixUpPair()", "CopyPaste(1.0)"
+    ),
     "MindSpore's box ops": each(
         with_box_pairs,
         "ResizeWithBBox((60, 120))",
@@ -181,6 +217,8 @@ SECTIONS = {
         "HsvToRgb(is_hwc=True)": partial(show, image=F.rgb_to_hsv(COFFEE / 255, is_hwc=True)),
         "LinearTransformation(np.eye(576) - np.eye(576, k=3), np.zeros(576))": partial(show, image=TINY),
         "DropInvalidBoxes(min_size=50)": with_boxes,
+        "DropInvalidKeypoints()": partial(show, step=cropped_points, keypoints=BOXES.reshape(4, 2)),
+        "Tiles(100, 20)": partial(show, step=lambda image: tuple(F.tiles(image, 100, 20))),
         "RandomCropDecodeResize(128)": partial(show, image=F.encode_jpeg(COFFEE, 95)),
         "RandomResize((24, 32))": show,
     },

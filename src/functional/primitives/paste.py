@@ -19,5 +19,5 @@ def paste(image: Array, patch: Array, top: int, left: int) -> Array:
 
 @primitive
 def paste_where(images: Array, others: Array, marked: Array) -> Array:
-    """A copy of `images`, which are (..., H, W, C), with the pixels of `others` where `marked` (..., H, W)."""
+    """A copy of `images` (..., H, W, C), with the pixels of `others` where `marked` (..., H, W)."""
     return namespace(images).where(beside(marked, images)[..., None], others, images)

@@ -67,7 +67,7 @@ class Grouping(Stage):
         if not sample.names:
             if len(sample.values) != len(self._inputs):
                 raise TypeError(
-                    f"{self._op} takes ({', '.join(self._inputs)}), got {len(sample.values)} input(s); name any others"
+                    f"{self._op} takes ({', '.join(self._inputs)}), got {len(sample.values)} input(s)"
                 )
             return sample.with_values(self.run(sample._replace(names=self._inputs), key).values)
         if sample.is_ragged:
@@ -122,8 +122,8 @@ class Grouping(Stage):
             filled = [x for x in arrays if x.shape[axis]] or arrays[:1]
             if len({tuple(x.shape[axis + 1 :]) for x in filled}) > 1:
                 raise ValueError(
-                    f"the rows of {name} differ in shape: {[tuple(x.shape) for x in arrays]}. If it describes "
-                    f"the whole image, pass keep=[{name!r}]"
+                    f"the rows of {name} differ in shape: {[tuple(x.shape) for x in arrays]}. If it "
+                    f"describes the whole image, pass keep=[{name!r}]"
                 )
             like = anchor(*filled)
             return namespace(like).concat([upload(x, like) for x in filled], axis=axis)

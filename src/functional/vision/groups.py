@@ -49,7 +49,7 @@ def mosaic(
     They go to its top left, top right, bottom left and bottom right, and are cut by the canvas's edges.
 
     Args:
-        images: A list or a stack of four. Named targets each hold an item for each, and one sample comes back.
+        images: A list or a stack of four. Named targets hold four items each, and one sample comes back.
         size: The canvas's (height, width), or one int for a square.
         center: The range of the point's place along each side, in shares of it.
         interpolation: See `Inter`.

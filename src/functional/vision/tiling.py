@@ -106,7 +106,7 @@ def stitch_tiles(tiles: Array, size: Size, overlap: Size = 0, *, blend: str = "l
         tiles: (T, h, w) or (T, h, w, C), or a list of T.
         size: The (height, width) of the whole.
         overlap: As it was given to `tiles`.
-        blend: Where tiles overlap, "linear" weighs each by the distance from its edges, which hides the seams.
+        blend: Where tiles overlap, "linear" weighs each by the distance from its edges, to hide the seams.
             "mean" weighs them alike. "nearest" takes the one with the nearest middle, and so suits labels.
 
     >>> F.stitch_tiles(np.float32([[[0, 0, 0]], [[6, 6, 6]]]), (1, 4), (0, 1))
@@ -117,7 +117,7 @@ def stitch_tiles(tiles: Array, size: Size, overlap: Size = 0, *, blend: str = "l
     whole, dtype = checks.size("size", size), name_of(stack.dtype)
     if stack.ndim not in (3, 4) or dtype not in REALS:
         raise ValueError(
-            f"tiles must be numbers of shape (T, h, w) or (T, h, w, C), got {dtype} of shape {tuple(stack.shape)}"
+            f"tiles must be numbers of shape (T, h, w) or (T, h, w, C), got {dtype} of {tuple(stack.shape)}"
         )
     if checks.option("blend", blend, ("linear", "mean", "nearest")) != "nearest" and dtype == "bool":
         raise TypeError("bool tiles cannot be blended; pass blend='nearest'")
