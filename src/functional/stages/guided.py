@@ -22,7 +22,7 @@ class Guide(NamedTuple):
     size: tuple[int, int]
     family: str
     value: Array
-    flags: Array | None
+    flags: Array
     batch: tuple[int, ...]
 
 

@@ -113,7 +113,7 @@ def _blur_of_cells(length: int, sigma: float, width: int, edge: Border) -> NDArr
     cell_of = np.maximum(cell_of // step, 0) + (np.arange(length) == length - 1) * (length > 1)
     limits.check_working_memory("the weights of this blur", 16 * length * (int(cell_of[-1]) + 1))
     taps = np.exp(-0.5 * ((np.arange(width) - width // 2) / sigma) ** 2)
-    sources, weights = np.pad(cell_of, width // 2, edge.value), np.zeros((length, cell_of[-1] + 1))  # type: ignore[call-overload]
+    sources, weights = np.pad(cell_of, width // 2, edge.value), np.zeros((length, cell_of[-1] + 1))
     rows = np.arange(length)
     for start, tap in enumerate(taps / taps.sum()):
         weights[rows, sources[start : start + length]] += tap

@@ -10,8 +10,8 @@ from ..._core.arrays import Array, beside, device_of, namespace, upload
 from ..._core.checks import Size
 from ..._core.draws import Drawn
 from ..._core.dtypes import cast, item_size
-from ..._core.enums import Border, Inter
-from ..._core.geometry import NEAREST_FILTERS, Placement
+from ..._core.enums import Inter
+from ..._core.geometry import NEAREST_FILTERS, Padding, Placement
 from ..._core.keys import Key, KeyLike
 from ..._core.varying import Varying
 from ..primitives.occlusion import mix_samples
@@ -24,7 +24,6 @@ from ..stages.targets import KINDS, Targets, flags_of, for_mask
 from .fills import FillValue, check_fill, fill_for
 from .fitting import factor_to_fit
 from .occlusion.beta import beta_quantiles
-from .padding import check_border
 from .resizing import check_filter
 
 __all__ = ["copy_paste", "mix_up_pair", "mosaic"]
@@ -131,7 +130,8 @@ def mix_up_pair(
         if alpha is None
         else beta_quantiles(checks.positive("alpha", alpha))
     )
-    table, border = shares.astype(np.float32), check_border(fill_value, Border.CONSTANT, mask_fill)
+    table, fill = shares.astype(np.float32), check_fill("fill_value", fill_value)
+    checks.number("mask_fill", mask_fill)
 
     def draw(members: list[Member], key: Key, prob: Drawn) -> dict[str, Drawn]:
         applied = draws.coin(key, prob)
@@ -143,15 +143,17 @@ def mix_up_pair(
     def combine(members: list[Member], applied: Drawn, weight: Drawn) -> Targets:
         height, width = (max(sides) for sides in zip(*(member.size for member in members), strict=True))
         for member in members:
-            sides = 0, 0, width - member.size[1], height - member.size[0]
-            for name, plan in member.planes.items():
-                is_mask = member.sample.kinds[name].family == "mask"
-                for padding in border(member.image if is_mask else plan, sides):
-                    plan.add(for_mask(padding, plan.dtype, None) if is_mask else padding)
-            geometry = Placement(
-                member.size, member.size, 0, 0, (height, width), member.size, Inter.NEAREST_EXACT
-            )
-            member.targets |= moved_by(member.sample, member.size, geometry, skip=list(member.planes))
+            right, bottom = width - member.size[1], height - member.size[0]
+            padding = Padding(member.size, 0, 0, right, bottom, mask_fill=mask_fill)
+            if right or bottom:
+                for name, plan in member.planes.items():
+                    is_mask = member.sample.kinds[name].family == "mask"
+                    plan.add(
+                        padding.for_labels(plan.dtype)
+                        if is_mask
+                        else padding._replace(fill=fill_for(plan, fill))
+                    )
+            member.targets |= moved_by(member.sample, member.size, padding, skip=list(member.planes))
         if applied is not True:
             _keep_objects(members[1], beside(applied, members[1].image.like())[..., None])
         first, second = members

@@ -70,7 +70,7 @@ def pad_to_size(
     corner = () if centred else checks.one_or_more("offset", offset, checks.integer, (2,))
     border = check_border(fill_value, padding_mode, mask_fill)
 
-    def lower(image: Image) -> list[Padding]:
+    def lower(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         rows, columns = target[0] - height, target[1] - width
         top, left = (rows // 2, columns // 2) if centred else (corner[0], corner[-1])
@@ -92,11 +92,11 @@ def check_sides(padding: Any) -> Sides:
 
 def check_border(
     fill_value: FillValue, padding_mode: Border, mask_fill: float
-) -> Callable[[Image, Sides], list[Padding]]:
+) -> Callable[[Image, Sides], list[Step]]:
     fill, mask_fill = check_fill("fill_value", fill_value), checks.number("mask_fill", mask_fill)
     checks.member("padding_mode", padding_mode, Border)
 
-    def steps(image: Image, sides: Sides) -> list[Padding]:
+    def steps(image: Image, sides: Sides) -> list[Step]:
         if not any(sides):
             return []
         return [Padding(image_size(image.shape), *sides, padding_mode, fill_for(image, fill), mask_fill)]

@@ -1,6 +1,5 @@
 """Cut an image into several."""
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -109,7 +108,7 @@ def slice_patches(
     pads = checks.member("slice_mode", slice_mode, SliceMode) is SliceMode.PAD
     border = check_border(fill_value, Border.CONSTANT, mask_fill)
 
-    def make_even(image: Image) -> Sequence[Step]:
+    def make_even(image: Image) -> list[Step]:
         height, width = image_size(image.shape)
         if rows > height or columns > width:
             raise ValueError(

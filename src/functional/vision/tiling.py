@@ -79,8 +79,8 @@ class _Tiling(Stage):
             targets[name] = self._cut(pixels, starts, axis)
         parts = (
             [
-                moved_by(sample, size, Window.crop(*corner, self._tile), skip=planes)
-                for corner in product(*starts)
+                moved_by(sample, size, Window.crop(top, left, self._tile), skip=planes)
+                for top, left in product(*starts)
             ]
             if len(targets) > len(planes)
             else []
