@@ -55,7 +55,7 @@ def type_cast(x: Array, data_type: DTypeLike) -> Array:
         return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
     lower = (lambda image: [Finish(dtype=target)]) if target in ("float16", "bfloat16", "float32") else None
-    return ValueStage(Action(convert, None, {}), lower)(x)
+    return ValueStage(Action(convert, None, {}), lower).timed()(x)
 
 
 @transform

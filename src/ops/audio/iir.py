@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from ..._core.varying import Varying
 from ...functional.audio import iir
 from ..base import Transform
 
-__all__ = ["Biquad", "Filtfilt", "LFilter"]
+__all__ = ["Biquad", "Filtfilt", "LFilter", "Preemphasis"]
 
 
 class LFilter(Transform, function=iir.lfilter):
@@ -27,3 +28,7 @@ class Biquad(Transform, function=iir.biquad):
     a0: float
     a1: float
     a2: float
+
+
+class Preemphasis(Transform, function=iir.preemphasis):
+    coeff: Varying = 0.97

@@ -5,14 +5,17 @@ from functools import lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
+from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.keys import Key
 from ....functional.primitives.audio.constants import Constant
 from ...registry import register
 from ..deferred import compiled_module
 from .blocks import read_only
+from .padded import each_clip, fill_with_repeats
 
 _LOOPS = "audio.sample_loops"
+_SAMPLES_IN_A_SUM = 2**16
 
 
 @register("segments", "numpy")
@@ -75,3 +78,34 @@ def magnitude(numbers: Array, power: float) -> Array:
 def lag_products(frames: Array, size: int) -> Array:
     later = np.lib.stride_tricks.sliding_window_view(frames[..., 1:], size, axis=-1)
     return np.vecdot(frames[..., None, :size], later)
+
+
+@register("table_noise", "numpy", requires=["numba"], extra="cpu")
+def table_noise(rows: Array, keys: Key, table: Constant, count: int, lengths: Array | None) -> Array:
+    out = memory.empty((len(rows), count), rows.dtype)
+    counts = np.full(len(rows), count) if lengths is None else lengths.ravel().astype(int)
+    compiled_module(_LOOPS).table_noise(np.array(keys, np.uint32), table.like(rows), counts, out)
+    return out
+
+
+@register("looped", "numpy")
+def looped(sounds: Array, firsts: Array, sizes: Array, offsets: Array, count: int) -> Array:
+    out = memory.empty((len(firsts), count), sounds.dtype)
+    for i, first, size, offset in each_clip(firsts, sizes, offsets):
+        fill_with_repeats(out[i], sounds[first : first + size], offset)
+    return out
+
+
+@register("energies", "numpy")
+def energies(rows: Array) -> Array:
+    """By BLAS, in pieces, since its long sums drift."""
+    pieces = [rows[:, i : i + _SAMPLES_IN_A_SUM] for i in range(0, rows.shape[1] or 1, _SAMPLES_IN_A_SUM)]
+    return np.sum([np.vecdot(piece, piece) for piece in pieces], 0, float).astype(rows.dtype)[:, None]
+
+
+@register("less_previous", "numpy")
+def less_previous(x: Array, factor: Array) -> Array:
+    out = memory.empty(x.shape, x.dtype)
+    out[..., :1] = 0
+    np.multiply(x[..., :-1], factor, out=out[..., 1:])
+    return np.subtract(x, out, out=out)
