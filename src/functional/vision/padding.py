@@ -9,7 +9,7 @@ from ..._core.checks import Size
 from ..._core.enums import Border
 from ..._core.geometry import Padding, image_size
 from ..._core.keys import KeyLike
-from ..stages import Image, image_stage, transform
+from ..stages import Image, Step, image_stage, transform
 from .fills import FillValue, check_fill, fill_for
 
 __all__ = ["pad", "pad_to_size"]
