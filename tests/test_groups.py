@@ -100,6 +100,19 @@ def test_a_batch_of_groups_equals_single_calls(op, backend):
 
 
 @pytest.mark.parametrize(
+    "op", [ops.Mosaic(20), ops.CopyPaste(), ops.Tiles(14), ops.RandomBoxSafeCrop()], ids=repr
+)
+def test_channels_may_come_first(op):
+    given = group(*(sample(10 + i) for i in range(op.group_size))) if hasattr(op, "group_size") else sample(9)
+    want = ops.Compose([op])(**given, key=0)
+    got = ops.Compose([op], channels_first=True)(
+        **given | {"image": np.moveaxis(given["image"], -1, -3)}, key=0
+    )
+    for name, value in (want | {"image": np.moveaxis(want["image"], -1, -3)}).items():
+        np.testing.assert_array_equal(got[name], value, strict=True)
+
+
+@pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: ops.Mosaic(9)(**sample(1)), "group of 4 samples"),

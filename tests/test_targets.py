@@ -34,7 +34,6 @@ GEOMETRIC = [
     ops.PadIfSmaller(84, position="random"),
     ops.RandomIoUCrop((0.7, 1), min_ious=[0], size=70),
     ops.QuarterTurn(3),
-    ops.LensDistortion(0.5),
     ops.Rotate(30, LINEAR, True),
     ops.RandomRotation(180, center=(35, 25)),
     ops.Affine(20, (0.1, -0.1), 1.2, (10, 5), LINEAR),

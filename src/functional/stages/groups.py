@@ -1,5 +1,6 @@
 """The stage of the transforms that make one sample out of several."""
 
+import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..._core.varying import leaves
 from .action import Action, Drawing
 from .base import Stage, naming_sample, one_by_one, quietly
 from .columns import holds_objects
+from .layouts import turned
 from .moving import in_one_trace
 from .plan import Plan
 from .sample import Sample
@@ -49,6 +51,7 @@ class Grouping(Stage):
     """
 
     random = True
+    _channels_first = False
 
     def __init__(
         self,
@@ -61,6 +64,11 @@ class Grouping(Stage):
     ) -> None:
         self._size, self._inputs, self._action = size, inputs, Action(combine, draw, arguments)
         self._op, self._whole = self._action.op, checks.any_number("keep", keep, checks.text)
+
+    def with_channels_first(self) -> Stage:
+        stage = copy.copy(self)
+        stage._channels_first = True
+        return stage
 
     @quietly
     def run(self, sample: Sample, key: Any) -> Sample:
@@ -78,9 +86,10 @@ class Grouping(Stage):
         first = members[0]
         planes = self._action(members, key, first.image.batch)
         result = {name: x[..., 0] if len(first.planes[name].shape) == 2 else x for name, x in planes.items()}
-        return first.sample.with_targets(
+        whole = first.sample.with_targets(
             {name: result[name] if name in result else self._joined(name, members) for name in first.targets}
         )
+        return turned(whole, list(planes), first=True) if self._channels_first else whole
 
     def _members(self, group: Sample, key: Any) -> list[Member]:
         columns = [self._split(name, value, group.batch_axes) for name, value in group.targets.items()]
@@ -88,6 +97,8 @@ class Grouping(Stage):
         for i, values in enumerate(zip(*columns, strict=True)):
             with naming_sample(i):
                 sample = Sample(values, group.batch_axes, group.names, group.kinds).checked()
+                if self._channels_first:
+                    sample = turned(sample, sample.names_of("image", "mask"), first=False)
                 members.append(Member(in_one_trace(sample, others)))
         for name in members[0].planes:
             forms = [

@@ -10,6 +10,7 @@ from ..._core.notes import record
 from .action import OP_NAME
 from .base import Stage, one_by_one, quietly
 from .images import Lowering, image_stage
+from .layouts import Turned
 from .moving import in_one_trace
 from .plan import Plan
 from .sample import Sample
@@ -46,6 +47,9 @@ class GuidedCrop(Stage):
     ) -> None:
         self._op, self._families, self._ragged = OP_NAME.get(), families, ragged
         self._draw, self._lower, self._prepare = draw, lower, prepare
+
+    def with_channels_first(self) -> Stage:
+        return Turned(self)
 
     @quietly
     def run(self, sample: Sample, key: Any) -> Sample:

@@ -1,6 +1,7 @@
 """Cut a large image into overlapping tiles, and put what a model makes of them together again."""
 
 import operator
+from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise, product
 from typing import Any
@@ -15,6 +16,7 @@ from ..._core.geometry import Window, image_size
 from ..._core.keys import KeyLike
 from ..stages import Sample, Stage, stage_of, transform
 from ..stages.base import one_by_one
+from ..stages.layouts import turned
 from ..stages.moving import moved_by
 from ..stages.plan import Plan
 from .fills import FillValue
@@ -54,9 +56,15 @@ def tiles(
     return _Tiling(tile, _check_overlap(overlap, tile), padding)(image, key=key)
 
 
+@dataclass(eq=False)
 class _Tiling(Stage):
-    def __init__(self, tile: tuple[int, int], overlap: tuple[int, ...], padding: Stage) -> None:
-        self._tile, self._overlap, self._padding = tile, overlap, padding
+    _tile: tuple[int, int]
+    _overlap: tuple[int, ...]
+    _padding: Stage
+    _channels_first: bool = False
+
+    def with_channels_first(self) -> Stage:
+        return _Tiling(self._tile, self._overlap, self._padding.with_channels_first(), True)
 
     def run(self, sample: Sample, key: None) -> Sample:
         if sample.is_ragged:
@@ -65,10 +73,12 @@ class _Tiling(Stage):
             results = (self.run(Sample((x,), sample.batch_axes, ("image",)), key) for x in sample.values)
             return sample.with_values(result.values[0] for result in results)
         sample, axis = sample.checked(), sample.batch_axes
-        size = image_size(Plan(sample.targets[sample.image_names()[0]], axis).shape)
+        planes = sample.names_of("image", "mask")
+        last = turned(sample, planes, first=False) if self._channels_first else sample
+        size = image_size(Plan(last.targets[sample.image_names()[0]], axis).shape)
         if size[0] < self._tile[0] or size[1] < self._tile[1]:
             return self.run(self._padding.run(sample, key), key)
-        targets, planes = sample.targets, sample.names_of("image", "mask")
+        targets = last.targets
         starts = list(map(_starts, size, self._tile, self._overlap))
         for name in planes:
             pixels = as_array(targets[name])
@@ -76,7 +86,7 @@ class _Tiling(Stage):
                 raise ValueError(
                     f"{name} must have the size {size} to match the image, got {tuple(pixels.shape)}"
                 )
-            targets[name] = self._cut(pixels, starts, axis)
+            targets[name] = self._cut(as_array(sample.targets[name]), starts, axis)
         parts = (
             [
                 moved_by(sample, size, Window.crop(top, left, self._tile), skip=planes)
@@ -90,7 +100,7 @@ class _Tiling(Stage):
         return sample.with_targets(targets)
 
     def _cut(self, pixels: Array, starts: list[list[int]], axis: int) -> Array:
-        channels = [slice(None)] * (pixels.ndim - axis > 2)
+        channels = [slice(None)] * (pixels.ndim - axis > 2 and not self._channels_first)
         rows, columns = ([slice(i, i + n) for i in own] for own, n in zip(starts, self._tile, strict=True))
         shape = (len(rows), len(columns), *pixels[(..., rows[0], columns[0], *channels)].shape)
         limits.check_output(shape, item_size(name_of(pixels.dtype)))
