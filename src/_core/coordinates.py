@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from .arrays import Array, beside, namespace
+from .draws import stack
 from .dtypes import cast
 from .geometry import Displacement, Geometry
 
@@ -96,9 +97,9 @@ def move_boxes(boxes: Array, matrix: Array, affine: bool = False) -> Array:
 
 
 def clip_boxes(boxes: Array, size: tuple[int, int], margin: float = 0.0) -> Array:
-    """Clip to an image of `size`, or to `margin` inside its edges."""
-    xp, far = namespace(boxes), (size[1] - margin, size[0] - margin)
-    return xp.minimum(xp.maximum(boxes, margin), beside(far * 2, boxes, boxes.dtype))
+    """Clip to an image of `size`, or to `margin` inside its edges. Each sample may have its own."""
+    xp, far = namespace(boxes), stack((size[1] - margin, size[0] - margin) * 2)
+    return xp.minimum(xp.maximum(boxes, margin), beside(far if far.ndim == 1 else far[:, None], boxes, boxes.dtype))
 
 
 def _displace(points: Array, field: Displacement) -> Array:

@@ -21,7 +21,7 @@ from .dtypes import cast
 from .keys import DRAW, Key
 
 Drawn: TypeAlias = Any
-Attempt: TypeAlias = Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]]
+Attempt: TypeAlias = Callable[..., tuple[Drawn, tuple[Drawn, ...]]]
 
 _COIN_BITS = 24
 _UNIT_BITS = 23
@@ -180,6 +180,11 @@ def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:
     return namespace(like).where(*(x if is_number(x) else beside(x, like) for x in (condition, yes, no)))
 
 
+def surely(condition: Drawn) -> bool:
+    """Whether it is known to hold for every sample."""
+    return bool(condition.all()) if type(condition) is np.ndarray else condition is True
+
+
 def clip(value: Drawn, low: float = -math.inf, high: float = math.inf) -> Drawn:
     if is_number(value):
         return min(max(value, low), high)
@@ -187,31 +192,38 @@ def clip(value: Drawn, low: float = -math.inf, high: float = math.inf) -> Drawn:
 
 
 def first_accepted(
-    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[Drawn, ...], *given: Drawn
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
-    """Rejection sampling of integers. Like this, `attempt(word, word)` gives (accepted, values)."""
+    """Rejection sampling of integers. Like this, `attempt(word, word, *given)` gives (accepted, values).
+
+    What is `given`, and the `fallback`, may be NumPy vectors with a value for each key.
+    """
     if key.is_single:
         for slot in slots:
-            accepted, values = attempt(*words(key, slot))
+            accepted, values = attempt(*words(key, slot), *given)
             if accepted:
                 return True, values
         return False, fallback
     if isinstance(key.high, np.ndarray) and key.high.ndim == 1 and key.high.size >= _MANY_KEYS and slots[1:]:
         # Most keys are done after one attempt, so only the others go on.
-        found, values = attempt(*words(key, slots[0]))
+        found, values = attempt(*words(key, slots[0]), *given)
         values, rest = tuple(to_int(np.where(found, value, 0)) for value in values), np.flatnonzero(~found)
-        found[rest], later = _all_attempts(key.at(rest), slots[1:], attempt, fallback)
+        found[rest], later = _all_attempts(key.at(rest), slots[1:], attempt, _at(fallback, rest), _at(given, rest))
         for value, replacement in zip(values, later, strict=True):
             value[rest] = replacement
         return found, values
-    return _all_attempts(key, slots, attempt, fallback)
+    return _all_attempts(key, slots, attempt, fallback, given)
+
+
+def _at(values: tuple[Drawn, ...], index: Any) -> tuple[Drawn, ...]:
+    return tuple([value[index] if type(value) is np.ndarray else value for value in values])
 
 
 def _all_attempts(
-    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[Drawn, ...], given: tuple[Drawn, ...]
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
     xp = namespace(key.high)
-    accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)))
+    accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)), *_at(given, (..., None)))
     first = xp.argmax(accepted, axis=-1, keepdims=True)
     found = xp.any(accepted, axis=-1)
     return found, tuple(

@@ -130,6 +130,10 @@ class Window(NamedTuple):
         return self.rows.kept.length, self.columns.kept.length
 
     @property
+    def resized(self) -> tuple[int, int]:
+        return self.rows.resized, self.columns.resized
+
+    @property
     def homography(self) -> Homography:
         """The map from a point in the input to the same point in the output."""
         (x_scale, x_shift), (y_scale, y_shift) = self.columns.scale_and_shift(), self.rows.scale_and_shift()

@@ -34,10 +34,17 @@ def doubt_channels_first(shape: Shape) -> None:
 
 
 def _seems_first(shape: Shape) -> bool:
-    if len(shape) < 3 or shape[-1] < _SHORTEST_USUAL_SIDE or shape[-2] < _SHORTEST_USUAL_SIDE:
+    if len(shape) < 3 or shape[-1] < _SHORTEST_USUAL_SIDE or not _is_plain(shape):
         return False
-    return shape[-3] in _USUAL_CHANNELS
+    return shape[-3] in _USUAL_CHANNELS and shape[-2] >= _SHORTEST_USUAL_SIDE
 
 
 def _seems_last(shape: Shape) -> bool:
-    return len(shape) > 2 and shape[-1] in _USUAL_CHANNELS and min(shape[-3:-1]) >= _SHORTEST_USUAL_SIDE
+    if len(shape) < 3 or not _is_plain(shape) or shape[-3] < _SHORTEST_USUAL_SIDE:
+        return False
+    return shape[-1] in _USUAL_CHANNELS and shape[-2] >= _SHORTEST_USUAL_SIDE
+
+
+def _is_plain(shape: Shape) -> bool:
+    """Whether no axis has a length for each sample."""
+    return all(isinstance(length, int) for length in shape)

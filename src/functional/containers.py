@@ -269,6 +269,9 @@ class _Composed(Chain):
 
 
 class _Unchanged(ArrayStage):
+    def as_parts(self) -> tuple[()]:
+        return ()
+
     def run(self, sample: Sample, key: Any) -> Sample:
         return sample.checked() if sample.names and not sample.names_of("image") else super().run(sample, key)
 

@@ -9,6 +9,7 @@ extern "C" __global__ void blur(
     for (int row = strip.top; row < strip.bottom; ++row) {
         WORK total[CHANNELS] = {};
         for (int t = 0; t < taps; ++t) {
+            if (weights[t] == 0) continue;  // As for most taps of a sample that is skipped.
             const int shift = t - int(taps) / 2;
             const int y = DOWN ? mirrored(row + shift, images.height, false) : row;
             const int x = DOWN ? strip.column : mirrored(strip.column + shift, images.width, false);

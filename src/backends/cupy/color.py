@@ -34,6 +34,16 @@ def histogram(images: Array) -> Array:
     return launch_strips("histogram", {}, images.shape, counts, stacked(images), strip=_SUMMING_STRIP)
 
 
+@serves("channel_means")
+def channel_means(images: Array) -> Array:
+    """Bytes are summed as they are, without a copy as floats."""
+    if not takes(images, _BYTES):
+        return NotImplemented
+    xp = namespace(images)
+    sums = xp.sum(xp.sum(images, axis=-3, dtype=np.uint64), axis=-2)
+    return (sums / math.prod(images.shape[-3:-1])).astype(np.float32)
+
+
 @serves("adjust_colors")
 def adjust_colors(images: Array, kinds: tuple[int, ...], factors: Array, order: Array) -> Array:
     if not (takes(images, COMPUTED) and isinstance(factors, np.ndarray) and isinstance(order, np.ndarray)):

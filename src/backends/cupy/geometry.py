@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..._core.finish import NO_FINISH, Finish
 from ..._core.geometry import NEAREST_FILTERS, Antialiased, Filter, Padding, Placement, Warp, Window
 from ...functional.primitives.warp import FARTHEST, TIE_BREAK
 from .launch import element_strides, empty, serves, with_one_leading_axis
-from .strips import COMPUTED, MOVED, as_bits, frames_per_entry, launch_strips, stacked, takes
+from .strips import COMPUTED, LONGEST_SIDE, MOVED, as_bits, frames_per_entry, launch_strips, stacked, takes
 
 _FILTERS: dict[Filter | None, str] = {
     None: "COPY",
@@ -62,11 +63,14 @@ def _resample_stack(images: Array, window: Window, finish: Finish, fill: tuple[f
 
 @serves("resample_list")
 def resample_list(first: Array, others: Sequence[Array], window: Window, finish: Finish) -> Array:
-    stacks = [with_one_leading_axis(x, 3) for x in (first, *others)]
-    largest = max(stacks, key=lambda x: max(x.shape[1:3]))
-    if not _can_resample(largest, window, finish) or any(x.device != first.device for x in others):
+    stacks = [first, *others] if first.ndim == 3 else [with_one_leading_axis(x, 3) for x in (first, *others)]
+    fit = max([x.size for x in stacks]) <= LONGEST_SIDE and len({x.device.id for x in stacks}) == 1
+    if not (fit and _can_resample(first, window, finish)):
         return NotImplemented
-    sources = np.array([[x.data.ptr, *element_strides(x)] for x in stacks], np.int64)
+    sources = np.zeros((len(stacks), 5), np.int64)
+    sources[:, 0] = [x.data.ptr for x in stacks]
+    strides = np.fromiter(chain.from_iterable([x.strides for x in stacks]), np.int64)
+    sources[:, -stacks[0].ndim :] = strides.reshape(len(stacks), -1) // first.itemsize
     return _resample(first, (len(stacks), *first.shape[:-3]), sources, window, finish)
 
 

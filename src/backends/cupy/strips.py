@@ -11,7 +11,7 @@ STRIP = 8
 # A thread holds all the channels of a pixel, and counts rows, columns and strips in 32 bits.
 _MOST_CHANNELS = 32
 _MOST_STRIPS = 2**30
-_LONGEST_SIDE = 2**30
+LONGEST_SIDE = 2**30
 
 MOVED = REALS - {"bfloat16"}
 COMPUTED = MOVED & {*FLOATS, *INTEGERS} - {"int64", "uint64"}
@@ -24,7 +24,7 @@ def takes(images: Array, dtypes: frozenset[str], size: Shape | None = None) -> b
     return (
         name_of(images.dtype) in dtypes
         and channels <= _MOST_CHANNELS
-        and max(height, width, rows, columns) <= _LONGEST_SIDE
+        and max(height, width, rows, columns) <= LONGEST_SIDE
         and -(-rows // STRIP) * columns <= _MOST_STRIPS
     )
 

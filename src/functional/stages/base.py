@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from .action import Action, Drawing, aligned_values
 from .borrowing import run_borrowing
 from .sample import Sample, Values as Values, collate_samples
 from .targets import KINDS, Kinds, check_unmoved
+
+if TYPE_CHECKING:
+    from .parts import Part
 
 # In place of an input, this asks a function for its stage rather than for a result.
 NO_INPUT: Any = object()
@@ -38,6 +41,10 @@ class Stage(ABC):
 
     def then(self, following: "Stage") -> "Stage | None":
         """One stage that is quicker than this one and `following`, and fails only where this one would."""
+        return None
+
+    def as_parts(self) -> "tuple[Part, ...] | None":
+        """The same work as parts of one image stage, if it is nothing but work on images."""
         return None
 
     def with_channels_first(self) -> "Stage":

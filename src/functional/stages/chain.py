@@ -1,6 +1,7 @@
 """Run stages in order, with neighbouring image stages fused."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,9 +9,12 @@ from ..._core.errors import locate
 from .action import Action
 from .base import Stage, ValueStage, one_by_one
 from .borrowing import run_borrowing
+from .branching import WholeBatch, one_part
 from .images import ImageStage, Part
+from .lists import is_on_a_device
 from .sample import Sample
 from .targets import KINDS, Kinds, merge_kinds
+from .views import Views
 
 
 class Link(NamedTuple):
@@ -29,11 +33,15 @@ class Chain(Stage):
         self.borrows = all(link.stage.borrows for link in links)
         self.kinds = merge_kinds([kinds, *(link.stage.kinds for link in links)])
         self._fused = _fuse(links)
+        self._has_views = any(isinstance(link.stage, Views) for link in links)
         _check_boxes_stay_boxes(links)
 
     def run(self, sample: Sample, key: Any) -> Sample:
-        if sample.names and sample.is_ragged:
-            return one_by_one(self, sample, key)
+        if sample.batch_axes:
+            if self.random and (result := self._whole.run(sample, key)):
+                return result
+            if sample.names and sample.is_ragged and (self._has_views or not is_on_a_device(sample)):
+                return one_by_one(self, sample, key)
         for stage, place, stream in self._fused:
             own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
             try:
@@ -42,6 +50,21 @@ class Chain(Stage):
                 locate(error, place)
                 raise
         return sample
+
+    def as_parts(self) -> tuple[Part, ...] | None:
+        parts: list[Part] = []
+        for stage, place, stream in self._fused:
+            if (own := stage.as_parts()) is None or not stage.borrows:
+                return None
+            if isinstance(stage, ImageStage):
+                parts += own
+            elif own:
+                parts.append(one_part(own)._replace(place=place, stream=stream if stage.random else None))
+        return tuple(parts)
+
+    @cached_property
+    def _whole(self) -> WholeBatch:
+        return WholeBatch(self)
 
     def with_channels_first(self) -> Stage:
         links = [link._replace(stage=link.stage.with_channels_first()) for link in self.links]

@@ -1,7 +1,7 @@
 """Run one of several stages, chosen for each sample by its key."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,8 +13,10 @@ from ..._core.keys import Key
 from ..primitives.control import chunk_size, compiles_each_shape, most_chunks, switch, switch_samples
 from .action import Action
 from .base import Stage, Values, one_by_one
+from .branching import WholeBatch, choosing_part
 from .callables import Tracing, same_targets
 from .columns import Column, are_alike, collate, sample_at, sample_count
+from .parts import Part
 from .sample import Sample
 from .targets import merge_kinds
 
@@ -33,11 +35,22 @@ class Choice(Stage):
         self.borrows = pick.anchor(None) is None and all(branch.borrows for branch in branches)
         self.kinds = merge_kinds(branch.kinds for branch in branches)
 
+    def as_parts(self) -> tuple[Part, ...] | None:
+        branches = [parts for branch in self._branches if (parts := branch.as_parts()) is not None]
+        suits = self.borrows and len(branches) == len(self._branches) and any(branches)
+        return (choosing_part(self._pick, branches),) if suits else None
+
+    @cached_property
+    def _whole(self) -> WholeBatch:
+        return WholeBatch(self)
+
     def with_channels_first(self) -> Stage:
         branches = [branch.with_channels_first() for branch in self._branches]
         return Choice(self._pick, branches, recorded=self._recorded)
 
     def run(self, sample: Sample, key: Any) -> Sample:
+        if sample.batch_axes and (result := self._whole.run(sample, key)):
+            return result
         if sample.is_ragged:
             return one_by_one(self, sample, key)
         sample = sample.checked()

@@ -50,9 +50,9 @@ def sample_at(column: Any, index: int) -> Any:
 
 def are_alike(arrays: Sequence[Any], first_axis: int = 0) -> bool:
     """Whether all are arrays of one library, dtype and shape, counted from `first_axis`."""
-    if any(namespace(x) is None for x in arrays):
-        return False
-    return len({(namespace(x), name_of(x.dtype), tuple(x.shape[first_axis:])) for x in arrays}) == 1
+    kinds = (namespace(x) and (namespace(x), name_of(x.dtype), tuple(x.shape[first_axis:])) for x in arrays)
+    first = next(kinds, None)
+    return first is not None and all(kind == first for kind in kinds)
 
 
 def collate(samples: Sequence[Any]) -> Column:

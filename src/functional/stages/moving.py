@@ -25,7 +25,7 @@ class MovingTargets:
             return
         self._started, sample = True, self._sample
         for name in self._targets.keys() - {*sample.kinds, *sample.flag_names(), "labels", "valid"}:
-            if _covers(self._targets[name], size, sample.batch_axes):
+            if self._looks_like_an_image(name, size):
                 raise TypeError(
                     f"{name!r} has the size of the image, but is not a target and would not move with it. "
                     "Pass it as 'mask' or among 'masks', or declare it: "
@@ -33,7 +33,7 @@ class MovingTargets:
                 )
         for name, kind in self._kinds.items():
             if kind.plan:
-                self._targets[name] = kind.plan(name, self._targets[name], size, sample.batch_axes)
+                self._targets[name] = self._plan(name, size)
         self._clip(size)
 
     def join_trace(self, traced: Array) -> None:
@@ -46,17 +46,28 @@ class MovingTargets:
     def follow(self, geometry: Geometry) -> None:
         for name, kind in self._kinds.items():
             if kind.move:
-                self._targets[name] = kind.move(self._targets[name], geometry)
+                self._targets[name] = kind.move(self._targets[name], self._for_rows(name, geometry))
         self._clip(geometry.size)
 
     def result(self) -> Targets:
         kinds = self._kinds if self._started else {}
         return self._targets | {name: kind.result(self._targets[name]) for name, kind in kinds.items()}
 
+    def _looks_like_an_image(self, name: str, size: tuple[int, int]) -> bool:
+        return _covers(self._targets[name], size, self._sample.batch_axes)
+
+    def _plan(self, name: str, size: tuple[int, int]) -> Any:
+        plan = self._kinds[name].plan
+        return plan and plan(name, self._targets[name], size, self._sample.batch_axes)
+
+    def _for_rows(self, name: str, value: Any) -> Any:
+        """A geometry or a size as that target takes it."""
+        return value
+
     def _clip(self, size: tuple[int, int]) -> None:
         for name, kind in self._kinds.items():
             if kind.clip:
-                self._targets[name], visible = kind.clip(self._targets[name], size)
+                self._targets[name], visible = kind.clip(self._targets[name], self._for_rows(name, size))
                 # Once lost, always lost: a rotation would give a flattened box an area again.
                 self._targets[flags_of(name)] = visible & upload(self._targets[flags_of(name)], visible)
 

@@ -30,9 +30,9 @@ from ..primitives.resample import place, resample
 from ..primitives.warp import remap, warp
 from .lazy_jpeg import Jpeg as Jpeg
 from .pil import PilFormat, pil_format, plain_format
-from .steps import ByteTable, ChannelsLast, GreyAsChannel, Replace, Step
+from .steps import Adjustment, ByteTable, ChannelsLast, GreyAsChannel, Replace, Step
 
-_TRANSPOSE = Finish(channels_first=True)
+TRANSPOSE = Finish(channels_first=True)
 
 Moving = TypeVar("Moving", bound=Window | Placement | Warp | Displacement)
 
@@ -47,6 +47,8 @@ class Plan:
     dtype: str
     pil: PilFormat | None = None
     batch: Shape = ()
+    is_tentative = False
+    is_uneven = False  # Whether its height or width is a vector, with one for each sample.
     _opening: Padding | Placement | Warp | Displacement | None = None
     _window: Window | None = None
     _table: Array | None = None
@@ -71,22 +73,6 @@ class Plan:
             if len(shape) == 2:
                 self._source = image[..., None]
 
-    @classmethod
-    def joined(cls, plans: Sequence["Plan"]) -> "Plan":
-        """The plan of a stack, from those of images that have come to one shape. Its source stays a list."""
-        owed = {(plan._finish, name_of(plan._source.dtype), plan._source.shape[-1]) for plan in plans}
-        filters = {plan._window.interpolation for plan in plans if plan._window} - {None}
-        if len(owed) > 1 or len(filters) > 1 or any(p._opening or p._table is not None for p in plans):
-            for plan in plans:
-                plan._settle()
-        first = plans[0]
-        stack = cls(first._source)
-        stack.batch, stack.shape, stack.dtype = (len(plans),), first.shape, first.dtype
-        limits.check_output(stack.batch + stack.shape, item_size(stack.dtype))
-        stack._source, stack._finish = [plan._source for plan in plans], first._finish
-        stack._window = Window.joined([p._window or Window.crop(0, 0, p._source.shape[-3:-1]) for p in plans])
-        return stack
-
     def add(self, step: Step) -> None:
         if type(step) is Window:
             self._add_window(self._fitted(step) if step.interpolation else step)
@@ -100,6 +86,8 @@ class Plan:
             self._add_table(step.table)
         elif type(step) is Replace:
             self._replace(*step)
+        elif type(step) is Adjustment:
+            self._replace(step.run(self.pixels(), step.where), None)
         elif type(step) is ChannelsLast:
             self._add_channels_last()
         elif type(step) is GreyAsChannel:
@@ -112,21 +100,24 @@ class Plan:
     def put_channels_first(self) -> None:
         """Unless the last step has just done so."""
         if not self._finish.channels_first:
-            self._add_finish(_TRANSPOSE)
+            self.add(TRANSPOSE)
 
     def like(self) -> Array:
-        return (
-            np.empty(0)
-            if self.is_on_host
-            else self._source[0]
-            if type(self._source) is list
-            else self._source
-        )
+        return np.empty(0) if self.is_on_host else self._source
 
     def pixels(self) -> Array:
         self._check_holds_colours()
         self._saw_pixels = True
         return self._settle()
+
+    def unturned_pixels(self) -> tuple[Array, bool]:
+        """`pixels`, but for a transposition that is still owed, and whether one is."""
+        if not self._finish.channels_first:
+            return self.pixels(), False
+        self.add(ChannelsLast())
+        pixels = self.pixels()
+        self.add(TRANSPOSE)
+        return pixels, True
 
     def owns_pixels(self) -> bool:
         return self._is_own
@@ -225,7 +216,10 @@ class Plan:
         old = image_size(shape)
         self.shape = size if len(shape) == 2 else shape[:-3] + size + shape[-1:]
         if size[0] > old[0] or size[1] > old[1]:
-            limits.check_output(self.batch + self.shape, item_size(self.dtype))
+            self._check_size()
+
+    def _check_size(self) -> None:
+        limits.check_output(self.batch + self.shape, item_size(self.dtype))
 
     def _settle(self) -> Array:
         """Run what is owed, so that the next step starts from real pixels."""

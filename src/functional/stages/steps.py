@@ -1,7 +1,9 @@
 """The kinds of step to which image transforms are lowered."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeAlias
 
+from ..._core import draws
 from ..._core.arrays import Array, Shape
 from ..._core.finish import Finish
 from ..._core.geometry import Geometry
@@ -13,11 +15,13 @@ class Image(Protocol):
     Attributes:
         shape: That of one sample: (H, W) or (..., H, W, C).
         batch: (N,) if it stands for a stack of samples, and otherwise ().
+        is_tentative: Whether only some samples will keep the result, so that the input must stay as it is.
     """
 
     shape: Shape
     batch: Shape
     dtype: str
+    is_tentative: bool
 
     @property
     def is_on_host(self) -> bool:
@@ -49,6 +53,22 @@ class Replace(NamedTuple):
     flat: bool | None = None
 
 
+class Adjustment(NamedTuple):
+    """`Replace` the pixels by `run(pixels, where)`, which keeps their shape and dtype.
+
+    Unless `where` is None, it flags the samples to change. The others get parameters that change nothing,
+    by way of `neutral_unless`.
+    """
+
+    run: Callable[[Array, Array | None], Array]
+    where: Array | None = None
+
+
+def neutral_unless(where: Array | None, rows: Array, neutral: Array) -> Array:
+    """`rows` holds one entry, or one for each sample."""
+    return rows if where is None else draws.where(where.reshape(-1, *[1] * (rows.ndim - 1)), rows, neutral)
+
+
 class ChannelsLast(NamedTuple):
     """Read (..., C, H, W) as (..., H, W, C)."""
 
@@ -57,4 +77,4 @@ class GreyAsChannel(NamedTuple):
     """Read (H, W) as (H, W, 1)."""
 
 
-Step: TypeAlias = Geometry | ByteTable | Replace | Finish | ChannelsLast | GreyAsChannel
+Step: TypeAlias = Geometry | ByteTable | Replace | Adjustment | Finish | ChannelsLast | GreyAsChannel

@@ -57,21 +57,22 @@ def random_vertical_flip(image: Array, prob: Varying = 0.5, *, key: KeyLike) -> 
 
 
 def _flip(*, vertical: bool) -> Stage:
-    return image_stage(lambda image: flip_steps(image, 1, vertical), geometric=True)
+    return image_stage(lambda image: flip_steps(image, 1, vertical), geometric=True, any_sizes=True)
 
 
 def _random_flip(prob: Varying, *, vertical: bool) -> Stage:
     def lower(image: Image, applied: Drawn) -> list[Step]:
         return flip_steps(image, draws.to_int(applied), vertical)
 
-    return image_stage(lower, toss, geometric=True, keeps_pil=True, prob=varying.probability("prob", prob))
+    return image_stage(lower, toss, geometric=True, any_sizes=True, keeps_pil=True, prob=varying.probability("prob", prob))
 
 
 def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:
     if type(flipped) is int and not flipped:
         return []
     height, width = image_size(image.shape)
-    return [(_mirror if type(flipped) is int else _mirror.__wrapped__)(height, width, flipped, vertical)]
+    is_fixed = type(flipped) is type(height) is type(width) is int
+    return [(_mirror if is_fixed else _mirror.__wrapped__)(height, width, flipped, vertical)]
 
 
 @lru_cache(maxsize=256)

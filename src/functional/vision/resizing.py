@@ -188,25 +188,23 @@ def random_resized_crop(
     root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
     odd = int(checks.option("convention", convention, (None, "torchvision")) is None)
 
+    def attempt(for_scale: Drawn, for_ratio: Drawn, side: Drawn, *area: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
+        width = draws.rounded(draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side)
+        height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
+        return (height > 0) & (height <= area[0]) & (width <= area[1]), (height, width)
+
     def draw(image: Image, key: Key) -> dict[str, Drawn]:
         area = image_size(image.shape)
-        side = np.float32(math.sqrt(area[0] * area[1]))
-
-        def attempt(for_scale: Drawn, for_ratio: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
-            width = draws.rounded(
-                draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side
-            )
-            height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
-            return (height > 0) & (height <= area[0]) & (width > 0) & (width <= area[1]), (height, width)
-
-        largest = _largest_box(area, ratios)
-        found, (height, width) = draws.first_accepted(key, slots, attempt, largest)
+        pixels = area[0] * area[1]
+        side, largest = np.float32(draws.library(pixels).sqrt(pixels)), _largest_box(area, ratios)
+        found, (height, width) = draws.first_accepted(key, slots, attempt, largest, side, *area)
         top, left = draw_corner(key, area, (height, width))
-        top = draws.where(found, top, (area[0] - largest[0] + odd) // 2)
-        left = draws.where(found, left, (area[1] - largest[1] + odd) // 2)
+        if not draws.surely(found):
+            top = draws.where(found, top, (area[0] - largest[0] + odd) // 2)
+            left = draws.where(found, left, (area[1] - largest[1] + odd) // 2)
         return {"top": top, "left": left, "height": height, "width": width}
 
-    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True)(image, key=key)
+    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(image, key=key)
 
 
 @lru_cache(maxsize=64)
@@ -219,11 +217,8 @@ def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple
 
 def _largest_box(area: tuple[int, int], ratio: tuple[float, float]) -> tuple[int, int]:
     height, width = area
-    if width / height < ratio[0]:
-        return max(int(width / ratio[0] + 0.5), 1), width
-    if width / height > ratio[1]:
-        return height, max(int(height * ratio[1] + 0.5), 1)
-    return area
+    shorter, narrower = (draws.to_int(draws.clip(side + 0.5, 1, 2**30)) for side in (width / ratio[0], height * ratio[1]))
+    return draws.where(width / height < ratio[0], shorter, height), draws.where(width / height > ratio[1], narrower, width)
 
 
 @transform
