@@ -118,7 +118,9 @@ def test_a_chain_is_one_launch_for_the_whole_batch(steps, launches, shape):
         ([ops.ToTensor(), ops.Rescale(2, 0)], ["resample"] * 5),
         ([ops.RandomCrop(7), ops.RandomInvert(), ops.ToTensor()], ["resample", "lookup", "resample"]),
         ([ops.RandomCrop(7), ops.Pad(1), ops.RandomRotation(9)], ["resample", "pad", "warp"]),
-        ([ops.RandomInvert(), ops.RandomCrop(7)], None),
+        ([ops.RandomInvert(), ops.RandomCrop(7)], ["resample", "lookup"]),
+        ([ops.Normalize([9], [60]), ops.RandomCrop(7)], ["resample"]),
+        ([ops.Pad(1), ops.RandomCrop(7), ops.ToTensor()], [*["pad"] * 5, "resample"]),
         ([ops.RandomRotation(30), ops.Normalize([9], [60]), ops.RandomCrop(7)], None),
     ],
 )

@@ -81,6 +81,13 @@ def spelled(member: Enum) -> str:
     return f"{type(member).__name__}.{member.name}"
 
 
+def as_code(value: Any) -> str:
+    """`repr`, but with members spelled so, in a tuple too."""
+    if type(value) is tuple:
+        return f"({', '.join(map(as_code, value))}{',' * (len(value) == 1)})"
+    return spelled(value) if isinstance(value, Enum) else repr(value)
+
+
 def member(name: str, value: Any, kind: type[E]) -> E:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}")
@@ -89,8 +96,11 @@ def member(name: str, value: Any, kind: type[E]) -> E:
 
 def option(name: str, value: Any, allowed: Collection[T]) -> T:
     """One of a few strings, or None if that is among them."""
-    if not (value is None or isinstance(value, str)) or value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, allowed))}, got {value!r:.80}")
+    is_text = value is None or isinstance(value, str)
+    if not is_text or value not in allowed:
+        raise (ValueError if is_text else TypeError)(
+            f"{name} must be one of {', '.join(map(repr, allowed))}, got {value!r:.80}"
+        )
     return next(item for item in allowed if item == value)
 
 

@@ -99,7 +99,9 @@ def move_boxes(boxes: Array, matrix: Array, affine: bool = False) -> Array:
 def clip_boxes(boxes: Array, size: tuple[int, int], margin: float = 0.0) -> Array:
     """Clip to an image of `size`, or to `margin` inside its edges. Each sample may have its own."""
     xp, far = namespace(boxes), stack((size[1] - margin, size[0] - margin) * 2)
-    return xp.minimum(xp.maximum(boxes, margin), beside(far if far.ndim == 1 else far[:, None], boxes, boxes.dtype))
+    return xp.minimum(
+        xp.maximum(boxes, margin), beside(far if far.ndim == 1 else far[:, None], boxes, boxes.dtype)
+    )
 
 
 def _displace(points: Array, field: Displacement) -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._core import draws
-from ..._core.arrays import Array, Shape, beside, contiguous, is_readable, namespace
+from ..._core.arrays import Array, Shape, contiguous, is_readable, namespace
 from ..._core.dtypes import FLOATS, name_of
 from ..._core.geometry import Warp, Window, image_size
 from ..._core.homography import Homography

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from ..._core.errors import locate
@@ -83,7 +83,7 @@ def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:
 
 def _fuse(links: Sequence[Link]) -> list[Link]:
     fused: list[Link] = []
-    for link in links:
+    for link, following in zip_longest(links, links[1:]):
         stage = link.stage
         previous = fused[-1].stage if fused else None
         if previous and (both := previous.then(stage)):
@@ -91,8 +91,8 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
             continue
         if isinstance(stage, ImageStage):
             [part] = stage.parts
-        elif isinstance(stage, ValueStage) and stage.finish and isinstance(previous, ImageStage):
-            part = _only(stage.finish)
+        elif isinstance(stage, ValueStage) and stage.lower and _meets_an_image(previous, following):
+            part = Part(Action(stage.lower, None, {}))
         else:
             fused.append(link)
             continue
@@ -104,5 +104,6 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
     return fused
 
 
-def _only(step: Any) -> Part:
-    return Part(Action(lambda image: [step], None, {}))
+def _meets_an_image(previous: Stage | None, following: Link | None) -> bool:
+    after = following and following.stage
+    return isinstance(previous, ImageStage) or (isinstance(after, ImageStage) and not after.parts[0].decode)

@@ -1,27 +1,24 @@
 """The stage of image transforms, which say what to do as steps and leave the doing to the planner."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..._core import limits
-from ..._core.arrays import Array, is_in_trace, namespace
+from ..._core.arrays import Array
 from ..._core.errors import DecodeError, locate
-from ..._core.geometry import Geometry, image_size
-from ..._core.keys import Key
-from ..._core.layout import doubt_channels_first, doubt_layout
 from .action import Action, Drawing
 from .base import Stage, Values, naming_sample, one_by_one, quietly
-from .columns import Column, ColumnWriter, collate, holds_objects
+from .columns import ColumnWriter, holds_objects
 from .layouts import turned
-from .moving import MovingTargets
 from .lists import ListPlan, UnevenError, is_on_a_device
+from .moving import MovingTargets
 from .moving_lists import MovingLists
 from .parts import Check as Check, Part as Part, add_parts
 from .plan import Plan
 from .sample import Sample
-from .steps import ChannelsLast, GreyAsChannel, Image, Step
+from .steps import Step
 
 # Gives the steps to take for an image. A generator sees the effect of each step that it has yielded.
 Lowering: TypeAlias = Callable[..., Iterable[Step]]
@@ -75,11 +72,19 @@ class ImageStage(Stage):
 
     def _on_batch(self, batch: Sample, keys: Any) -> Sample:
         """A list, or a stack that must be planned sample by sample."""
-        if batch.size and (keys is None or not keys.is_traced) and not self.parts[0].decode and is_on_a_device(batch):
+        if (
+            batch.size
+            and (keys is None or not keys.is_traced)
+            and not self.parts[0].decode
+            and is_on_a_device(batch)
+        ):
             return self._on_device(batch, keys)
         if batch.names or not batch.size:
             return one_by_one(self, batch, keys)
-        on_host, writers = keys is None or not keys.is_traced, [ColumnWriter(batch.size) for _ in batch.values]
+        on_host, writers = (
+            keys is None or not keys.is_traced,
+            [ColumnWriter(batch.size) for _ in batch.values],
+        )
         for i in range(batch.size):  # Host images are written straight into the batch.
             with naming_sample(i):
                 plans = add_parts(self._open(batch.at(i).values, 0), self.parts, keys and keys.at(i))
@@ -93,7 +98,9 @@ class ImageStage(Stage):
         try:
             if batch.names:
                 return self._with_targets(batch, keys, MovingLists)
-            return batch.with_values(map(self._result, add_parts(self._open_lists(batch.values), self.parts, keys)))
+            return batch.with_values(
+                map(self._result, add_parts(self._open_lists(batch.values), self.parts, keys))
+            )
         except UnevenError as error:
             count = error.parts or len(self.parts)
         batch = one_by_one(ImageStage(*self.parts[:count]), batch, keys)
@@ -111,7 +118,10 @@ class ImageStage(Stage):
         return turned(result, masks, first=True) if masks else result
 
     def _open_lists(self, columns: Values) -> list[Plan]:
-        return [ListPlan(x, planar=self._opens_planar) if isinstance(x, list) or self._by_sample else Plan(x, 1) for x in columns]
+        return [
+            ListPlan(x, planar=self._opens_planar) if isinstance(x, list) or self._by_sample else Plan(x, 1)
+            for x in columns
+        ]
 
     def _open(self, inputs: Values, batch_axes: int) -> list[Plan]:
         first = self.parts[0]

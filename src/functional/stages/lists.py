@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Array, Shape, is_in_trace, namespace
-from ..._core.finish import Finish
 from ..._core.geometry import Geometry, Window, image_size
 from .action import Action
 from .columns import Column

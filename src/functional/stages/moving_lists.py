@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Array, Shape, as_array, namespace
-from ..._core.geometry import Displacement, Geometry, image_size
+from ..._core.arrays import Array, as_array, namespace
+from ..._core.geometry import Displacement, image_size
 from .columns import are_alike, collate, holds_objects
 from .lists import ListPlan, UnevenError, same_size
 from .moving import MovingTargets
@@ -27,7 +27,9 @@ class MovingLists(MovingTargets):
         self._owners = {name: np.repeat(np.arange(batch.size), n) for name, n in self._counts.items()}
 
     def result(self) -> Targets:
-        targets = self._targets | {n: plan.result() for n, plan in self._targets.items() if isinstance(plan, ListPlan)}
+        targets = self._targets | {
+            n: plan.result() for n, plan in self._targets.items() if isinstance(plan, ListPlan)
+        }
         for name, counts in self._counts.items():
             is_rows = self._kinds[name].plan is None
             if not (is_rows or self._started):
@@ -50,7 +52,9 @@ class MovingLists(MovingTargets):
             return _joined(entries)
         if owner:
             entries = self._entries(column)
-            if [x.shape[0] for x in entries] != [x.shape[0] for x in self._entries(self._sample.targets[owner])]:
+            if [x.shape[0] for x in entries] != [
+                x.shape[0] for x in self._entries(self._sample.targets[owner])
+            ]:
                 raise UnevenError
             return _joined(entries)
         if kind in (KINDS["image"], KINDS["mask"]) or not isinstance(column, list):
@@ -111,4 +115,7 @@ def _split(rows: Array, counts: list[int]) -> Any:
         return namespace(rows).reshape(rows, (len(counts), counts[0], *rows.shape[1:]))
     stops = np.cumsum(counts).tolist()
     # Not every library lets an empty slice start at the end.
-    return [rows[stop - count : stop, ...] if count else rows[:0, ...] for stop, count in zip(stops, counts, strict=True)]
+    return [
+        rows[stop - count : stop, ...] if count else rows[:0, ...]
+        for stop, count in zip(stops, counts, strict=True)
+    ]

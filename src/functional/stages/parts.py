@@ -87,7 +87,9 @@ def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorde
         plan.join_trace(anchor)
         if moving:
             moving.join_trace(anchor)
-    if isinstance(plan, ListPlan) and (part.ragged or (part.geometric and plan.is_uneven and not part.any_sizes)):
+    if isinstance(plan, ListPlan) and (
+        part.ragged or (part.geometric and plan.is_uneven and not part.any_sizes)
+    ):
         steps = plan.windows_of_each(action, key)
     else:
         steps = action(plan, key, plan.batch, recorded=recorded)

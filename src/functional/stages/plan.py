@@ -3,7 +3,7 @@
 The rules relate kinds of step, never the ops that asked for them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np

@@ -64,7 +64,9 @@ def _random_flip(prob: Varying, *, vertical: bool) -> Stage:
     def lower(image: Image, applied: Drawn) -> list[Step]:
         return flip_steps(image, draws.to_int(applied), vertical)
 
-    return image_stage(lower, toss, geometric=True, any_sizes=True, keeps_pil=True, prob=varying.probability("prob", prob))
+    return image_stage(
+        lower, toss, geometric=True, any_sizes=True, keeps_pil=True, prob=varying.probability("prob", prob)
+    )
 
 
 def flip_steps(image: Image, flipped: Drawn, vertical: bool) -> list[Step]:

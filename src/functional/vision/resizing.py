@@ -1,6 +1,5 @@
 """Resize an image, or a box in it."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -188,7 +187,9 @@ def random_resized_crop(
     root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
     odd = int(checks.option("convention", convention, (None, "torchvision")) is None)
 
-    def attempt(for_scale: Drawn, for_ratio: Drawn, side: Drawn, *area: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
+    def attempt(
+        for_scale: Drawn, for_ratio: Drawn, side: Drawn, *area: Drawn
+    ) -> tuple[Drawn, tuple[Drawn, ...]]:
         width = draws.rounded(draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side)
         height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
         return (height > 0) & (height <= area[0]) & (width <= area[1]), (height, width)
@@ -204,7 +205,9 @@ def random_resized_crop(
             left = draws.where(found, left, (area[1] - largest[1] + odd) // 2)
         return {"top": top, "left": left, "height": height, "width": width}
 
-    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(image, key=key)
+    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(
+        image, key=key
+    )
 
 
 @lru_cache(maxsize=64)
@@ -217,8 +220,12 @@ def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple
 
 def _largest_box(area: tuple[int, int], ratio: tuple[float, float]) -> tuple[int, int]:
     height, width = area
-    shorter, narrower = (draws.to_int(draws.clip(side + 0.5, 1, 2**30)) for side in (width / ratio[0], height * ratio[1]))
-    return draws.where(width / height < ratio[0], shorter, height), draws.where(width / height > ratio[1], narrower, width)
+    shorter, narrower = (
+        draws.to_int(draws.clip(side + 0.5, 1, 2**30)) for side in (width / ratio[0], height * ratio[1])
+    )
+    return draws.where(width / height < ratio[0], shorter, height), draws.where(
+        width / height > ratio[1], narrower, width
+    )
 
 
 @transform
