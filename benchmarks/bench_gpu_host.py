@@ -51,9 +51,8 @@ def main():
         launches.clear(), gathers.clear()
         run()
         counts = f"{len(launches):4} launches{len(gathers):4} gathers"
-        print(
-            f"  {title:<44}{statistics.median(seconds) * 1e6:7.0f} us{counts}  {target and f'(target: {target})'}"
-        )
+        goal = target and f"  (target: {target})"
+        print(f"  {title:<44}{statistics.median(seconds) * 1e6:7.0f} us{counts}{goal}")
 
 
 if __name__ == "__main__":

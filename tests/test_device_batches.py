@@ -1,4 +1,4 @@
-"""On a device, choices and lists are planned for the whole batch, and still give each sample its own result."""
+"""On a device, choices and lists are planned for the whole batch, and each sample gets its own result."""
 
 import numpy as np
 import pytest

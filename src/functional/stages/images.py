@@ -94,7 +94,7 @@ class ImageStage(Stage):
         return Sample(tuple(writer.column() for writer in writers), 1)
 
     def _on_device(self, batch: Sample, keys: Any) -> Sample:
-        """A list is planned as one stack. Only the parts up to one that prevents that run sample by sample."""
+        """A list is planned as one stack. Only the parts up to one that prevents that run by sample."""
         try:
             if batch.names:
                 return self._with_targets(batch, keys, MovingLists)
