@@ -5,14 +5,14 @@ import pickle
 import jax
 import numpy as np
 import pytest
-from cases.audio import CASES
+from cases import audio, speech
 from harness.backends import NUMPY, PORTABLE
 from harness.case import assert_close
 from harness.sounds import PAIRS, POWERS, STEREO
 
 from arrayprep import functional as F, ops
 
-each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
+each_case = pytest.mark.parametrize("case", [*audio.CASES, *speech.ON_ARRAYS], ids=lambda case: case.id)
 
 
 @each_case

@@ -25,7 +25,7 @@ Attempt: TypeAlias = Callable[..., tuple[Drawn, tuple[Drawn, ...]]]
 
 _COIN_BITS = 24
 _UNIT_BITS = 23
-_TABLE_BITS = 12
+TABLE_BITS = 12
 _MANY_KEYS = 256
 
 FARTHEST_NORMAL = math.sqrt(2 * math.log(2 ** (_UNIT_BITS + 1)))
@@ -156,13 +156,13 @@ def normal(first: Drawn, second: Drawn, widen: Callable[[Drawn], Drawn] = lambda
 
 def quantiles() -> NDArray[np.float64]:
     """Evenly spread points in (0, 1). A function of them, as float32, is a table for `pick`."""
-    count = 1 << _TABLE_BITS
+    count = 1 << TABLE_BITS
     return (np.arange(count, dtype=np.float64) + 0.5) / count
 
 
 def pick(word: Drawn, table: NDArray[Any]) -> Drawn:
     """A uniformly chosen entry of `table`."""
-    index = word >> (32 - _TABLE_BITS)
+    index = word >> (32 - TABLE_BITS)
     return table[index] if type(index) is int else namespace(index).asarray(table)[index]
 
 
@@ -196,11 +196,6 @@ def where(condition: Drawn, yes: Drawn, no: Drawn) -> Drawn:
         return yes if condition else no
     like = anchor(condition, yes, no)
     return namespace(like).where(*(x if is_number(x) else beside(x, like) for x in (condition, yes, no)))
-
-
-def surely(condition: Drawn) -> bool:
-    """Whether it is known to hold for every sample."""
-    return bool(condition.all()) if type(condition) is np.ndarray else condition is True
 
 
 def clip(value: Drawn, low: float = -math.inf, high: float = math.inf) -> Drawn:

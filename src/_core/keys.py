@@ -39,6 +39,8 @@ class Key(NamedTuple):
         """The two words at a counter."""
         if type(self.high) is int and type(index) is int:
             return mixer_of_ints(is_portable())(self.high, self.low, domain, index, WORD)
+        if type(self.high) is type(self.low) is np.ndarray and type(index) is int:
+            return threefry(self.high, self.low, np.uint32(domain), np.uint32(index))
         xp = namespace(index if is_traced(index) else self.high) or np
         return threefry(*(_as_words(xp, value) for value in (*self, domain, index)))
 

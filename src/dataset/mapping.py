@@ -10,6 +10,7 @@ from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, composed, members_of
 from ..functional.stages import Sample
 from ..functional.stages.borrowing import run_borrowing
+from ..functional.stages.clips import with_clip_kinds
 from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
 from . import arguments
@@ -89,7 +90,8 @@ class Operations:
         if names is None:
             return run_borrowing(self._stage, Sample(inputs), key).values
         given, expected = names
-        targets = run_borrowing(self._stage, Sample(inputs, 0, given, self.kinds), key).targets
+        sample = Sample(inputs, 0, given, with_clip_kinds(given, self.kinds))
+        targets = run_borrowing(self._stage, sample, key).targets
         if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, *map(flags_of, given)}:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])

@@ -195,4 +195,6 @@ def _finished(shape: Shape, images: Array, finish: Finish) -> Array:
 
 
 def _fill(values: tuple[float, ...], images: Array) -> Array:
-    return np.resize(np.array(values, images.dtype), images.shape[-1])
+    fill = np.empty(images.shape[-1], images.dtype)
+    fill[:] = np.array(values, images.dtype)
+    return fill

@@ -12,9 +12,9 @@ from ..._core.threefry import PARITY, ROTATIONS, mix
 from .disk_cache import CheckedCache
 
 
-def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: bool) -> Any:
+def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: Any) -> Any:
     """Compile at the first call, and keep the result on disk."""
-    dispatcher = numba.njit(function, nogil=nogil, fastmath={"contract"}, **options)
+    dispatcher = numba.njit(function, nogil=nogil, **({"fastmath": {"contract"}} | options))
     with suppress(RuntimeError, OSError):  # No folder is writable, so each process compiles anew.
         dispatcher._cache = CheckedCache(function)
     return dispatcher
@@ -23,6 +23,11 @@ def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: boo
 def inner(function: Callable[..., Any], **options: bool) -> Any:
     """For what only compiled loops call, row by row. It cannot allocate, and so need not count references."""
     return compiled(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+
+
+def summing(function: Callable[..., Any]) -> Any:
+    """`compiled`, for sums that may be taken in any order, and so in the lanes of a vector."""
+    return compiled(function, fastmath={"contract", "reassoc"})
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -55,6 +60,15 @@ def mix_words(k0: Any, k1: Any, x0: Any, x1: Any) -> tuple[Any, Any]:
 def _round(x0: Any, x1: Any, bits: int) -> tuple[Any, Any]:
     total = np.uint32(x0 + x1)
     return total, np.uint32(np.uint32(np.uint32(x1 << bits) | np.uint32(x1 >> 32 - bits)) ^ total)
+
+
+@compiled
+def mix_keys(high: Array, low: Array, domain: int, index: int) -> tuple[Array, Array]:
+    """The two words of each key at one counter."""
+    first, second = np.empty(len(high), np.uint32), np.empty(len(high), np.uint32)
+    for i in range(len(high)):
+        first[i], second[i] = mix_words(high[i], low[i], np.uint32(domain), np.uint32(index))
+    return first, second
 
 
 @compiled

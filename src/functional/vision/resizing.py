@@ -13,6 +13,7 @@ from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import Antialiased, Filter, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..primitives.boxes import BoxRules, random_box
 from ..stages import Image, Stage, Step, image_stage, transform
 from ..stages.action import Action
 from ..stages.choice import Choice
@@ -183,26 +184,13 @@ def random_resized_crop(
     checks.positive("scale[1]", scales[1])
     ratios = checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME)
     lower = drawn_box(output, interpolation, antialias)
-    slots = range(1, 1 + checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS))
-    root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
+    attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS)
     odd = int(checks.option("convention", convention, (None, "torchvision")) is None)
-
-    def attempt(
-        for_scale: Drawn, for_ratio: Drawn, side: Drawn, *area: Drawn
-    ) -> tuple[Drawn, tuple[Drawn, ...]]:
-        width = draws.rounded(draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side)
-        height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
-        return (height > 0) & (height <= area[0]) & (width <= area[1]), (height, width)
+    rules = BoxRules(attempts, odd, *_box_tables(scales, ratios))
 
     def draw(image: Image, key: Key) -> dict[str, Drawn]:
         area = image_size(image.shape)
-        pixels = area[0] * area[1]
-        side, largest = np.float32(draws.library(pixels).sqrt(pixels)), _largest_box(area, ratios)
-        found, (height, width) = draws.first_accepted(key, slots, attempt, largest, side, *area)
-        top, left = draw_corner(key, area, (height, width))
-        if not draws.surely(found):
-            top = draws.where(found, top, (area[0] - largest[0] + odd) // 2)
-            left = draws.where(found, left, (area[1] - largest[1] + odd) // 2)
+        top, left, height, width = random_box(key.high, key, rules, area, _largest_box(area, ratios))
         return {"top": top, "left": left, "height": height, "width": width}
 
     return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(

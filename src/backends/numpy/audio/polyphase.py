@@ -14,9 +14,12 @@ _FEWEST_PERIODS = 48
 
 @register("polyphase", "numpy")
 def polyphase(rows: Array, sinc: Sinc, length: int) -> Array:
+    return polyphase_into(rows, sinc, np.empty((len(rows), length), rows.dtype))
+
+
+def polyphase_into(rows: Array, sinc: Sinc, out: Array) -> Array:
     bands = bands_of(sinc, rows.dtype.name)
-    out = np.empty((len(rows), length), rows.dtype)
-    whole, rest = divmod(length, bands.up)
+    whole, rest = divmod(out.shape[1], bands.up)
     for some, periods in blocks(len(rows), whole + (rest > 0), max(bands.up, bands.down) // 4 + 1, fewest=4):
         target = out[some, periods.start * bands.up : periods.stop * bands.up]
         count = periods.stop - periods.start
