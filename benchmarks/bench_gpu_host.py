@@ -37,7 +37,7 @@ def main():
         "boxes": [np.tile(np.float32([9, 9, 99, 99]), (1 + i % 9, 1)) for i in range(IMAGES)],
     }
     contrastive, policy = ops.Compose(chain.contrastive(), seed=0), ops.RandAugment(seed=0)
-    tiny = blank(IMAGES, 4, 4, 3)  # The stand-in really computes the policy's statistics.
+    tiny = blank(IMAGES, 4, 4, 3)  # The stand-in computes the policy's tables, and that counts as time.
     rows = {
         "ImageNet chain, a stack": (lambda: imagenet.batch(stack), "120 us"),
         "ImageNet chain, a list of sizes": (lambda: imagenet.batch(photos), "800 us"),

@@ -79,9 +79,10 @@ def coin(key: Key, prob: Drawn, slot: Any = 0) -> Drawn:
 
 
 def happens(word: Drawn, prob: Drawn) -> Drawn:
-    level, limit = to_int(word >> (32 - _COIN_BITS)), prob * 2**_COIN_BITS
+    level, limit = word >> (32 - _COIN_BITS), prob * 2**_COIN_BITS
     if is_number(limit):
         return level < round(limit)
+    level = to_int(level)
     return (level if is_number(level) else beside(level, anchor(level, limit))) < namespace(limit).round(
         limit
     )

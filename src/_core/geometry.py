@@ -48,6 +48,8 @@ class Span(NamedTuple):
     length: Drawn
 
     def select(self, part: "Span") -> "Span":
+        if type(self.start) is type(self.step) is int and self.start == 0 and self.step == 1:
+            return part
         return _new(Span, (self.start + self.step * part.start, self.step * part.step, part.length))
 
 

@@ -15,6 +15,8 @@ KeyLike: TypeAlias = Any
 # The first counter word says what a block is for, so that no two uses of one key share bits.
 FOLD_IN, DRAW, CHILD_PROCESS, GLOBAL_SEED, LAP, MEMBER_SEEDS, DATASET_STEP, ARGUMENT = range(8)
 
+_ON_HOST = frozenset({int, np.ndarray})
+
 
 class Key(NamedTuple):
     """One key as Python ints, a key per sample as NumPy vectors, or either as traced arrays."""
@@ -39,8 +41,9 @@ class Key(NamedTuple):
         """The two words at a counter."""
         if type(self.high) is int and type(index) is int:
             return mixer_of_ints(is_portable())(self.high, self.low, domain, index, WORD)
-        if type(self.high) is type(self.low) is np.ndarray and type(index) is int:
-            return threefry(self.high, self.low, np.uint32(domain), np.uint32(index))
+        if {type(self.high), type(self.low), type(index)} <= _ON_HOST:
+            high, low = np.asarray(self.high, np.uint32), np.asarray(self.low, np.uint32)
+            return threefry(high, low, np.asarray(domain, np.uint32), np.asarray(index, np.uint32))
         xp = namespace(index if is_traced(index) else self.high) or np
         return threefry(*(_as_words(xp, value) for value in (*self, domain, index)))
 

@@ -160,7 +160,10 @@ class Transform(_Dataclass):
         if key is not None:
             return as_key(key)
         for x in inputs:
-            if any(map(is_in_trace, x)) if isinstance(x, list | tuple) else is_in_trace(x):
+            examples = (
+                dict(zip(map(type, x), x, strict=True)).values() if isinstance(x, list | tuple) else [x]
+            )
+            if any(map(is_in_trace, examples)):
                 raise TypeError(
                     f"{type(self).__name__} needs a key under jit, or one draw would be frozen into the "
                     "compiled program. Pass one in: jax.jit(op)(x, key=jax.random.key(0))"

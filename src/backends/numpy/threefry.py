@@ -30,6 +30,6 @@ def random_box(like: Any, key: Key, rules: BoxRules, area: Any, fallback: Any) -
     if type(like) is not np.ndarray or like.ndim != 1:
         return NotImplemented
     boxes = np.empty((4, len(like)), np.int32)
-    boxes[0], boxes[1], boxes[2], boxes[3] = *area, *fallback
+    (boxes[0], boxes[1]), (boxes[2], boxes[3]) = area, fallback
     compiled_module("box_loops").draw_boxes(*key, *rules, boxes)
     return boxes[0], boxes[1], boxes[2], boxes[3]

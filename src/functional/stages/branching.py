@@ -19,7 +19,7 @@ from ..primitives.lookup import LEVELS
 from .action import Action
 from .base import Stage
 from .images import ImageStage
-from .lists import is_on_a_device
+from .lists import images_of, is_on_a_device
 from .parts import Part, add_parts
 from .plan import TRANSPOSE, Plan
 from .sample import Sample
@@ -40,8 +40,11 @@ class WholeBatch:
 
     def run(self, batch: Sample, keys: Any) -> Sample | None:
         """None if the samples must be dealt to their branches after all."""
-        images = [batch.targets[name] for name in batch.names_of("image")] if batch.names else batch.values
-        if not self._stage or len(images) != 1 or keys.is_traced or not is_on_a_device(batch):
+        if (
+            not (self._stage and is_on_a_device(batch))
+            or keys.is_traced
+            or len(images := images_of(batch)) > 1
+        ):
             return None
         first = images[0][0] if isinstance(images[0], list) else images[0]
         dtype = name_of(first.dtype)

@@ -33,12 +33,13 @@ class Chain(Stage):
         self.borrows = all(link.stage.borrows for link in links)
         self.kinds = merge_kinds([kinds, *(link.stage.kinds for link in links)])
         self._fused = _fuse(links)
+        self._chooses = self.random and not all(isinstance(link.stage, ImageStage) for link in links)
         self._has_views = any(isinstance(link.stage, Views) for link in links)
         _check_boxes_stay_boxes(links)
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.batch_axes:
-            if self.random and (result := self._whole.run(sample, key)):
+            if self._chooses and (result := self._whole.run(sample, key)):
                 return result
             if sample.names and sample.is_ragged and (self._has_views or not is_on_a_device(sample)):
                 return one_by_one(self, sample, key)

@@ -1,6 +1,6 @@
 """Plan a list of images on a device as one stack, whose height and width are vectors until they agree."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -104,9 +104,13 @@ class _Outline:
         return window or Window.crop(0, 0, image_size(self.shape))
 
 
+def images_of(batch: Sample) -> Sequence[Column]:
+    return [batch.targets[name] for name in batch.names_of("image")] if batch.names else batch.values
+
+
 def is_on_a_device(batch: Sample) -> bool:
     """Whether the images of a batch are arrays of one library other than NumPy, outside any trace."""
-    columns = [batch.targets[name] for name in batch.names_of("image")] if batch.names else batch.values
+    columns = images_of(batch)
     for column in columns:
         if type(column) is np.ndarray or (type(column) is list and type(column[0]) is np.ndarray):
             return False

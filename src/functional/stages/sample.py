@@ -49,7 +49,7 @@ class Sample(NamedTuple):
 
     @property
     def targets(self) -> Targets:
-        return dict(zip(self.names, self.values, strict=False))
+        return dict(zip(self.names, self.values, strict=False)) if self.names else {}
 
     def names_of(self, kind: str) -> list[str]:
         return [name for name in self.names if self.kinds.get(name) is KINDS[kind]]
