@@ -49,7 +49,7 @@ class Sample(NamedTuple):
 
     @property
     def targets(self) -> Targets:
-        return dict(zip(self.names, self.values, strict=False))
+        return dict(zip(self.names, self.values, strict=False)) if self.names else {}
 
     def names_of(self, *families: str) -> list[str]:
         return [name for name in self.names if name in self.kinds and self.kinds[name].family in families]
