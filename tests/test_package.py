@@ -56,7 +56,8 @@ def test_no_optional_package_is_imported_until_it_is_needed():
 import sys
 from arrayprep import Relational, backends, compat, dataset, functional, load, ops
 ops.Mask(Relational.EQ, 2)([1, 2])
-optional = {"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "imagecodecs", "PIL", "ray"}
+optional = {"jax", "cupy", "torch", "cv2", "numba", "scipy", "simplejpeg", "imagecodecs", "PIL"}
+optional |= {"pyarrow", "ray"}
 print(*optional & set(sys.modules), end="none")
 """
     assert python("-c", code).stdout == "none"

@@ -3,25 +3,35 @@
 from ..dataset import BatchInfo, DatasetError, Shuffle, zip
 from . import audio, config, dtype, text, transforms, vision
 from ._datasets import (
+    Cifar10Dataset,
+    Cifar100Dataset,
     CocoDataset,
+    CSVDataset,
     Dataset,
     DatasetCache,
     GeneratorDataset,
     ImageFolderDataset,
+    ManifestDataset,
+    MnistDataset,
     NumpySlicesDataset,
     TextFileDataset,
 )
 from ._samplers import (
     DistributedSampler,
+    PKSampler,
     RandomSampler,
     Sampler,
     SequentialSampler,
     SubsetRandomSampler,
     SubsetSampler,
+    WeightedRandomSampler,
 )
 
 __all__ = [
     "BatchInfo",
+    "CSVDataset",
+    "Cifar10Dataset",
+    "Cifar100Dataset",
     "CocoDataset",
     "Dataset",
     "DatasetCache",
@@ -29,7 +39,10 @@ __all__ = [
     "DistributedSampler",
     "GeneratorDataset",
     "ImageFolderDataset",
+    "ManifestDataset",
+    "MnistDataset",
     "NumpySlicesDataset",
+    "PKSampler",
     "RandomSampler",
     "Sampler",
     "SequentialSampler",
@@ -37,6 +50,7 @@ __all__ = [
     "SubsetRandomSampler",
     "SubsetSampler",
     "TextFileDataset",
+    "WeightedRandomSampler",
     "audio",
     "config",
     "dtype",

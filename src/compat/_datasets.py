@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from .. import dataset
 from .._core import checks
 from ..dataset.arguments import Columns
-from ..dataset.base import Settings
 from ..dataset.iterators import Epochs, Rows
 from ..dataset.nodes import Node
 from ..dataset.ordering import Repeat
+from ..dataset.running import Settings
 from ..dataset.stacking import PadInfo
+from ._tables import CSVSource, ManifestSource
 
 _TUNING = ("cache", "max_rowsize", "offload")
 _ONLY_NONE = ("batch_sampler", "callbacks", "collate_fn", "decrypt")
@@ -56,6 +57,17 @@ class Dataset(dataset.Dataset):
         """`Dataset.batch`, or with `pad_info` `padded_batch`, and then `project(column_order)`."""
         batch = super().batch if pad_info is None else partial(self.padded_batch, pad_info=pad_info)
         return _ordered(batch(*args, **_without_tuning(kwargs)), column_order)
+
+    def flat_map(self, func: Callable[[list[Any]], dataset.Dataset]) -> dataset.Dataset:  # type: ignore[override]
+        """The datasets that `func` makes of each row, end to end. It runs at once, and gets lists."""
+        rows = self.create_tuple_iterator(num_epochs=1, output_numpy=True)
+        parts = [func(row) for row in rows]
+        if not parts or not all(isinstance(part, dataset.Dataset) for part in parts):
+            raise TypeError(
+                f"flat_map needs rows, and a func that returns a dataset for each, got {parts!r:.80}"
+            )
+        joined = parts[0].concat(parts[1:]) if parts[1:] else parts[0]
+        return Dataset(joined._node, joined._settings)
 
     def get_repeat_count(self) -> int:
         """The count of the last `repeat`: 1 without one, and -1 if it has no end."""
@@ -109,6 +121,30 @@ class CocoDataset(_Source, dataset.CocoDataset):
     _following = ("cache", "extra_metadata", "decrypt")
 
 
+class CSVDataset(_Source, CSVSource):
+    """The rows of CSV files. It needs the `tables` extra; `arrayprep.dataset.TableDataset` does more.
+
+    Args:
+        column_defaults: An int, float or string for each column, which makes it int32, float32 or text, and
+            stands in for a missing number. By default all columns are text.
+        column_names: For files without a header.
+    """
+
+    _following = ("cache",)
+
+
+class Cifar10Dataset(_Source, dataset.Cifar10Dataset):
+    """See `arrayprep.dataset.Cifar10Dataset`."""
+
+    _following = ("cache",)
+
+
+class Cifar100Dataset(_Source, dataset.Cifar100Dataset):
+    """See `arrayprep.dataset.Cifar100Dataset`."""
+
+    _following = ("cache",)
+
+
 class GeneratorDataset(_Source, dataset.GeneratorDataset):
     """See `arrayprep.dataset.GeneratorDataset`."""
 
@@ -117,6 +153,22 @@ class ImageFolderDataset(_Source, dataset.ImageFolderDataset):
     """See `arrayprep.dataset.ImageFolderDataset`."""
 
     _following = ("cache", "decrypt")
+
+
+class ManifestDataset(_Source, ManifestSource):
+    """Rows of `image` and `label` (int32; a vector if there are several) from a ModelArts manifest.
+
+    Each line is a JSON object with a `source`, a `usage`, and a `name` in each member of `annotation`.
+    The classes of the chosen usage are numbered in sorted order. Images without a class are left out.
+    """
+
+    _following = ("cache",)
+
+
+class MnistDataset(_Source, dataset.MnistDataset):
+    """See `arrayprep.dataset.MnistDataset`."""
+
+    _following = ("cache",)
 
 
 class NumpySlicesDataset(_Source, dataset.NumpySlicesDataset):

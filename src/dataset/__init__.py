@@ -8,26 +8,51 @@
 (2, 3, 4, 4) [0 1]
 """
 
+import sys
+
 from . import ray
-from .base import Dataset, zip_datasets as zip
+from .base import Dataset, mix, zip_datasets as zip
 from .batching import BatchInfo
-from .coco import CocoDataset
-from .generator import GeneratorDataset
-from .image_folder import ImageFolderDataset
-from .in_memory import NumpySlicesDataset
 from .rows import DatasetError
-from .text_file import Shuffle, TextFileDataset
+from .samplers import BalancedSampler, RepeatedSampler, WeightedSampler
+from .sources.coco import CocoDataset
+from .sources.generator import GeneratorDataset
+from .sources.image_folder import ImageFolderDataset
+from .sources.in_memory import NumpySlicesDataset
+from .sources.segmentation import SegmentationDataset
+from .sources.small_images import Cifar10Dataset, Cifar100Dataset, MnistDataset
+from .sources.table import TableDataset
+from .sources.tar import TarDataset
+from .sources.text_file import Shuffle, TextFileDataset
+from .sources.yolo import YoloDataset
 
 __all__ = [
+    "BalancedSampler",
     "BatchInfo",
+    "Cifar10Dataset",
+    "Cifar100Dataset",
     "CocoDataset",
     "Dataset",
     "DatasetError",
     "GeneratorDataset",
     "ImageFolderDataset",
+    "MnistDataset",
     "NumpySlicesDataset",
+    "RepeatedSampler",
+    "SegmentationDataset",
     "Shuffle",
+    "TableDataset",
+    "TarDataset",
     "TextFileDataset",
+    "WeightedSampler",
+    "YoloDataset",
+    "mix",
     "ray",
     "zip",
 ]
+
+# The released sources are still found in the files that their classes named.
+sys.modules.update(
+    (f"{__name__}.{name}", sys.modules[f"{__name__}.sources.{name}"])
+    for name in ("coco", "generator", "image_folder", "in_memory", "text_file")
+)

@@ -47,13 +47,13 @@ def folder(argument: str, value: Any) -> Path:
     return path
 
 
-def warn_of_other_labels(ours: dict[str, Any], theirs: dict[str, Any]) -> None:
+def warn_of_other_labels(step: str, ours: dict[str, Any], theirs: dict[str, Any]) -> None:
     """Each folder numbers its own classes, so one that lacks a class shifts the labels of the rest."""
     if name := next((name for name in ours if theirs.get(name, ours[name]) != ours[name]), None):
         warnings.warn(
-            f"concat joins datasets in which {name!r} has the labels {ours[name]} and {theirs[name]}; "
+            f"{step} joins datasets in which {name!r} has the labels {ours[name]} and {theirs[name]}; "
             "give them one class_indexing",
-            stacklevel=3,
+            stacklevel=4,
         )
 
 

@@ -1,57 +1,38 @@
 """The dataset that users hold: methods that add steps, and ways to iterate."""
 
 import math
-import os
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._core import checks
-from .._core.arrays import as_array
-from .._core.keys import Key
+from .._core.files import PathLike
 from .._core.progress import progress_bar
 from ..functional.containers import Transforms
 from . import arguments, splitting, statistics
 from .arguments import MOST_ROWS, Columns
 from .batching import Batch, BatchSize
+from .bucketing import Buckets, Budget, Rule
+from .by_length import Lengths, Measured, Planned, length_along
+from .caching.step import Cache
 from .calls import Caller
 from .devices import ToDevice
-from .dropping import Filter, SkipErrors, total_skipped
-from .iterators import Epochs, Progress, Rows, trial
+from .dropping import Filter, SkipErrors
+from .expanding import FlatMap, listed_parts
 from .mapping import Map, Operations, Project, layout_of
+from .mixing import Mix
 from .nodes import Node
 from .ordering import Concat, Repeat, Shuffle, Window, Zip
-from .rows import Names, Row
-from .sampling import Indexed
+from .rows import Names
+from .running import Pipeline, Settings
 from .seeds import OTHER_STEPS, common_seed, seed_key
 from .stacking import PadInfo, paddings
 
-T = TypeVar("T")
 
-_MOST_DEFAULT_WORKERS = 8
-_WRONG_LENGTH = (
-    "len said {}, but this epoch had {}: filter, skip_errors and generators may give each epoch and shard a "
-    "count of its own. For a fixed count, put repeat() before batch and take(count) after it"
-)
-
-
-class Settings(NamedTuple):
-    """What a dataset passes on to those that are made from it."""
-
-    seed: Key | None
-    workers: int | None
-    classes: dict[str, Any]
-    maps: int = 0
-    batch_size: int | None = None
-    targets: bool = False
-
-
-class Dataset:
+class Dataset(Pipeline):
     """Rows of named columns. Methods return a new dataset, and nothing runs until one is iterated.
 
     Each iteration is a new epoch, with a new order and new draws. These depend on the seed, the epoch and
@@ -59,14 +40,6 @@ class Dataset:
     largest `num_parallel_workers` given to any of them, or else the number of cores, up to 8. The function
     of a step that was given 1 is never called twice at once.
     """
-
-    _stated_length: int | None = None  # What `len` has said, or -1 once an epoch has shown it wrong.
-
-    def __init__(self, node: Node, settings: Settings) -> None:
-        """Not for direct use: start from a source, such as `ImageFolderDataset`."""
-        self._node, self._settings = node, settings
-        self._progress = Progress()
-        self._size = node.size
 
     def map(
         self,
@@ -91,14 +64,48 @@ class Dataset:
             python_multiprocessing: Run the operations in spawned processes, for the sake of slow Python.
         """
         work = Operations([operations] if callable(operations) else operations)
-        if self._settings.targets and "boxes" in self._node.columns and input_columns is None and not named:
+        moving = [name for name in self._node.columns if name in ("boxes", "mask", "masks")]
+        if self._settings.targets and moving and input_columns is None and not named:
             raise ValueError(
-                "pass named=True, so that the boxes follow the image, or say which input_columns"
+                f"pass named=True, so that the {' and '.join(moving)} can follow the image, or say which "
+                "input_columns"
             )
         layout = layout_of(self._node.columns, input_columns, output_columns, named, work.kinds)
         number, workers = self._settings.maps, num_parallel_workers
         step = Map(self._node, work, layout, number, self._settings.seed, workers, python_multiprocessing)
         return self._with(step, workers, maps=number + 1)
+
+    def flat_map(
+        self,
+        function: Callable[..., Any],
+        input_columns: Columns | None = None,
+        output_columns: Columns | None = None,
+        num_parallel_workers: int | None = None,
+    ) -> "Dataset":
+        """Make any number of rows of each row, such as the chunks of a long clip.
+
+        The columns are named as for `map`, and those that are no inputs are copied into each new row.
+
+        Args:
+            function: Yields, or returns a list of, what a function in `map` would return. It may also return
+                a dataset.
+        """
+        parts = partial(listed_parts, arguments.function("function", function))
+        layout = layout_of(self._node.columns, input_columns, output_columns)
+        step = FlatMap(self._node, self._caller(parts, num_parallel_workers), layout)
+        return self._with(step, num_parallel_workers)
+
+    def cache(self, folder: PathLike | None = None, *, version: str | int | None = None) -> "Dataset":
+        """Keep each sample's row once it has been computed. The order, and later steps, still vary by epoch.
+
+        No earlier step may be random. A row is computed again if a file that it came from has changed.
+
+        Args:
+            folder: Keep the rows there and not in memory, for all processes and later runs that have the same
+                source and the same steps.
+            version: Change it when the rows depend on something unseen, such as a file that a function opens.
+        """
+        return self._with(Cache(self._node, folder, version))
 
     def batch(
         self,
@@ -147,6 +154,60 @@ class Dataset:
         """
         step = Batch(self._node, batch_size, drop_remainder, paddings(pad_info, self._node.columns))
         return self._with(step, num_parallel_workers, batch_size=-1 if callable(batch_size) else batch_size)
+
+    def bucket_batch_by_length(
+        self,
+        column_names: Columns,
+        bucket_boundaries: Sequence[int],
+        bucket_batch_sizes: Sequence[int],
+        element_length_function: Callable[..., Any] | None = None,
+        pad_info: PadInfo | None = None,
+        pad_to_bucket_boundary: bool = False,
+        drop_remainder: bool = False,
+        *,
+        lengths: Lengths | None = None,
+    ) -> "Dataset":
+        """Sort rows into buckets by their length, and give a padded batch whenever a bucket is full.
+
+        Args:
+            column_names: Passed to `element_length_function`. Without one, the first axis is the length.
+            bucket_boundaries: Rising. Each is the least length of the next bucket.
+            bucket_batch_sizes: One for each bucket, so one more than there are boundaries.
+            pad_info: As for `padded_batch`, but None pads every column.
+            pad_to_bucket_boundary: Pad the axes that are None in `pad_info` to the boundary less one.
+            lengths: As for `batch_by_length`.
+        """
+        columns = self._existing("column_names", arguments.names("column_names", column_names))
+        if element_length_function is None and len(columns) > 1:
+            raise ValueError(f"the column_names {list(columns)} need an element_length_function")
+        measure = self._caller(
+            arguments.function("element_length_function", element_length_function or len), None
+        )
+        rule = Buckets(bucket_boundaries, bucket_batch_sizes, pad_to_bucket_boundary, drop_remainder)
+        return self._by_length(rule, measure, columns, lengths, pad_info)
+
+    def batch_by_length(
+        self,
+        budget: float,
+        column: str | None = None,
+        *,
+        axis: int = -1,
+        lengths: Lengths | None = None,
+        pad_info: PadInfo | None = None,
+        buffer_size: int = 1000,
+    ) -> "Dataset":
+        """Padded batches of rows of like length, whose longest length times rows is within `budget`.
+
+        Args:
+            column: Its `axis` is the length. By default the first column.
+            lengths: The length of each sample of the source, in any unit, or the name of the source's column
+                that holds it. Then the whole epoch is planned ahead, and all shards get equally many batches.
+            pad_info: As for `padded_batch`, but None pads every column.
+            buffer_size: Without `lengths`, so many rows at a time are computed, held and sorted.
+        """
+        columns = self._existing("column", self._node.columns[0] if column is None else [column])
+        measure = self._caller(partial(length_along, checks.integer("axis", axis, -64, 63)), None)
+        return self._by_length(Budget(budget, buffer_size), measure, columns, lengths, pad_info)
 
     def shuffle(self, buffer_size: int) -> "Dataset":
         """Draw each row from the next `buffer_size` that have not been given yet."""
@@ -211,15 +272,8 @@ class Dataset:
 
     def concat(self, datasets: "Dataset | Sequence[Dataset]") -> "Dataset":
         """Follow these rows with those of other datasets that have the same columns. So does `a + b`."""
-        others, columns = checks.one_or_more("datasets", datasets, _dataset), self._node.columns
-        for other in others:
-            if set(other._node.columns) != set(columns):
-                raise ValueError(
-                    f"concat needs the same columns, got {list(columns)} and {other.get_col_names()}"
-                )
-            arguments.warn_of_other_labels(self._settings.classes, other._settings.classes)
-        nodes = [o._node if o._node.columns == columns else Project(o._node, columns) for o in others]
-        return self._joined(Concat(self._node, *nodes), others)
+        others = checks.one_or_more("datasets", datasets, _dataset)
+        return self._joined(Concat(*self._aligned("concat", others)), others)
 
     def __add__(self, other: "Dataset | Sequence[Dataset]") -> "Dataset":
         return self.concat(other)
@@ -248,39 +302,6 @@ class Dataset:
         """
         return self._with(ToDevice(self._node, library, device, self._existing("columns", columns)))
 
-    def __iter__(self) -> Rows[list[Any]]:
-        """One epoch; each row is a list in column order."""
-        return iter(self._epochs(list, -1))
-
-    def create_tuple_iterator(
-        self,
-        columns: Columns | None = None,
-        num_epochs: int = -1,
-        output_numpy: bool = False,
-        do_copy: bool = False,
-    ) -> Epochs[list[Any]]:
-        """An iterator over rows as lists. Each `for` loop over it runs to the end of an epoch.
-
-        Args:
-            columns: The columns to give, in order; by default all.
-            num_epochs: How many epochs it allows, or -1 for any number.
-            output_numpy: Accepted for MindSpore's sake. Rows always hold what the steps returned.
-            do_copy: Likewise.
-        """
-        places = [self._node.columns.index(name) for name in self._existing("columns", columns)]
-        return self._epochs(lambda row: [row[i] for i in places], num_epochs)
-
-    def create_dict_iterator(
-        self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
-    ) -> Epochs[dict[str, Any]]:
-        """As `create_tuple_iterator`, with each row as a dict by column name."""
-        names = self._node.columns
-        return self._epochs(lambda row: dict(zip(names, row, strict=True)), num_epochs)
-
-    def set_epoch(self, epoch: int) -> None:
-        """Make the next iteration epoch number `epoch`, as when resuming a run. A new dataset starts at 0."""
-        self._progress = Progress(checks.integer("epoch", epoch))
-
     def mean_std(
         self, column: str | None = None, *, channel_axis: int | None = None
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -307,55 +328,15 @@ class Dataset:
 
         return statistics.combine(parts())
 
-    def __len__(self) -> int:
-        """The rows in an epoch; after `batch`, the batches. Filters and generators are run once to count."""
-        if self._size == math.inf:
-            raise TypeError("a dataset that repeats without end has no length")
-        if self._size is None:
-            with trial(self._settings.seed, self._workers()) as epoch:
-                self._size = sum(1 for _ in self._node.jobs(epoch))
-        if self._stated_length is None:
-            self._stated_length = int(self._size)
-        return int(self._size)
-
-    def __bool__(self) -> bool:
-        return self._size != 0
-
-    def get_dataset_size(self) -> int:
-        """The same as `len`."""
-        return len(self)
-
-    def get_col_names(self) -> list[str]:
-        """The columns' names, in order."""
-        return list(self._node.columns)
-
-    def get_batch_size(self) -> int:
-        """The rows in a batch: 1 before `batch`, and -1 if a function decides."""
-        return self._settings.batch_size or 1
-
-    def output_shapes(self) -> list[list[int]]:
-        """The shape of each column in the first row."""
-        return [list(x.shape) for x in self._first_row()]
-
-    def output_types(self) -> list[Any]:
-        """The dtype of each column in the first row."""
-        return [x.dtype for x in self._first_row()]
-
-    def get_class_indexing(self) -> dict[str, Any]:
-        """The label that the source gives to each class."""
-        return dict(self._settings.classes)
-
-    def num_classes(self) -> int:
-        """The number of distinct labels, counting those of classes without samples."""
-        return len(set(map(str, self._settings.classes.values())))
-
-    def num_skipped(self) -> int:
-        """How many samples `skip_errors` has left out of this dataset's latest epoch so far."""
-        return total_skipped(self._progress.verdicts)
-
-    def __repr__(self) -> str:
-        size = {None: "uncounted", math.inf: "endless"}.get(self._size, self._size)
-        return f"<{type(self).__name__} of {size} rows: {', '.join(self._node.columns)}>"
+    def _by_length(
+        self, rule: Rule, measure: Caller, columns: Names, lengths: Lengths | None, pad_info: PadInfo | None
+    ) -> "Dataset":
+        padding = paddings({} if pad_info is None else pad_info, self._node.columns)
+        if lengths is None:
+            return self._with(
+                Measured(self._node, rule, padding, measure, columns, self._settings.seed), batch_size=-1
+            )
+        return self._with(Planned(self._node, rule, padding, lengths), batch_size=-1)
 
     def _with(self, node: Node, workers: int | None = None, **changes: Any) -> "Dataset":
         most = max(self._settings.workers or 0, arguments.worker_count(workers) or 0)
@@ -363,6 +344,18 @@ class Dataset:
 
     def _derived(self, node: Node, settings: Settings) -> "Dataset":
         return Dataset(node, settings)
+
+    def _aligned(self, step: str, others: Sequence["Dataset"]) -> list[Node]:
+        """The nodes of all, with their columns in one order."""
+        columns = self._node.columns
+        for other in others:
+            if set(other._node.columns) != set(columns):
+                raise ValueError(
+                    f"{step} needs the same columns, got {list(columns)} and {other.get_col_names()}"
+                )
+            arguments.warn_of_other_labels(step, self._settings.classes, other._settings.classes)
+        nodes = [data._node for data in (self, *others)]
+        return [node if node.columns == columns else Project(node, columns) for node in nodes]
 
     def _joined(self, node: Node, others: Sequence["Dataset"]) -> "Dataset":
         settings = [dataset._settings for dataset in (self, *others)]
@@ -373,59 +366,32 @@ class Dataset:
             maps=max(s.maps for s in settings),
         )
 
-    def _existing(self, argument: str, columns: Columns | None) -> Names:
-        return arguments.existing(argument, columns, self._node.columns)
-
     def _caller(self, function: Callable[..., Any], workers: int | None, processes: bool = False) -> Caller:
         return Caller(function, OTHER_STEPS + self._node.depth, self._settings.seed, workers, processes)
-
-    def _workers(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self._settings.workers or min(cores or 1, _MOST_DEFAULT_WORKERS)
-
-    def _epochs(self, present: Callable[[Row], T], limit: int) -> Epochs[T]:
-        return Epochs(
-            self._node,
-            self._settings.seed,
-            self._workers(),
-            lambda: self._progress,
-            present,
-            self._ended,
-            limit,
-        )
-
-    def _ended(self, rows: int) -> None:
-        if self._stated_length not in (None, rows, -1):
-            problem, self._stated_length = _WRONG_LENGTH.format(self._stated_length, rows), -1
-            warnings.warn(problem, stacklevel=2)
-
-    def _look(self, rows: int | None = None, *, quiet: bool = True) -> Iterator[Row]:
-        with trial(self._settings.seed, self._workers()) as epoch:
-            yield from epoch.pool.prefetch(islice(self._node.jobs(epoch._replace(quiet=quiet)), rows))
-
-    def _first_row(self) -> list[Any]:
-        return [as_array(value) for row in self._look(1) for value in row]
-
-
-class Source(Dataset):
-    """A dataset as it is stored. Indexing makes it a source for torch's `DataLoader` or Grain as well."""
-
-    def __getitem__(self, position: int) -> list[Any]:
-        """The row at a position of the unshuffled order."""
-        node = self._node
-        if not isinstance(node, Indexed):
-            raise TypeError("a dataset that streams from a generator or from text files cannot be indexed")
-        if not checks.is_integer(position):
-            raise TypeError(f"a dataset's index must be an int, got {position!r}")
-        if not -len(self) <= position < len(self):
-            raise IndexError(f"index {position} is out of range for {len(self)} rows")
-        return list(node.read(None, node.sampler.unshuffled(position % len(self))))
 
 
 def zip_datasets(datasets: Sequence[Dataset]) -> Dataset:
     """The columns of two or more datasets side by side; see `Dataset.zip`."""
     first, *others = checks.sequence("datasets", datasets, _dataset)
     return first.zip(others)
+
+
+def mix(
+    datasets: Sequence[Dataset], weights: Sequence[float] | None = None, num_samples: int | None = None
+) -> Dataset:
+    """Rows of datasets with the same columns, shuffled together. One that runs out starts another lap.
+
+    Args:
+        weights: The share of the rows that each gives, whatever its size. By default they are equal.
+        num_samples: The rows in an epoch. By default, as many as the datasets have together.
+
+    >>> few, many = ap.dataset.NumpySlicesDataset([0]), ap.dataset.NumpySlicesDataset([1] * 7)
+    >>> sorted(int(n) for [n] in ap.dataset.mix([few, many], [3, 1]))
+    [0, 0, 0, 0, 0, 0, 1, 1]
+    """
+    first, *others = given = checks.sequence("datasets", datasets, _dataset)
+    seed = next((data._settings.seed for data in given if data._settings.seed), None)
+    return first._joined(Mix(first._aligned("mix", others), weights, num_samples, seed), others)
 
 
 def _dataset(name: str, value: Any) -> Dataset:

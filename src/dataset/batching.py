@@ -72,16 +72,18 @@ class Batch(DerivedNode):
 
     def _batches(self, epoch: Epoch, jobs: Iterator[Job], first: int) -> Iterator[Job]:
         for number in count(first):
-            info, size = BatchInfo(number, epoch.order.epoch), self._batch_size
+            size = self._batch_size
             if callable(size):
-                size = checks.count("the result of batch_size", size(info))
+                size = checks.count("the result of batch_size", size(BatchInfo(number, epoch.order.epoch)))
             members = list(islice(jobs, size))
             if not members or (self._drop_remainder and len(members) < size):
                 return
-            run = self._run_mapped if self._per_batch else self._run
-            yield Job(
-                partial(run, epoch, info), members, members[0].identity, partial(_origin, number), members
-            )
+            yield self.job(epoch, number, members)
+
+    def job(self, epoch: Epoch, number: int, members: list[Job]) -> Job:
+        run = partial(self._run_mapped if self._per_batch else self._run, epoch)
+        info = BatchInfo(number, epoch.order.epoch)
+        return Job(partial(run, info), members, members[0].identity, partial(_origin, number), members)
 
     def _run(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
         stacks = [self._stack(name, len(members)) for name in self.columns]

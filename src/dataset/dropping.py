@@ -6,16 +6,18 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from .calls import Caller
 from .nodes import Epoch, Node, RowNode
 from .processes import WorkerError
 from .rows import DatasetError, Job, Names, Row, failure
+from .seeds import RandomBeforeCacheError
 from .verdicts import Verdicts
 
 _log = logging.getLogger("arrayprep")
 
-_NO_FAULT_OF_THE_SAMPLE = (WorkerError, MemoryError, ImportError)
+_NO_FAULT_OF_THE_SAMPLE = (WorkerError, MemoryError, ImportError, RandomBeforeCacheError)
 _TRIES_WITHOUT_END = 1000  # An endless dataset whose first so many samples all fail is given up.
 
 
@@ -25,25 +27,22 @@ class _Sieve(RowNode):
         self.size = math.inf if parent.size == math.inf else None
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
-        verdicts = epoch.verdicts.setdefault(self._name(epoch), Verdicts())
+        verdicts = epoch.verdicts.setdefault(self.name_in(epoch), Verdicts())
         position, unjudged = verdicts.after_kept(start)
         return islice(self._kept(epoch, verdicts, position), unjudged, None)
 
     def count(self, epoch: Epoch) -> float | None:
-        rows, verdicts = self.parent.count(epoch), epoch.verdicts.get(self._name(epoch))
+        rows, verdicts = self.parent.count(epoch), epoch.verdicts.get(self.name_in(epoch))
         if verdicts and verdicts.count == rows:
             return verdicts.count - verdicts.total_dropped()
         return rows if rows == math.inf else None
-
-    def _name(self, epoch: Epoch) -> str:
-        return " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))
 
     def _kept(self, epoch: Epoch, verdicts: Verdicts, first: int) -> Iterator[Job]:
         jobs = self.parent.jobs(epoch, first)
         for position, job in enumerate(islice(jobs, verdicts.count - first), first):
             if not verdicts.is_dropped(position):
                 yield self._again(epoch, job)
-        attempt, error = partial(self._try, epoch), None
+        attempt, error = partial(self._unless_cached if epoch.cached else self._try, epoch), None
         for job, error in epoch.pool.run(job.then(attempt) for job in jobs):
             if error:
                 self._note(error, verdicts, epoch)  # First, so that no state holds a skip beyond the limit.
@@ -51,6 +50,10 @@ class _Sieve(RowNode):
             if job is not None:
                 yield job
         self._end(error, verdicts, epoch)
+
+    def _unless_cached(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
+        """A row that a later cache holds has passed this step before."""
+        return (job, None) if epoch.cached and epoch.cached(epoch, job) else self._try(epoch, job)
 
     @abstractmethod
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
@@ -73,6 +76,9 @@ class Filter(_Sieve):
     def __init__(self, parent: Node, predicate: Caller, inputs: Names) -> None:
         super().__init__(parent)
         self._predicate, self._inputs = predicate, [parent.columns.index(name) for name in inputs]
+
+    def recipe(self) -> Any:
+        return self._predicate.function, self._inputs
 
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, None]:
         try:

@@ -15,7 +15,7 @@ from . import arguments
 from .arguments import Columns
 from .calls import Caller
 from .nodes import Epoch, Node, RowNode
-from .rows import Job, Names, Row, as_cell, failure
+from .rows import Job, Names, Row, as_cell, failure, writable
 from .seeds import sample_key
 
 
@@ -30,7 +30,7 @@ class Layout:
     def __init__(self, columns: Names, inputs: Names, outputs: Names, named: bool = False) -> None:
         self.names = (inputs, outputs) if named else None
         self.inputs, self.inputs_of = inputs, picker(map(columns.index, inputs))
-        self._outputs = outputs
+        self.outputs = outputs
         others = [name for name in columns if name not in inputs]
         if set(others) & set(outputs):
             raise ValueError(f"output_columns {list(outputs)} would overwrite a column that is not an input")
@@ -46,8 +46,8 @@ class Layout:
         )
 
     def arrange(self, row: Sequence[Any], results: Sequence[Any]) -> Row:
-        if len(results) != len(self._outputs):
-            raise ValueError(f"there are {len(results)} results for the output_columns {list(self._outputs)}")
+        if len(results) != len(self.outputs):
+            raise ValueError(f"there are {len(results)} results for the output_columns {list(self.outputs)}")
         return self._pick((*row, *results))
 
 
@@ -82,7 +82,7 @@ class Operations:
         self._stage = composed(members_of(transforms, "map", "operations"))
         self._transforms = list(transforms)
         self.random, self.seed = self._stage.random, key_from_members(transforms)
-        self.kinds = self._stage.kinds
+        self.kinds, self.calls_user_code = self._stage.kinds, self._stage.calls_user_code
 
     def __call__(self, inputs: Row, key: Key | None, names: tuple[Names, Names] | None) -> Row:
         if names is None:
@@ -114,13 +114,23 @@ class Map(RowNode):
     ) -> None:
         super().__init__(parent)
         self._layout, self.columns, self._number = layout, layout.columns, number
-        self._random, self._seed = operations.random, operations.seed or seed
+        self.random, self._seed = operations.random, operations.seed or seed
         self._call = Caller(operations, number, self._seed, workers, processes)
-        self._name = f"map {number} (on {', '.join(layout.inputs)})"
+        self.name = f"map {number} (on {', '.join(layout.inputs)})"
+        self._borrows = parent.lends and not operations.calls_user_code  # Ops never write to their inputs.
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
-        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self._random else None
+        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self.random else None
+        if self._borrows:
+            run = partial(self._run_on_lent, epoch, key)
+            return (job.then(run) for job in self.parent.lent_jobs(epoch, start))
         return self.each(epoch, start, partial(self._run, epoch, key))
+
+    def recipe(self) -> Any:
+        return self._call.function, self._layout.inputs, self._layout.outputs, self._layout.names
+
+    def _run_on_lent(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
+        return writable(self._run(epoch, key, job))
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row, identity, layout = job.run(), job.identity, self._layout
@@ -129,7 +139,7 @@ class Map(RowNode):
             results = self._call(epoch, identity, layout.inputs_of(row), own_key, layout.names)
             return layout.arrange(row, (*map(as_cell, results),))
         except Exception as error:
-            raise failure(self._name, job.origin(), error) from error
+            raise failure(self.name, job.origin(), error) from error
 
 
 class Project(RowNode):
@@ -140,10 +150,13 @@ class Project(RowNode):
     def __init__(self, parent: Node, picked: Names, names: Names | None = None) -> None:
         super().__init__(parent)
         self._pick = picker(map(parent.columns.index, picked))
-        self.columns = names or picked
+        self._picked, self.columns = picked, names or picked
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         return self.each(epoch, start, self._run)
+
+    def recipe(self) -> Any:
+        return self._picked, self.columns
 
     def _run(self, job: Job) -> Row:
         return self._pick(job.run())

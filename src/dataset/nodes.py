@@ -1,11 +1,14 @@
 """The tree that a pipeline is: nodes, each of which lists the jobs of an epoch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
 
 from .pool import Pool
 from .rows import Job, Names, Row
+from .samples import Origins
 from .seeds import Seeds
 from .verdicts import Verdicts
 
@@ -20,15 +23,17 @@ class Epoch(NamedTuple):
         samples: If given, the identities that the source lists in place of its own order.
         quiet: The pass only looks at the dataset, so it reports nothing.
         skipping: A later step leaves out the jobs that fail, so a filter should pass them on.
+        cached: If a cache follows, says whether it holds the row of a job.
     """
 
     order: Seeds
     draws: Seeds
     pool: Pool
     verdicts: dict[str, Verdicts]
-    samples: Sequence[int] | None = None
+    samples: NDArray[Any] | None = None
     quiet: bool = False
     skipping: bool = False
+    cached: Callable[["Epoch", Job], bool] | None = None
 
     def branch(self, number: int) -> "Epoch":
         """For one lap of a repeat, or one of several parents."""
@@ -43,6 +48,9 @@ class Node(ABC):
         same_samples: Whether every epoch holds the same samples, whatever their order.
         row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
         generated: Whether a user's iterator lies before it. Passing over its rows then means reading them.
+        spreads: Whether one sample may go into several of its rows.
+        lends: Whether it has `lent_jobs`.
+        samples: Those of a source that numbers them.
         depth: How many steps lie between it and its furthest source.
         label: Its name, and the settings that decide its rows. Saved states hold it, so it must not change.
     """
@@ -53,6 +61,9 @@ class Node(ABC):
     same_samples = False
     row_by_row = False
     generated = False
+    spreads = False
+    lends = False
+    samples: Origins | None = None
     depth = 0
     parents: tuple["Node", ...] = ()
 
@@ -60,9 +71,25 @@ class Node(ABC):
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         """Those from row `start` on. If the rows before can be counted, they are not listed."""
 
+    def lent_jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
+        """As `jobs`, for a step that only reads. Their rows may hold read-only views in place of copies."""
+        return self.jobs(epoch, start)
+
     def count(self, epoch: Epoch) -> float | None:
         """The rows in this pass, if that is known without listing them. Saved verdicts may tell it."""
         return None if self.generated else self.size
+
+    def name_in(self, epoch: Epoch) -> str:
+        """Under which it keeps its verdicts."""
+        return " ".join(map(str, [self.label, self.depth, *epoch.draws.route]))
+
+    def recipe(self) -> Any:
+        """What decides the values of its rows, apart from its parents. A cache goes by it."""
+        return None
+
+    def upstream(self) -> list["Node"]:
+        """It, and all that lie before it."""
+        return [self, *(earlier for parent in self.parents for earlier in parent.upstream())]
 
     def outline(self) -> str:
         """The labels from the sources on, which tell pipelines apart in all but their functions."""

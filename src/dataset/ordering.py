@@ -4,13 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, count, islice
 
-import numpy as np
-
-from .._core import draws
 from .._core.keys import DATASET_STEP, Key
 from .nodes import DerivedNode, Epoch, Node
 from .rows import Job, Row
-from .seeds import SHUFFLE
+from .seeds import SHUFFLE, long_words
 
 _DRAWS_AT_ONCE = 1024
 
@@ -156,8 +153,7 @@ def _words(key: Key, start: int) -> Iterator[int]:
 
 
 def _block(key: Key, number: int) -> list[int]:
-    high, low = draws.words(key.nth(number), np.arange(_DRAWS_AT_ONCE))
-    return list((high.astype(np.uint64) << 32 | low).tolist())
+    return list(long_words(key.nth(number), _DRAWS_AT_ONCE).tolist())
 
 
 def _buffered_rows(key: Key, size: int, given: int) -> list[int]:

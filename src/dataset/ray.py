@@ -3,8 +3,9 @@
 Keys follow from the row, so results equal the local run's however Ray partitions or retries the work.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,10 @@ from ..functional.stages.columns import are_alike
 from . import arguments
 from .arguments import Columns
 from .base import Dataset
-from .in_memory import own_cell
 from .mapping import Map, Operations, layout_of
 from .nodes import Epoch, Node
 from .pool import Pool
-from .rows import Job, Names, Row, numbered
+from .rows import Job, Names, Row, numbered, own_cell
 from .sampling import Indexed
 from .seeds import Seeds, common_seed, seed_key
 
@@ -32,34 +32,60 @@ __all__ = ["map_batches", "to_ray"]
 RayDataset = Any
 Batch = Mapping[str, NDArray[Any]]
 
+_ROWS_AT_ONCE = 64
+
 
 def to_ray(dataset: Dataset, *, epoch: int = 0, id_column: str = "sample", **options: Any) -> RayDataset:
     """One epoch of a dataset as a Ray dataset. Its workers read the files, so they need the same paths.
 
     Args:
-        dataset: An indexable source and steps that treat each row alone: `map`, `filter`, `skip_errors`,
-            `project`, `rename` and `split`. Leave batching and the like to Ray.
-        id_column: A new column with each sample's number, since Ray does not keep rows in order.
+        dataset: Any whose rows can be counted ahead; or an indexable source and steps that treat each row
+            alone: `map`, `flat_map`, `filter`, `skip_errors`, `cache`, `project`, `rename` and `split`.
+        id_column: A new column, since Ray does not keep rows in order. After those steps alone it holds each
+            sample's number, and otherwise each row's place in the epoch.
         options: For Ray's `map_batches`. `override_num_blocks` sets the number of partitions.
     """
     if not isinstance(dataset, Dataset):
         raise TypeError(f"dataset must be one of arrayprep's, got {dataset!r:.80}")
-    node, seed = dataset._node, dataset._settings.seed
-    if not node.row_by_row:
-        raise ValueError(
-            "to_ray takes an indexable source and steps that treat each row alone: map, filter, skip_errors, "
-            "project, rename and split. Batch, shuffle, repeat or take the Ray dataset instead"
-        )
-    if checks.text("id_column", id_column) in node.columns:
+    if checks.text("id_column", id_column) in dataset._node.columns:
         raise ValueError(f"the dataset has a column {id_column!r}; pass another id_column")
-    seeds, source = _seeds(seed, epoch), node
-    while not isinstance(source, Indexed):
-        [source] = source.parents
-    order = source.sampler.order(seeds)
+    count, task = tasks_of(dataset, epoch, id_column, options.pop("batch_size", _ROWS_AT_ONCE))
     rows = require("ray.data", "ray").range(
-        len(order), override_num_blocks=options.pop("override_num_blocks", None)
+        count, override_num_blocks=options.pop("override_num_blocks", None)
     )
-    return rows.map_batches(_as_task(partial(_read, node, seeds, order, id_column)), **_in_numpy(options))
+    return rows.map_batches(task, **_in_numpy(options | {"batch_size": None}))
+
+
+def tasks_of(
+    dataset: Dataset, epoch: int, id_column: str, batch_size: int | None
+) -> tuple[int, Callable[[Batch], Iterator[Batch]]]:
+    """How many positions the epoch has, and the function that turns a block of them, as `id`, into batches."""
+    node, seeds = dataset._node, _seeds(dataset._settings.seed, epoch)
+    source, order = node.upstream()[-1], None
+    if node.row_by_row and isinstance(source, Indexed):
+        count: float | None = len(order := source.sampler.order(seeds))
+    else:
+        with Pool(1) as pool:
+            count = node.count(Epoch(seeds, seeds, pool, {}))
+    if count is None or count == math.inf or (order is None and node.generated):
+        raise ValueError(
+            "to_ray needs rows that can be counted ahead, or an indexable source and steps that "
+            "treat each row "
+            "alone, such as map and filter. Batch, shuffle, repeat or take the Ray dataset instead"
+        )
+    names = (*node.columns, id_column)
+
+    def arrayprep(block: Batch) -> Iterator[Batch]:  # Ray shows this name.
+        positions = block["id"] if block else np.arange(0)
+        rows = (
+            _by_position(node, seeds, positions)
+            if order is None
+            else _by_sample(node, seeds, order[positions])
+        )
+        while batch := _as_batch(names, islice(rows, batch_size)):
+            yield batch
+
+    return int(count), arrayprep
 
 
 def map_batches(
@@ -129,14 +155,23 @@ def _as_task(function: Callable[[Batch], Batch]) -> Callable[[Batch], Iterator[B
     return arrayprep
 
 
-def _read(node: Node, seeds: Seeds, order: NDArray[np.int64], id_column: str, batch: Batch) -> Batch:
-    rows = _run(node, seeds, order[batch["id"]].tolist())
-    return _as_batch((*node.columns, id_column), ((*row, job.identity[0]) for job, row in rows))
+def _by_sample(node: Node, seeds: Seeds, samples: NDArray[np.int64]) -> Iterator[Row]:
+    return ((*row, job.identity[0]) for job, row in _run(node, seeds, samples))
 
 
-def _run(node: Node, seeds: Seeds, samples: Sequence[int] | None) -> list[tuple[Job, Row]]:
+def _by_position(node: Node, seeds: Seeds, positions: NDArray[np.int64]) -> Iterator[Row]:
+    """The epoch is resumed at each stretch of them."""
+    for stretch in np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1) if len(positions) else ():
+        rows = _run(node, seeds, None, int(stretch[0]))
+        yield from ((*row, position) for position, (_, row) in zip(stretch.tolist(), rows, strict=False))
+
+
+def _run(
+    node: Node, seeds: Seeds, samples: NDArray[np.int64] | None, start: int = 0
+) -> Iterator[tuple[Job, Row]]:
     with Pool(1) as pool:  # Ray runs a task on each core.
-        return [(job, job.run()) for job in node.jobs(Epoch(seeds, seeds, pool, {}, samples))]
+        for job in node.jobs(Epoch(seeds, seeds, pool, {}, samples), start):
+            yield job, job.run()
 
 
 def _cell(value: Any) -> Any:
@@ -160,7 +195,7 @@ def _as_column(values: Sequence[Any]) -> NDArray[Any]:
 
 
 def _in_numpy(options: dict[str, Any]) -> dict[str, Any]:
-    return {"batch_size": 64} | options | {"batch_format": "numpy"}
+    return {"batch_size": _ROWS_AT_ONCE} | options | {"batch_format": "numpy"}
 
 
 def _plain_text(cell: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import as_array
+from .._core.arrays import as_array, fresh_copy, namespace
 from .seeds import Identity
 
 Row: TypeAlias = tuple[Any, ...]
@@ -62,6 +62,19 @@ def numbered(index: int) -> str:
 def as_cell(value: Any) -> Any:
     """Python's numbers, strings and lists as arrays. Anything else, such as a dict, stays what it is."""
     return value if type(value) is np.ndarray or not isinstance(value, _PLAIN_VALUES) else as_array(value)
+
+
+def own_cell(value: Any) -> Any:
+    """A value for a row, which the steps may change and its source may go on to overwrite."""
+    if isinstance(value, (np.ndarray, np.generic)):
+        return np.array(value)
+    if isinstance(value, dict):
+        return {key: own_cell(item) for key, item in value.items()}
+    return as_cell(value) if namespace(value) in (np, None) else fresh_copy(value)
+
+
+def writable(row: Row) -> Row:
+    return tuple([x.copy() if type(x) is np.ndarray and not x.flags.writeable else x for x in row])
 
 
 def failure(step: str, origin: str, error: Exception) -> DatasetError:

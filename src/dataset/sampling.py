@@ -1,12 +1,10 @@
 """Sources whose samples can be read by index, and which of them an epoch holds in what order."""
 
-import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +14,15 @@ from .._core.keys import Key
 from .calls import Caller
 from .nodes import Epoch, Node
 from .rows import DatasetError, Job, Names, Row, failure
-from .seeds import Seeds, permutation, seed_label
+from .samplers import Draw, DrawnSampler, digest
+from .samples import Blocks, Samples
+from .seeds import BLOCKS, SAMPLER, Seeds, permutation, seed_label, subkey
 
-
-class Samples(Protocol):
-    def __len__(self) -> int: ...
-
-    def read(self, index: int) -> Row: ...
-
-    def describe(self, index: int) -> str:
-        """Where the sample comes from, such as its file; or nothing."""
+Identities = NDArray[np.int64]
 
 
 class Shard:
-    """Every `num_shards`-th of `total` positions, up to `num_samples` of them."""
+    """Every `count`-th of `total` positions, up to `num_samples` of them."""
 
     def __init__(
         self, total: int, num_samples: int | None, num_shards: int | None, shard_id: int | None
@@ -37,20 +30,20 @@ class Shard:
         if (num_shards is None) != (shard_id is None):
             raise ValueError(f"num_shards and shard_id go together, got {num_shards} and {shard_id}")
         self._total = total
-        self._step = 1 if num_shards is None else checks.count("num_shards", num_shards)
-        self._start = 0 if shard_id is None else checks.integer("shard_id", shard_id, 0, self._step - 1)
-        self.length = -(-total // self._step)
+        self.count = 1 if num_shards is None else checks.count("num_shards", num_shards)
+        self.number = 0 if shard_id is None else checks.integer("shard_id", shard_id, 0, self.count - 1)
+        self.length = -(-total // self.count)
         if num_samples is not None:
             self.length = min(self.length, checks.count("num_samples", num_samples))
-        self.label = f"{self.length}" + (f" (shard {self._start} of {self._step})" if self._step > 1 else "")
+        self.label = f"{self.length}" + (f" (shard {self.number} of {self.count})" if self.count > 1 else "")
 
     def position(self, row: Any) -> Any:
         # Wrapping round makes the shards equally long.
-        return (self._start + self._step * row) % self._total
+        return (self.number + self.count * row) % self._total
 
     def order_key(self, seeds: Seeds, seed: Key | None) -> Key:
         # Shards in separate processes must agree on the order even without a seed, or they would overlap.
-        return seeds.key_for(seed or (seeds.common if self._step > 1 else None))
+        return seeds.key_for(seed or (seeds.common if self.count > 1 else None))
 
 
 @dataclass(frozen=True)
@@ -78,22 +71,28 @@ class SizedSampler:
 
 
 class Sampler:
-    """Orders the samples, takes one shard of that order, and keeps its first `num_samples`."""
+    """Orders the samples, takes one shard of that order, and keeps its first `num_samples`.
 
-    relist: Callable[[], NDArray[np.int64]] | None = (
-        None  # For a user's object, which is asked in each epoch.
-    )
+    Attributes:
+        relist: Asks a user's object for the identities of an epoch.
+        draw: Draws them from a key, if the sampler is one of ours.
+        same_in_all_shards: Whether all shards together hold the same samples in every epoch.
+    """
+
+    relist: Callable[[], Identities] | None = None
+    draw: Draw | None = None
 
     def __init__(
         self,
-        size: int,
+        samples: Samples,
         num_samples: int | None,
         shuffle: bool | None,
-        indices: Iterable[int] | Selection | None,
+        indices: Iterable[int] | Selection | DrawnSampler | None,
         num_shards: int | None,
         shard_id: int | None,
         seed: Key | None,
     ) -> None:
+        size = self._size = len(samples)
         if isinstance(indices, Selection):
             if (num_samples, shuffle, num_shards, shard_id) != (None,) * 4:
                 raise ValueError(
@@ -108,41 +107,82 @@ class Sampler:
         most = num_samples and checks.count("num_samples", num_samples) * checks.count(
             "num_shards", num_shards or 1
         )
-        self._identities = np.arange(size) if indices is None else _listed(indices, size, most)
-        is_object = hasattr(getattr(type(indices), "__iter__", None), "__code__")
-        if is_object and not hasattr(indices, "ndim"):
-            self.relist = partial(_listed, indices, size, most)
-        self._shard = Shard(len(self._identities), num_samples, num_shards, shard_id)
-        self.label = f"{self._shard.label} of {size} samples, shuffle={self._shuffle}, {seed_label(seed)}"
-        if indices is not None:
-            self.label += f", sampler {zlib.crc32(self._identities.astype('<i8').tobytes()):08x}"
-        self.length = self._shard.length
-        self.same_samples = not self.relist and (not self._shuffle or self.length == len(self._identities))
+        kind = ""
+        if isinstance(indices, DrawnSampler):
+            self.draw = indices._bind(samples)
+            total, kind = self.draw.length, f", {self.draw.label}"
+        elif indices is None:
+            self._identities, total = np.arange(size), size
+        else:
+            self._identities = _listed(indices, size, most)
+            total, kind = len(self._identities), f", sampler {digest(self._identities)}"
+            is_object = hasattr(getattr(type(indices), "__iter__", None), "__code__")
+            if is_object and not hasattr(indices, "ndim"):
+                self.relist = partial(_listed, indices, size, most)
+        self.shard = Shard(total, num_samples, num_shards, shard_id)
+        self.length = self.shard.length
+        self.label = (
+            f"{self.shard.label} of {size} samples, shuffle={self._shuffle}, {seed_label(seed)}{kind}"
+        )
+        self.same_samples = not (self.relist or self.draw) and (not self._shuffle or self.length == total)
+        self.is_shuffled = self._shuffle or bool(self.draw)
+        self.same_in_all_shards = not (self.relist or self.draw) and (
+            not self._shuffle or self.length * self.shard.count >= total
+        )
+        self._blocks = samples.blocks if self._shuffle or (self.draw and self.draw.in_any_order) else None
+        if self._blocks:
+            self.label += f", {self._blocks.at_once} of {len(self._blocks.ends)} blocks at once"
 
-    def order(self, seeds: Seeds) -> NDArray[np.int64]:
+    def order(self, seeds: Seeds) -> Identities:
         """Each row's identity: its index, plus the source's size for each earlier repeat of that index."""
-        identities = self.relist() if self.relist else self._identities
-        if len(identities) != len(self._identities):
-            raise DatasetError(
-                f"the sampler gave {len(self._identities)} indices at first, and now {len(identities)}; "
-                "it must give as many each time"
-            )
-        if self._shuffle:
-            identities = identities[permutation(self._shard.order_key(seeds, self._seed), len(identities))]
-        positions: NDArray[np.intp] = self._shard.position(np.arange(self.length))
-        return identities[positions]
+        if self._blocks:
+            return self._by_blocks(self._blocks, self.whole(seeds), self.key(seeds))
+        positions: NDArray[np.intp] = self.shard.position(np.arange(self.length))
+        return self._ordered(seeds)[positions]
+
+    def whole(self, seeds: Seeds) -> Identities:
+        """The identities of all shards together, without those that only make them equally long."""
+        return self._ordered(seeds)[: self.length * self.shard.count]
+
+    def key(self, seeds: Seeds) -> Key:
+        """The same for all shards."""
+        return self.shard.order_key(seeds, self._seed)
 
     def has_repeats(self, size: int) -> bool:
         return bool(self._identities.max(initial=0) >= size)
 
     def unshuffled(self, position: int) -> int:
-        return int(self._identities[self._shard.position(position)])
+        if self.draw:
+            raise TypeError("a dataset whose sampler draws anew in each epoch cannot be indexed")
+        return int(self._identities[self.shard.position(position)])
+
+    def _ordered(self, seeds: Seeds) -> Identities:
+        if self.draw:
+            identities = numbered_repeats(self.draw.indices(subkey(self.key(seeds), SAMPLER)), self._size)
+        else:
+            identities = self.relist() if self.relist else self._identities
+            if len(identities) != len(self._identities):
+                raise DatasetError(
+                    f"the sampler gave {len(self._identities)} indices at first, and now {len(identities)}; "
+                    "it must give as many each time"
+                )
+        return identities[permutation(self.key(seeds), len(identities))] if self._shuffle else identities
+
+    def _by_blocks(self, blocks: Blocks, shuffled: Identities, key: Key) -> Identities:
+        """A shard takes a stretch of the blocks, in a random order, and mixes the rows of a few at a time."""
+        places = permutation(subkey(key, BLOCKS), len(blocks.ends))
+        places = places[np.searchsorted(blocks.ends, shuffled % self._size, "right")]
+        stretch = (self.shard.number * self.length + np.arange(self.length)) % len(shuffled)
+        own = np.sort(np.argsort(places, kind="stable")[stretch])
+        windows = np.unique(places[own], return_inverse=True)[1] // blocks.at_once
+        return shuffled[own[np.argsort(windows, kind="stable")]]
 
 
 class Indexed(Node):
     """`caller`, if given, makes the calls of `samples.read`."""
 
     row_by_row = True
+    samples: Samples
 
     def __init__(
         self, samples: Samples, columns: Names, sampler: Sampler, caller: Caller | None = None
@@ -152,7 +192,7 @@ class Indexed(Node):
         self._count, self.label, self.generated = len(samples), sampler.label, sampler.relist is not None
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
-        read, describe, count = partial(self.read, epoch), self._origin, self._count
+        read, describe, count = partial(self.read, epoch), self.origin, self._count
         order = self.sampler.order(epoch.order) if epoch.samples is None else epoch.samples
         for identity in map(int, order[start:]):
             epoch.pool.check()
@@ -165,14 +205,14 @@ class Indexed(Node):
                 return self._caller(epoch, (identity,), index)  # type: ignore[no-any-return]
             return self.samples.read(index)
         except Exception as error:
-            raise failure("reading", self._origin(index), error) from error
+            raise failure("reading", self.origin(index), error) from error
 
-    def _origin(self, index: int) -> str:
+    def origin(self, index: int) -> str:
         place = self.samples.describe(index)
         return f"sample {index} ({place})" if place else f"sample {index}"
 
 
-def _listed(indices: Any, size: int, most: int | None) -> NDArray[np.int64]:
+def _listed(indices: Any, size: int, most: int | None) -> Identities:
     if isinstance(indices, SizedSampler):
         indices.dataset_size = size
         indices = list(islice(indices, indices.num_samples or size))
@@ -182,11 +222,13 @@ def _listed(indices: Any, size: int, most: int | None) -> NDArray[np.int64]:
         # Without a length it may be endless.
         indices = list(indices if isinstance(indices, Sized) else islice(indices, most or None))
     checked = checks.sequence("sampler", indices, lambda name, i: checks.integer(name, i, 0, size - 1))
-    return np.fromiter(_identities(checked, size), np.int64)
+    return numbered_repeats(np.array(checked, np.int64), size)
 
 
-def _identities(indices: Sequence[int], size: int) -> Iterator[int]:
-    repeats: Counter[int] = Counter()
-    for index in indices:
-        yield index + size * repeats[index]
-        repeats[index] += 1
+def numbered_repeats(indices: NDArray[Any], size: int) -> Identities:
+    """Each index, plus `size` for each time that it has come before."""
+    order = np.argsort(indices, kind="stable")
+    repeats = np.empty(len(indices), np.int64)
+    repeats[order] = np.arange(len(indices)) - np.searchsorted(indices[order], indices[order])
+    identities: Identities = indices + size * repeats
+    return identities

@@ -14,8 +14,17 @@ Identity: TypeAlias = tuple[int, ...]
 
 # Maps count up from 0 in the domain DATASET_STEP. The other uses of a dataset's key lie at its far end.
 BRANCH, SHUFFLE, SPLIT, INNER_CALLS = range(2**32 - 4, 2**32)
+SAMPLER, BLOCKS, MIX, LENGTHS, COMPANIONS = range(2**32 - 9, 2**32 - 4)
 # For the ops that a function calls, maps go by their number too, sources by this, and the rest count on.
 SOURCE_STEP, OTHER_STEPS = 2**31, 2**31 + 1
+
+
+class RandomBeforeCacheError(ValueError):
+    def __str__(self) -> str:
+        return (
+            f"{self.args[0]}, so cache would repeat its first draws in every epoch. Put cache() before the "
+            "random step, in a map of its own"
+        )
 
 
 class Seeds(NamedTuple):
@@ -45,13 +54,18 @@ class Seeds(NamedTuple):
 class SampleKeys:
     """The keys for the ops that a user's function calls while it works on one sample."""
 
-    __slots__ = ("_calls", "_identity", "_seed", "_seeds", "_step")
+    __slots__ = ("_calls", "_identity", "_is_cached", "_seed", "_seeds", "_step")
 
-    def __init__(self, seeds: Seeds, seed: Key | None, step: int, identity: Identity) -> None:
+    def __init__(
+        self, seeds: Seeds, seed: Key | None, step: int, identity: Identity, is_cached: bool
+    ) -> None:
+        self._is_cached = is_cached
         self._seeds, self._seed, self._step, self._identity = seeds, seed, step, identity
         self._calls: dict[Stream, int] = {}
 
     def __call__(self, stream: Stream) -> Key:
+        if self._is_cached:
+            raise RandomBeforeCacheError("this function calls a random op")
         count = self._calls[stream] = self._calls.get(stream, 0) + 1
         return self.nth(count, None if stream is GLOBAL_STREAM else stream.key)
 
@@ -80,6 +94,15 @@ def common_seed() -> Key:
     return Key.from_seed(given_seed() or 0)
 
 
+def subkey(key: Key, use: int) -> Key:
+    return key.derive(DATASET_STEP, use)
+
+
+def long_words(key: Key, count: int) -> NDArray[np.uint64]:
+    high, low = draws.words(key, np.arange(count))
+    words: NDArray[np.uint64] = high.astype(np.uint64) << 32 | low
+    return words
+
+
 def permutation(key: Key, size: int) -> NDArray[np.intp]:
-    high, low = draws.words(key, np.arange(size))
-    return np.argsort(high.astype(np.uint64) << 32 | low, kind="stable")
+    return np.argsort(long_words(key, size), kind="stable")

@@ -43,11 +43,18 @@ class Part(RowNode):
 
 
 def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, workers: int) -> list[Part]:
-    if any(isinstance(n, Repeat) and n.laps != 1 for n in _upstream(node)):
+    if step := next((n.label.split()[0] for n in node.upstream() if n.spreads), None):
+        raise ValueError(f"split belongs before {step}, or one sample would land in several parts")
+    if any(isinstance(n, Indexed) and n.sampler.draw for n in node.upstream()):
+        raise ValueError(
+            "split needs the same samples in each epoch, but this sampler draws them anew. Give the held-out "
+            "samples a weight of 0 in a WeightedSampler, and their indices to a second source as its sampler"
+        )
+    if any(isinstance(n, Repeat) and n.laps != 1 for n in node.upstream()):
         raise ValueError("split belongs before repeat, or copies of one sample would land in several parts")
-    if any(isinstance(n, Indexed) and n.sampler.relist for n in _upstream(node)):
+    if any(isinstance(n, Indexed) and n.sampler.relist for n in node.upstream()):
         raise ValueError("split needs the same samples in each epoch; pass list(sampler) as the sampler")
-    may_copy = any(map(_may_copy, _upstream(node)))
+    may_copy = any(map(_may_copy, node.upstream()))
     with trial(seed, workers) as epoch:
         rows = [(job.identity, _samples_in(job) if may_copy else ()) for job in node.jobs(epoch)]
     counts = _counts(sizes, len(rows))
@@ -70,10 +77,6 @@ def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, worker
         Part(node, members, epoch.order, f"split {start} to {end}, {how}")
         for members, (start, end) in zip(parts, bounds, strict=True)
     ]
-
-
-def _upstream(node: Node) -> list[Node]:
-    return [node, *(earlier for parent in node.parents for earlier in _upstream(parent))]
 
 
 def _may_copy(node: Node) -> bool:

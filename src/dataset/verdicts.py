@@ -1,4 +1,4 @@
-"""Which rows `filter` and `skip_errors` have dropped."""
+"""Which rows `filter` and `skip_errors` have dropped, and what other steps have learned by running a row."""
 
 import base64
 import sys
@@ -6,6 +6,7 @@ import zlib
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._core import checks
 
@@ -31,6 +32,15 @@ class Verdicts:
             self._dropped.extend(bytes(byte + 1 - len(self._dropped)))
             self._dropped[byte] |= 1 << bit
         self.count += 1
+
+    def append_number(self, number: int) -> None:
+        """Steps that must remember more of a row than a verdict keep 32 bits for it."""
+        self._dropped.extend(bytes(self.count // 8 - len(self._dropped)) + number.to_bytes(4, "little"))
+        self.count += 32
+
+    def numbers(self) -> NDArray[np.int64]:
+        size = self.count // 32 * 4
+        return np.frombuffer(self._dropped[:size].ljust(size, b"\0"), "<u4").astype(np.int64)
 
     def is_dropped(self, position: int) -> bool:
         byte, bit = divmod(position, 8)

@@ -1,23 +1,21 @@
 """Images with annotations in the COCO format."""
 
 import os
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import checks
-from .._core.files import PathLike, as_path
-from ..functional import convert_boxes
-from ..functional.stages.targets import has_area
-from . import arguments
-from .base import Settings, Source
-from .coco_file import FIELDS, Annotations
+from ..._core import checks
+from ..._core.files import PathLike, as_path
+from ...functional import convert_boxes
+from ...functional.stages.targets import has_area
+from .. import arguments
+from ..rows import Row
+from ..samples import Samples
+from .base import Indices, Source
+from .coco_file import FIELDS, MASKS, Annotations
 from .image_files import ImageFiles
-from .rows import Row
-from .sampling import Indexed, Sampler
-from .seeds import seed_key
 
 _TARGET_FIELDS = {
     "Detection": FIELDS["Detection"],
@@ -45,6 +43,7 @@ class CocoDataset(Source):
         extra_metadata: Add the column `_meta-filename`, the file's name without its ending.
         targets: Give the columns as ops take them by name: `boxes` as x1, y1, x2, y2, and `labels`,
             `iscrowd`, `area` and `valid` as vectors. Keypoint adds `keypoints` (N, K, 2) and `visibility`.
+        masks: Add `masks`, (N, H, W) uint8, from the polygons and run lengths.
     """
 
     def __init__(
@@ -56,33 +55,36 @@ class CocoDataset(Source):
         num_parallel_workers: int | None = None,
         shuffle: bool | None = None,
         decode: bool = False,
-        sampler: Iterable[int] | None = None,
+        sampler: Indices | None = None,
         num_shards: int | None = None,
         shard_id: int | None = None,
         *,
         extra_metadata: bool = False,
         targets: bool = False,
+        masks: bool = False,
         seed: int | None = None,
     ) -> None:
-        root, key = arguments.folder("dataset_dir", dataset_dir), seed_key(seed)
+        root = arguments.folder("dataset_dir", dataset_dir)
         tasks = _TARGET_FIELDS if checks.flag("targets", targets) else FIELDS
         if checks.text("task", task) not in tasks:
             raise ValueError(f"task must be one of {', '.join(tasks)} with targets={targets}, got {task!r}")
+        if checks.flag("masks", masks) and task in ("Panoptic", "Captioning"):
+            raise ValueError(f"masks needs polygons or run lengths, which the task {task} does not have")
         path = as_path("annotation_file", annotation_file).expanduser()
         if not path.is_file():
             raise ValueError(f"annotation_file {path} is not a file")
-        annotations = Annotations(path, root, tasks[task], panoptic=task == "Panoptic")
+        annotations = Annotations(path, root, (*tasks[task], *[MASKS] * masks), panoptic=task == "Panoptic")
         images = ImageFiles(root, annotations.file_names, decode)
         samples = _Samples(images, annotations, targets, checks.flag("extra_metadata", extra_metadata))
-        order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
+        order = num_samples, shuffle, sampler, num_shards, shard_id
         classes = {
             name: list(ids[: 1 + (task == "Panoptic")]) for name, ids in annotations.categories.items()
         }
-        settings = Settings(key, arguments.worker_count(num_parallel_workers), classes, targets=targets)
-        super().__init__(Indexed(samples, ("image", *samples.columns_of(0)), order), settings)
+        columns = ("image", *samples.columns_of(None, (0, 0)))
+        self._open(samples, columns, order, num_parallel_workers, seed, classes, targets)
 
 
-class _Samples:
+class _Samples(Samples):
     def __init__(self, images: ImageFiles, annotations: Annotations, targets: bool, named: bool) -> None:
         self._images, self._annotations, self._targets, self._named = images, annotations, targets, named
 
@@ -90,25 +92,35 @@ class _Samples:
         return len(self._images)
 
     def read(self, index: int) -> Row:
-        return self._images.read(index, self._annotations.size_of(index)), *self.columns_of(index).values()
+        size = self._annotations.size_of(index)
+        if not self._annotations.has_masks:
+            return self._images.read(index, size), *self.columns_of(index, (0, 0)).values()
+        image = self._images.read(index, size, "each of its masks")
+        return image, *self.columns_of(index, size or self._images.stored_size(index)).values()
 
     def describe(self, index: int) -> str:
         return self._images.path(index)
 
-    def columns_of(self, index: int) -> dict[str, NDArray[Any]]:
-        columns = self._annotations.of_image(index)
+    def files(self, index: int) -> list[str]:
+        return [self._images.path(index)]
+
+    def columns_of(self, index: int | None, size: tuple[int, int]) -> dict[str, NDArray[Any]]:
+        """For None, those of an image without objects."""
+        columns = self._annotations.of_image(index, size)
         if "caption" in columns:
             columns = {"captions": columns["caption"]}
         if self._targets:
             columns = _as_targets(columns)
         if self._named:
-            columns["_meta-filename"] = np.array(os.path.splitext(self._images.names[index])[0])
+            columns["_meta-filename"] = np.array(os.path.splitext(self._images.names[index or 0])[0])
         return columns
 
 
 def _as_targets(fields: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     boxes = convert_boxes(fields.pop("bbox"), "xywh", "xyxy")
     targets = {"boxes": boxes, "labels": fields.pop("category_id")[:, 0].astype(np.int64)}
+    if MASKS in fields:
+        targets[MASKS] = fields.pop(MASKS)
     if (flat := fields.pop("keypoints", None)) is not None:
         points = flat.reshape(len(flat), flat.shape[1] // 3, 3)
         targets |= {"keypoints": points[..., :2].copy(), "visibility": points[..., 2].astype(np.int32)}

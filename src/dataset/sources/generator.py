@@ -1,25 +1,29 @@
 """Rows that a user's code provides."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from .._core import checks
-from .._core.dtypes import NUMBERS, TEXT, DTypeLike, dtype_name, parse_dtype
-from . import arguments
-from .arguments import Columns
-from .base import Source
-from .calls import Caller
-from .in_memory import own_cell, reader_settings
-from .nodes import Node
-from .rows import Names, Row
-from .sampling import Indexed, Sampler
-from .seeds import SOURCE_STEP, seed_key
+from ..._core import checks
+from ..._core.dtypes import NUMBERS, TEXT, DTypeLike, dtype_name, parse_dtype
+from .. import arguments
+from ..arguments import Columns
+from ..caching.fingerprints import NamingFiles
+from ..calls import Caller
+from ..nodes import Node
+from ..rows import Names, Row, own_cell
+from ..samples import Samples
+from ..sampling import Indexed, Sampler
+from ..seeds import SOURCE_STEP, seed_key
+from .base import Indices, Source
+from .in_memory import reader_settings
 from .streaming import Streamed
 
 
 class GeneratorDataset(Source):
     """Rows from an object of yours. A tuple or list holds a value for each column; anything else is one.
+
+    Several columns may also come in a dict by name, as from a Hugging Face `Dataset`.
 
     The other arguments are those of `ImageFolderDataset`. Only an indexable source can be shuffled, sampled
     or sharded; the others keep their order.
@@ -48,7 +52,7 @@ class GeneratorDataset(Source):
         num_samples: int | None = None,
         num_parallel_workers: int | None = 1,
         shuffle: bool | None = None,
-        sampler: Iterable[int] | None = None,
+        sampler: Indices | None = None,
         num_shards: int | None = None,
         shard_id: int | None = None,
         python_multiprocessing: bool = False,
@@ -67,7 +71,7 @@ class GeneratorDataset(Source):
         node: Node
         if hasattr(source, "__getitem__") and hasattr(source, "__len__"):
             samples = _Items(source, to_row)
-            order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
+            order = Sampler(samples, num_samples, shuffle, sampler, num_shards, shard_id, key)
             caller = Caller(samples.read, SOURCE_STEP, key, num_parallel_workers, python_multiprocessing)
             node = Indexed(samples, names, order, caller)
         elif sampler is not None or num_shards is not None or shard_id is not None:
@@ -78,7 +82,7 @@ class GeneratorDataset(Source):
         super().__init__(node, reader_settings(key, num_parallel_workers))
 
 
-class _Items:
+class _Items(Samples):
     def __init__(self, source: Any, to_row: Callable[[Any], Row]) -> None:
         if isinstance(source, str | bytes | Mapping):
             raise TypeError(f"source must hold rows by position, got {source!r:.80}; see NumpySlicesDataset")
@@ -92,11 +96,15 @@ class _Items:
     def read(self, index: int) -> Row:
         return self._to_row(self._source[index])
 
-    def describe(self, index: int) -> str:
-        return ""
+    def recipe(self) -> Any:
+        return NamingFiles(self._source)
 
 
 def _as_row(names: Names, types: Sequence[str] | None, item: Any) -> Row:
+    if isinstance(item, Mapping) and len(names) > 1:
+        if missing := [name for name in names if name not in item]:
+            raise ValueError(f"the source gave a dict of {list(item)}, without the column_names {missing}")
+        item = [item[name] for name in names]
     values = item if isinstance(item, (tuple, list)) else (item,)
     if len(values) != len(names):
         raise ValueError(f"the source gave {len(values)} value(s) for the column_names {list(names)}")

@@ -1,17 +1,20 @@
 """Data that is already in memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from .._core.arrays import fresh_copy, namespace
-from . import arguments
-from .arguments import Columns
-from .base import Settings, Source
-from .rows import Row, as_cell
-from .sampling import Indexed, Sampler
-from .seeds import seed_key
+from ..._core.arrays import namespace
+from .. import arguments
+from ..arguments import Columns
+from ..caching.fingerprints import checksum
+from ..rows import Names, Row, own_cell
+from ..running import Settings
+from ..samples import Samples, possible_paths
+from ..sampling import Indexed, Sampler
+from ..seeds import seed_key
+from .base import Indices, Source
 
 
 class NumpySlicesDataset(Source):
@@ -36,7 +39,7 @@ class NumpySlicesDataset(Source):
         num_samples: int | None = None,
         num_parallel_workers: int | None = 1,
         shuffle: bool | None = None,
-        sampler: Iterable[int] | None = None,
+        sampler: Indices | None = None,
         num_shards: int | None = None,
         shard_id: int | None = None,
         *,
@@ -56,8 +59,8 @@ class NumpySlicesDataset(Source):
         lengths = {name: _length(x) for name, x in zip(names, columns, strict=True)}
         if len(set(lengths.values())) != 1 or 0 in lengths.values():
             raise ValueError(f"data must have columns that are equally long and not empty, got {lengths}")
-        samples, key = _Slices(columns), seed_key(seed)
-        order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
+        samples, key = Slices(names, columns), seed_key(seed)
+        order = Sampler(samples, num_samples, shuffle, sampler, num_shards, shard_id, key)
         super().__init__(Indexed(samples, names, order), reader_settings(key, num_parallel_workers))
 
 
@@ -66,18 +69,9 @@ def reader_settings(seed: Any, workers: int | None) -> Settings:
     return Settings(seed, None if arguments.worker_count(workers) == 1 else workers, {})
 
 
-def own_cell(value: Any) -> Any:
-    """A value for a row, which the steps may change and its source may go on to overwrite."""
-    if isinstance(value, (np.ndarray, np.generic)):
-        return np.array(value)
-    if isinstance(value, dict):
-        return {key: own_cell(item) for key, item in value.items()}
-    return as_cell(value) if namespace(value) in (np, None) else fresh_copy(value)
-
-
-class _Slices:
-    def __init__(self, columns: list[Any]) -> None:
-        self._columns = columns
+class Slices(Samples):
+    def __init__(self, names: Names, columns: list[Any]) -> None:
+        self._names, self._columns = names, columns
         self._all_plain = all(map(_is_plain, columns))
 
     def __len__(self) -> int:
@@ -88,8 +82,14 @@ class _Slices:
             return tuple([column[index, ...].copy() for column in self._columns])
         return tuple([_slice(column, index) for column in self._columns])
 
-    def describe(self, index: int) -> str:
-        return ""
+    def column(self, name: str) -> Any:
+        return self._columns[self._names.index(name)] if name in self._names else super().column(name)
+
+    def files(self, index: int) -> list[str]:
+        return possible_paths(self.read(index))
+
+    def checksum(self, index: int) -> int:
+        return checksum(self.read(index))
 
 
 def _is_plain(column: Any) -> bool:

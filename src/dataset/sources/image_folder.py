@@ -1,49 +1,20 @@
 """Images in a folder that has one subfolder for each class."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from .._core import checks
-from .._core.files import PathLike
-from . import arguments
-from .base import Settings, Source
+from ..._core import checks
+from ..._core.files import PathLike
+from .. import arguments
+from ..rows import Row
+from ..samples import Samples
+from .base import Indices, Source
 from .image_files import ImageFiles
+from .listing import files_below, image_endings, visible
 from .packed import Strings
-from .rows import Row
-from .sampling import Indexed, Sampler
-from .seeds import seed_key
-
-_IMAGE_EXTENSIONS = (
-    ".jpg",
-    ".jpeg",
-    ".jpe",
-    ".jfif",
-    ".png",
-    ".webp",
-    ".avif",
-    ".bmp",
-    ".gif",
-    ".tif",
-    ".tiff",
-    ".ppm",
-    ".pgm",
-    ".pbm",
-)
-# Photos that `Decode` cannot read. They are listed, to fail loudly rather than go missing.
-_OTHER_PHOTO_EXTENSIONS = (".heic", ".heif", ".jxl")
-# As classes, these would shift the labels of the real ones.
-_SYSTEM_FOLDERS = (
-    "__MACOSX",
-    "__pycache__",
-    "@eaDir",
-    "#recycle",
-    "$RECYCLE.BIN",
-    "System Volume Information",
-    "lost+found",
-)
 
 
 class ImageFolderDataset(Source):
@@ -59,6 +30,7 @@ class ImageFolderDataset(Source):
         shuffle: Whether each epoch has a new order. By default it has, unless there is a `sampler`.
         sampler: The indices of the samples to use. Each repeat of an index gets draws of its own.
             An object whose `__iter__` gives them is asked once at the start, and again for each pass.
+            A `WeightedSampler`, `BalancedSampler` or `RepeatedSampler` draws them anew in each epoch.
         extensions: The endings of the files to read, in any letter case. By default, those of images.
         class_indexing: The label of each subfolder. Those that it does not name are left out.
         decode: Give (H, W, 3) RGB images. A `Decode` at the start of a `map` is faster before a crop.
@@ -74,7 +46,7 @@ class ImageFolderDataset(Source):
         num_samples: int | None = None,
         num_parallel_workers: int | None = None,
         shuffle: bool | None = None,
-        sampler: Iterable[int] | None = None,
+        sampler: Indices | None = None,
         extensions: Sequence[str] | None = None,
         class_indexing: Mapping[str, int] | None = None,
         decode: bool = False,
@@ -83,8 +55,7 @@ class ImageFolderDataset(Source):
         *,
         seed: int | None = None,
     ) -> None:
-        root, key = arguments.folder("dataset_dir", dataset_dir), seed_key(seed)
-        endings = _endings(extensions)
+        root, endings = arguments.folder("dataset_dir", dataset_dir), image_endings(extensions)
         classes = _classes(root, class_indexing)
         samples = _Samples(root, classes, endings, decode)
         if not len(samples):
@@ -92,16 +63,15 @@ class ImageFolderDataset(Source):
                 f"dataset_dir {root} has no subfolder with files ending in {', '.join(endings)}. "
                 "Images belong in one subfolder for each class, such as photos/cat/1.jpg"
             )
-        order = Sampler(len(samples), num_samples, shuffle, sampler, num_shards, shard_id, key)
-        settings = Settings(key, arguments.worker_count(num_parallel_workers), classes)
-        super().__init__(Indexed(samples, ("image", "label"), order), settings)
+        order = num_samples, shuffle, sampler, num_shards, shard_id
+        self._open(samples, ("image", "label"), order, num_parallel_workers, seed, classes)
 
 
-class _Samples:
+class _Samples(Samples):
     def __init__(self, root: Path, classes: dict[str, int], endings: tuple[str, ...], decode: bool) -> None:
         self._images, counts = ImageFiles(root, Strings(), decode), []
         for name in classes:
-            found = sorted(_files(root / name, name, endings, ()))
+            found = sorted(files_below(root / name, endings, name))
             counts.append(len(found))
             for path in found:
                 self._images.names.append(path)
@@ -116,18 +86,16 @@ class _Samples:
     def describe(self, index: int) -> str:
         return self._images.path(index)
 
+    def files(self, index: int) -> list[str]:
+        return [self._images.path(index)]
 
-def _endings(extensions: Sequence[str] | None) -> tuple[str, ...]:
-    if extensions is None:
-        return _IMAGE_EXTENSIONS + _OTHER_PHOTO_EXTENSIONS
-    return tuple(
-        f".{e.lower().lstrip('.')}" for e in checks.one_or_more("extensions", extensions, checks.text)
-    )
+    def column(self, name: str) -> Any:
+        return self._labels if name == "label" else super().column(name)
 
 
 def _classes(root: Path, class_indexing: Mapping[str, int] | None) -> dict[str, int]:
     if class_indexing in (None, {}):
-        names = sorted(entry.name for entry in _visible(root) if entry.is_dir())
+        names = sorted(entry.name for entry in visible(root) if entry.is_dir())
         return {name: label for label, name in enumerate(names)}
     if not isinstance(class_indexing, Mapping):
         raise TypeError(
@@ -138,19 +106,3 @@ def _classes(root: Path, class_indexing: Mapping[str, int] | None) -> dict[str, 
         if not (root / checks.text("a key of class_indexing", name)).is_dir():
             raise ValueError(f"class_indexing names {name!r}, which is not a folder in {root}")
     return dict(sorted(class_indexing.items()))
-
-
-def _files(folder: Path, name: str, endings: tuple[str, ...], ancestors: tuple[Path, ...]) -> Iterator[str]:
-    real = folder.resolve()
-    if real in ancestors:  # A link that leads back up.
-        return
-    for entry in _visible(folder):
-        if entry.is_dir():
-            yield from _files(Path(entry.path), f"{name}{os.sep}{entry.name}", endings, (*ancestors, real))
-        elif entry.name.lower().endswith(endings):
-            yield f"{name}{os.sep}{entry.name}"
-
-
-def _visible(folder: Path) -> list[os.DirEntry[str]]:
-    with os.scandir(folder) as entries:
-        return [e for e in entries if not e.name.startswith(".") and e.name not in _SYSTEM_FOLDERS]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .outlines import blank_masks, draw_polygon, draw_runs, on_fine_grid
 from .packed import Packed, Strings
 
 # The fields that are read from each annotation. Those without a default are required.
@@ -19,6 +20,7 @@ FIELDS = {
     "Panoptic": ("bbox", "category_id", "iscrowd", "area"),
     "Captioning": ("caption",),
 }
+MASKS = "masks"  # A further field, drawn from each segmentation.
 _TAKEN = object()
 _LARGEST_FLOAT32 = 3.4e38
 _MOST_BITS_IN_COUNT = 40
@@ -34,6 +36,7 @@ class Annotations:
 
     def __init__(self, path: Path, root: Path, fields: Sequence[str], panoptic: bool) -> None:
         self._path, self._panoptic, self._names = path, panoptic, fields
+        self.has_masks = MASKS in fields
         self._sign = "segments_info" if panoptic else fields[0]
         content = self._read()
         try:
@@ -60,10 +63,15 @@ class Annotations:
         self._order = np.argsort(images, kind="stable").astype(np.int32)
         self._starts = np.searchsorted(images[self._order], np.arange(len(positions) + 1))
 
-    def of_image(self, index: int) -> dict[str, NDArray[Any]]:
-        """Each field, with a row for each of the image's annotations."""
-        records = self._order[self._starts[index] : self._starts[index + 1]]
-        return {name: field.take(records) for name, field in self._fields.items()}
+    def of_image(self, index: int | None, size: tuple[int, int]) -> dict[str, NDArray[Any]]:
+        """Each field, with a row for each of the image's annotations. `size` is that of its masks."""
+        records = (
+            self._order[:0] if index is None else self._order[self._starts[index] : self._starts[index + 1]]
+        )
+        return {
+            name: field.draw(records, size) if name == MASKS else field.take(records)
+            for name, field in self._fields.items()
+        }
 
     def size_of(self, index: int) -> tuple[int, int] | None:
         height, width = self._sizes[index].tolist()
@@ -108,7 +116,8 @@ class Annotations:
         try:
             for record in entry[name] if self._panoptic else (entry,):
                 self._owners.append(slot)
-                for name, field in self._fields.items():
+                for column, field in self._fields.items():
+                    name = "segmentation" if column == MASKS else column
                     field.append(record[name] if name in record else _default(name, record))
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             problem = "is missing" if error.args == (name,) else f"is malformed ({error})"
@@ -191,6 +200,38 @@ class _Outlines:
         return _padded(rows, max(map(len, rows), default=0), -1)
 
 
+class _Masks:
+    """For each object, its polygons; or one row of the height, the width and the run lengths."""
+
+    def __init__(self) -> None:
+        self._rows, self._ends, self._has_runs = Packed("i"), array("q", [0]), bytearray()
+
+    def append(self, segmentation: Any) -> None:
+        if has_runs := isinstance(segmentation, dict):
+            counts, (height, width) = segmentation["counts"], segmentation["size"]
+            runs = _run_lengths(counts) if isinstance(counts, str) else counts
+            self._rows.append(map(_whole, [height, width, *runs]))
+        else:
+            for polygon in map(on_fine_grid, segmentation):
+                if polygon.ndim != 1 or len(polygon) % 2:
+                    raise ValueError("it needs a list of polygons, each with an x and a y for each corner")
+                self._rows.append(array("i", polygon.tobytes()))
+        self._ends.append(len(self._rows))
+        self._has_runs.append(has_runs)
+
+    def draw(self, records: NDArray[np.int32], size: tuple[int, int]) -> NDArray[np.uint8]:
+        masks = blank_masks(len(records), size)
+        for mask, record in zip(masks, records.tolist(), strict=True):
+            for row in (np.asarray(self._rows[i]) for i in range(self._ends[record], self._ends[record + 1])):
+                if not self._has_runs[record]:
+                    draw_polygon(mask, row.reshape(-1, 2))
+                elif (stated := tuple(row[:2].tolist())) == size:
+                    draw_runs(mask, row[2:])
+                else:
+                    raise ValueError(f"a mask has the size {stated}, but the image {size}")
+        return masks
+
+
 class _Captions:
     def __init__(self) -> None:
         self._captions = Strings()
@@ -210,6 +251,7 @@ _KINDS: dict[str, Any] = {
     "keypoints": _Keypoints,
     "segmentation": _Outlines,
     "caption": _Captions,
+    MASKS: _Masks,
 }
 
 

@@ -1,6 +1,5 @@
 """The lines of text files."""
 
-import glob
 from array import array
 from bisect import bisect_right
 from collections.abc import Generator, Iterator, Sequence
@@ -11,17 +10,19 @@ from pathlib import Path
 
 import numpy as np
 
-from .._core import checks
-from .._core.files import PathLike, as_path
-from .._core.keys import Key
-from .._core.lines import read_lines
-from . import arguments
-from .base import Settings, Source
-from .nodes import Epoch, Node
+from ..._core.files import PathLike
+from ..._core.keys import Key
+from ..._core.lines import read_lines
+from .. import arguments
+from ..nodes import Epoch, Node
+from ..rows import DatasetError, Job, Row
+from ..running import Settings
+from ..samples import Origins, Samples, possible_paths
+from ..sampling import Indexed, Sampler, Shard
+from ..seeds import permutation, seed_key, seed_label
+from .base import Source
+from .listing import matching
 from .packed import Strings
-from .rows import DatasetError, Job, Row
-from .sampling import Indexed, Sampler, Shard
-from .seeds import permutation, seed_key, seed_label
 
 _COLUMNS = ("text",)
 
@@ -62,13 +63,12 @@ class TextFileDataset(Source):
     ) -> None:
         if not isinstance(shuffle, Shuffle | bool):
             raise TypeError(f"shuffle must be True, False or a member of Shuffle, got {shuffle!r}")
-        found = checks.one_or_more("dataset_files", dataset_files, _matches)
-        paths, key = sorted((path for matches in found for path in matches), key=str), seed_key(seed)
+        paths, key = matching("dataset_files", dataset_files), seed_key(seed)
         node: Node
         if shuffle is True or shuffle is Shuffle.GLOBAL:
             lines = _HeldLines(paths, encoding)
             node = Indexed(
-                lines, _COLUMNS, Sampler(len(lines), num_samples, True, None, num_shards, shard_id, key)
+                lines, _COLUMNS, Sampler(lines, num_samples, True, None, num_shards, shard_id, key)
             )
         else:
             counts = [sum(1 for _ in _lines(path, encoding)) for path in paths]
@@ -79,7 +79,7 @@ class TextFileDataset(Source):
         super().__init__(node, Settings(key, arguments.worker_count(num_parallel_workers), {}))
 
 
-class _HeldLines:
+class _HeldLines(Samples):
     def __init__(self, paths: list[Path], encoding: str | None) -> None:
         self._paths, self._lines, self._numbers = paths, Strings(), array("I")
         self._ends = []
@@ -98,6 +98,20 @@ class _HeldLines:
     def describe(self, index: int) -> str:
         return f"{self._paths[bisect_right(self._ends, index)]}, line {self._numbers[index]}"
 
+    def files(self, index: int) -> list[str]:
+        return possible_paths(self.read(index))
+
+
+class _UnheldLines(Origins):
+    def __init__(self, paths: list[Path], counts: list[int], encoding: str | None) -> None:
+        self._paths, self._ends, self._encoding = paths, list(accumulate(counts)), encoding
+
+    def __len__(self) -> int:
+        return self._ends[-1]
+
+    def files(self, index: int) -> list[str]:
+        return [str(self._paths[bisect_right(self._ends, index)])]
+
 
 class _StreamedLines(Node):
     columns = _COLUMNS
@@ -113,6 +127,7 @@ class _StreamedLines(Node):
     ) -> None:
         self._files = list(zip(paths, counts, accumulate(counts, initial=0), strict=False))
         self._encoding, self._shard, self._shuffle, self._seed = encoding, shard, shuffle, seed
+        self.samples = _UnheldLines(paths, counts, encoding)
         self.size, self.same_samples = shard.length, not shuffle or shard.length == sum(counts)
         self.label = f"{shard.label} of {sum(counts)} lines, shuffle={shuffle}, {seed_label(seed)}"
 
@@ -143,15 +158,6 @@ class _StreamedLines(Node):
                 raise DatasetError(f"reading failed on {path}: {error}") from error
             if index < first + count:
                 raise DatasetError(f"reading failed on {path}: it has lost lines since the dataset was made")
-
-
-def _matches(argument: str, pattern: PathLike) -> list[Path]:
-    path = as_path(argument, pattern).expanduser()
-    matches = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))
-    files = [match.absolute() for match in matches if match.is_file()]
-    if not files:
-        raise ValueError(f"{argument} {path} matches no file")
-    return files
 
 
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:

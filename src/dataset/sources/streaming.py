@@ -9,13 +9,12 @@ from itertools import count, islice
 from typing import Any
 from weakref import WeakValueDictionary
 
-from .._core.forks import Lock
-from .._core.keys import Key
-from .calls import Caller
-from .in_memory import own_cell
-from .nodes import Epoch, Node
-from .rows import DatasetError, Job, Names, Row, failure, numbered
-from .seeds import SOURCE_STEP, seed_label
+from ..._core.forks import Lock
+from ..._core.keys import Key
+from ..calls import Caller
+from ..nodes import Epoch, Node
+from ..rows import DatasetError, Job, Names, Row, failure, numbered, own_cell
+from ..seeds import SOURCE_STEP, seed_label
 
 _END = object()
 _OVERLAP = (
