@@ -10,6 +10,7 @@ import pickle
 from importlib import import_module
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 (it gives NumPy bfloat16)
 import numpy as np
 import pytest
 from harness import cuda_on_host
@@ -19,7 +20,7 @@ import arrayprep as ap
 from arrayprep._core.dispatch import PRIMITIVES, load_backend
 from arrayprep._core.enums import Border, Inter
 from arrayprep._core.finish import Finish, Scaling
-from arrayprep._core.geometry import Antialiased, Axis, Padding, Span, Warp, Window
+from arrayprep._core.geometry import Antialiased, Axis, Padding, Placement, Span, Warp, Window
 from arrayprep._core.homography import Homography
 from arrayprep._core.keys import Key
 from arrayprep.functional.primitives.audio.constants import Constant
@@ -130,6 +131,7 @@ def some_window(size, interpolation, samples=(), output=None):
     [
         (None, "int64", 2, Finish(channels_first=True), 0),
         (None, "uint8", 3, TO_HALF, 0),
+        (None, "float32", 3, Finish(None, "bfloat16"), 0),
         (None, "bool", 1, Finish(None, "float64"), 0),
         (Inter.NEAREST, "float16", 3, Finish(), 0),
         (Inter.NEAREST_EXACT, "bool", 1, Finish(), 0),
@@ -194,6 +196,23 @@ def test_warp(device, interpolation, dtype, fill, atol):
     for shape, perspective in itertools.product(SHAPES[::2], [False, True]):
         warp = some_warp(shape, interpolation, fill, perspective)
         device.check("warp", pixels(shape, len(fill), dtype), warp, atol=atol)
+
+
+@pytest.mark.parametrize("border", list(Border)[1:])
+def test_warp_with_a_border(device, border):
+    for shape in SHAPES[::2]:
+        warp = some_warp(shape, Inter.BILINEAR, (0,), False)._replace(border=border)
+        device.check("warp", pixels(shape, 3, "uint8"), warp, atol=1)
+
+
+@pytest.mark.parametrize("interpolation", [Inter.BILINEAR, Antialiased.BILINEAR])
+def test_place(device, interpolation):
+    for shape in SHAPES:
+        height, width, top, left = (rng.integers(low, 20, per_sample(shape)) for low in (1, 1, -9, -9))
+        placement = Placement(
+            shape[-2:], (height, width), top, left, (17, 23), (1, 1), interpolation, (1, 2, 3)
+        )
+        device.check("place", pixels(shape, 3, "uint8"), placement, atol=2)
 
 
 def test_warp_and_finish(device):

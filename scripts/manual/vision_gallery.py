@@ -75,6 +75,14 @@ SECTIONS = {
         "PadToSize((260, 260), fill_value=114)",
         "RandomCrop(110, padding=16)",
         "RandomResizedCrop(128)",
+        "RandomSizedCrop((60, 150), (60, 200))",
+    ),
+    "Sizes that keep the shape": each(
+        with_boxes,
+        "ResizeToFit(128, multiple=16)",
+        "Letterbox(160, fill_value=114)",
+        "PadIfSmaller(200, position='top_left')",
+        "ScaleJitter(160, (0.3, 2.0), fill_value=114)",
     ),
     "Patches": each(show, "FiveCrop(90)", "SlicePatches(2, 2)", "TenCrop(90)"),
     "Flips and warps": each(
@@ -86,7 +94,7 @@ SECTIONS = {
         "Perspective([[0, 0], [199, 0], [199, 149], [0, 149]], [[40, 10], [160, 10], [199, 149], [0, 149]])",
         "RandomHorizontalFlip()",
         "RandomVerticalFlip()",
-        "RandomRotation(45, Inter.BILINEAR)",
+        "RandomRotation(45, Inter.BILINEAR, padding_mode=Border.REFLECT)",
         "RandomAffine(20, scale=(0.6, 1.2), shear=20, resample=Inter.BILINEAR)",
         "RandomPerspective(0.6, prob=1.0)",
     ),
@@ -113,6 +121,23 @@ SECTIONS = {
         "RandomSolarize((0, 255))",
         "RandomSharpness((0.0, 8.0))",
         "RandomAdjustSharpness(6.0)",
+        "BrightnessContrast(-0.2, 1.5)",
+        "ShiftRgb(0.15, 0, -0.15)",
+        "ShiftHsv(0.1, -0.3, 0.1)",
+        "RandomPhotometricDistort()",
+        "ChannelShuffle()",
+        "ChannelDropout()",
+    ),
+    "Noise and filters": each(
+        show,
+        "GaussianNoise(0.1)",
+        "MultiplicativeNoise((0.6, 1.4))",
+        "SaltAndPepper(0.05)",
+        "BoxBlur(7)",
+        "MedianBlur(9)",
+        "MotionBlur(15, 30)",
+        "Sharpen(0.5)",
+        "Emboss(1.0)",
     ),
     "Contrast, on a dull photo": each(
         partial(show, image=DULL),
@@ -130,7 +155,12 @@ SECTIONS = {
         "RandomSelectSubpolicy([[(Invert(), 0.8)], [(Rotate(20), 1.0), (Posterize(2), 0.5)]])",
     ),
     "Erasing": each(
-        show, "Erase(40, 60, 50, 90)", "CutOut(40, 3)", "RandomErasing(1.0, value='random', is_hwc=True)"
+        show,
+        "Erase(40, 60, 50, 90)",
+        "CutOut(40, 3)",
+        "RandomErasing(1.0, value='random', is_hwc=True)",
+        "CoarseDropout(6, fill_value='random_color')",
+        "GridDropout(0.4, (4, 5))",
     ),
     "Mixing, with a photo of a cat": each(
         mixed, "MixUp(8, 2.0)", "MixUpBatch(2.0)", "CutMixBatch(ImageBatchFormat.NHWC)"

@@ -1,5 +1,6 @@
 """From an op's function to its stage, whatever its arguments are: constants, arrays or distributions."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable
@@ -68,8 +69,9 @@ class Definition:
         self.name = function.__name__.title().replace("_", "")
         annotations = {name: str(kind) for name, kind in function.__annotations__.items() if name != "return"}
         self.varying = [name for name, text in annotations.items() if "Varying" in text]
+        self.bounded = [name for name, text in annotations.items() if "Bounded" in text]
         self.numeric = [
-            name for name, text in annotations.items() if re.search(r"\b(int|float|Varying)\b", text)
+            name for name, text in annotations.items() if re.search(r"\b(int|float|Varying|Bounded)\b", text)
         ]
 
     @property
@@ -104,7 +106,8 @@ class Definition:
                         f"{op}'s {name} cannot be traced or learned: {_WHY_FIXED}. Pass a Python number, "
                         "which under jit is a static argument"
                     )
-                if any(isinstance(leaf, Distribution) for leaf in inside):
+                is_drawn_by_stage = name in self.bounded and not any(map(_is_no_number, inside))
+                if not is_drawn_by_stage and any(isinstance(leaf, Distribution) for leaf in inside):
                     drawn[name] = arguments[name]
 
         def call(changes: dict[str, Any]) -> Any:
@@ -156,11 +159,17 @@ class _Rebuilt(Stage):
         stage = self._check_extremes(drawn)
         if stage.remembers:
             raise ValueError(f"{self._action.op} remembers a batch, so its {self._names[0]} cannot be drawn")
+        self.borrows = stage.borrows
         self.calls_user_code, self.takes_boxes, self.kinds = (
             stage.calls_user_code,
             stage.takes_boxes,
             stage.kinds,
         )
+
+    def with_channels_first(self) -> Stage:
+        stage = copy.copy(self)
+        stage._build, stage._stages = lambda values: self._build(values).with_channels_first(), {}
+        return stage
 
     def run(self, sample: Sample, key: Any) -> Sample:
         if sample.batch_axes and not key.is_traced:
