@@ -115,8 +115,9 @@ def test_samplers():
     assert len(set(sampled(ds.RandomSampler(num_samples=15)))) == 15
     with pytest.raises(ValueError, match="takes the place of"):
         sampled(ds.RandomSampler(), shuffle=False)
-    with pytest.raises(ValueError, match="replacement"):
-        ds.RandomSampler(True)
+    assert len(set(drawn := sampled(ds.RandomSampler(True, 200)))) == 20 < len(drawn) == 200
+    with pytest.raises(TypeError, match="replacement"):
+        ds.RandomSampler(5)
 
 
 class Shifting:

@@ -14,14 +14,15 @@ from .._core.progress import progress_bar
 from ..functional.containers import Transforms
 from . import arguments, splitting, statistics
 from .arguments import MOST_ROWS, Columns
-from .batching import Batch, BatchSize
-from .bucketing import Buckets, Budget, Rule
-from .by_length import Lengths, Measured, Planned, length_along
+from .batching import Batch, BatchSize, Measured
+from .bucketing import Buckets, Budget, Paddings, Rule
+from .by_length import ByKnownLength, ByMeasuredLength, Lengths, length_along
 from .caching.step import Cache
 from .calls import Caller
 from .devices import ToDevice
 from .dropping import Filter, SkipErrors
 from .expanding import FlatMap, listed_parts
+from .grouping import GroupMap, segments, takes_group
 from .mapping import Map, Operations, Project, layout_of
 from .mixing import Mix
 from .nodes import Node
@@ -29,7 +30,7 @@ from .ordering import Concat, Repeat, Shuffle, Window, Zip
 from .rows import Names
 from .running import Pipeline, Settings
 from .seeds import OTHER_STEPS, common_seed, seed_key
-from .stacking import PadInfo, paddings
+from .stacking import ColumnPadding, PadInfo, paddings
 
 
 class Dataset(Pipeline):
@@ -55,7 +56,8 @@ class Dataset(Pipeline):
 
         Args:
             operations: An op or function, or a list that runs as a `Compose`. If an op has a seed, that
-                takes the place of the dataset's in this step.
+                takes the place of the dataset's in this step. An op that takes several samples, such as
+                `Mosaic`, gets each row with random others; inside a `RandomApply` of its own, only some rows.
             input_columns: Passed as positional arguments. By default, the first column.
             output_columns: One name for each result; by default the inputs'. Results replace the inputs,
                 or come first in the row if their number differs.
@@ -63,7 +65,14 @@ class Dataset(Pipeline):
                 there are `boxes`, the result has the column `valid`.
             python_multiprocessing: Run the operations in spawned processes, for the sake of slow Python.
         """
-        work = Operations([operations] if callable(operations) else operations)
+        members = [operations] if callable(operations) else operations
+        work = Operations(members)
+        if len(parts := segments(members)) > 1:
+            data, options = self, {"named": named, "python_multiprocessing": python_multiprocessing}
+            for part in parts:
+                outputs = output_columns if part is parts[-1] else None
+                data = Dataset.map(data, part, input_columns, outputs, num_parallel_workers, **options)
+            return data
         moving = [name for name in self._node.columns if name in ("boxes", "mask", "masks")]
         if self._settings.targets and moving and input_columns is None and not named:
             raise ValueError(
@@ -71,9 +80,10 @@ class Dataset(Pipeline):
                 "input_columns"
             )
         layout = layout_of(self._node.columns, input_columns, output_columns, named, work.kinds)
-        number, workers = self._settings.maps, num_parallel_workers
-        step = Map(self._node, work, layout, number, self._settings.seed, workers, python_multiprocessing)
-        return self._with(step, workers, maps=number + 1)
+        rest = layout, self._settings.maps, self._settings.seed, num_parallel_workers, python_multiprocessing
+        is_group = any(map(takes_group, members))
+        step = GroupMap(self._node, members[0], *rest) if is_group else Map(self._node, work, *rest)
+        return self._with(step, num_parallel_workers, maps=self._settings.maps + 1)
 
     def flat_map(
         self,
@@ -144,6 +154,8 @@ class Dataset(Pipeline):
         drop_remainder: bool = False,
         num_parallel_workers: int | None = None,
         pad_info: PadInfo | None = None,
+        *,
+        lengths: str | None = None,
     ) -> "Dataset":
         """As `batch`, with rows first padded at the end of each axis. Padded boxes are not `valid`.
 
@@ -151,8 +163,11 @@ class Dataset(Pipeline):
             pad_info: `{}` pads every column to its largest shape in the batch, with 0 or ''.
                 `{name: (shape, value)}` pads or cuts only those columns; None as the entry, the shape or
                 one of its axes means the largest. None pads nothing.
+            lengths: A column of clips or features. It is padded, and a new column, `lengths`, tells how much
+                of each row's last axis is its own.
         """
-        step = Batch(self._node, batch_size, drop_remainder, paddings(pad_info, self._node.columns))
+        node, padded = self._padding(pad_info, lengths)
+        step = Batch(node, batch_size, drop_remainder, padded)
         return self._with(step, num_parallel_workers, batch_size=-1 if callable(batch_size) else batch_size)
 
     def bucket_batch_by_length(
@@ -165,7 +180,8 @@ class Dataset(Pipeline):
         pad_to_bucket_boundary: bool = False,
         drop_remainder: bool = False,
         *,
-        lengths: Lengths | None = None,
+        known_lengths: Lengths | None = None,
+        lengths: str | None = None,
     ) -> "Dataset":
         """Sort rows into buckets by their length, and give a padded batch whenever a bucket is full.
 
@@ -175,16 +191,15 @@ class Dataset(Pipeline):
             bucket_batch_sizes: One for each bucket, so one more than there are boundaries.
             pad_info: As for `padded_batch`, but None pads every column.
             pad_to_bucket_boundary: Pad the axes that are None in `pad_info` to the boundary less one.
-            lengths: As for `batch_by_length`.
+            known_lengths: As for `batch_by_length`.
+            lengths: As for `padded_batch`.
         """
         columns = self._existing("column_names", arguments.names("column_names", column_names))
         if element_length_function is None and len(columns) > 1:
             raise ValueError(f"the column_names {list(columns)} need an element_length_function")
-        measure = self._caller(
-            arguments.function("element_length_function", element_length_function or len), None
-        )
+        measure = arguments.function("element_length_function", element_length_function or len)
         rule = Buckets(bucket_boundaries, bucket_batch_sizes, pad_to_bucket_boundary, drop_remainder)
-        return self._by_length(rule, measure, columns, lengths, pad_info)
+        return self._by_length(rule, measure, columns, known_lengths, pad_info, lengths)
 
     def batch_by_length(
         self,
@@ -192,7 +207,8 @@ class Dataset(Pipeline):
         column: str | None = None,
         *,
         axis: int = -1,
-        lengths: Lengths | None = None,
+        known_lengths: Lengths | None = None,
+        lengths: str | None = None,
         pad_info: PadInfo | None = None,
         buffer_size: int = 1000,
     ) -> "Dataset":
@@ -200,14 +216,17 @@ class Dataset(Pipeline):
 
         Args:
             column: Its `axis` is the length. By default the first column.
-            lengths: The length of each sample of the source, in any unit, or the name of the source's column
-                that holds it. Then the whole epoch is planned ahead, and all shards get equally many batches.
+            known_lengths: The length of each sample of the source, in any unit, or the name of the source's
+                column that holds it. Then all shards get equally many batches.
+            lengths: As for `padded_batch`.
             pad_info: As for `padded_batch`, but None pads every column.
-            buffer_size: Without `lengths`, so many rows at a time are computed, held and sorted.
+            buffer_size: Without `known_lengths`, so many rows at a time are computed, held and sorted.
         """
         columns = self._existing("column", self._node.columns[0] if column is None else [column])
-        measure = self._caller(partial(length_along, checks.integer("axis", axis, -64, 63)), None)
-        return self._by_length(Budget(budget, buffer_size), measure, columns, lengths, pad_info)
+        measure = partial(length_along, checks.integer("axis", axis, -64, 63))
+        return self._by_length(
+            Budget(budget, buffer_size), measure, columns, known_lengths, pad_info, lengths
+        )
 
     def shuffle(self, buffer_size: int) -> "Dataset":
         """Draw each row from the next `buffer_size` that have not been given yet."""
@@ -328,15 +347,28 @@ class Dataset(Pipeline):
 
         return statistics.combine(parts())
 
-    def _by_length(
-        self, rule: Rule, measure: Caller, columns: Names, lengths: Lengths | None, pad_info: PadInfo | None
-    ) -> "Dataset":
-        padding = paddings({} if pad_info is None else pad_info, self._node.columns)
+    def _padding(self, pad_info: PadInfo | None, lengths: str | None) -> tuple[Node, Paddings]:
+        """The node whose rows are to be padded, and how."""
+        padded = paddings(pad_info, self._node.columns)
         if lengths is None:
-            return self._with(
-                Measured(self._node, rule, padding, measure, columns, self._settings.seed), batch_size=-1
-            )
-        return self._with(Planned(self._node, rule, padding, lengths), batch_size=-1)
+            return self._node, padded
+        [name] = self._existing("lengths", checks.text("lengths", lengths))
+        return Measured(self._node, name, padded.setdefault(name, ColumnPadding())), padded
+
+    def _by_length(
+        self,
+        rule: Rule,
+        measure: Callable[..., Any],
+        columns: Names,
+        known: Lengths | None,
+        pad_info: PadInfo | None,
+        lengths: str | None,
+    ) -> "Dataset":
+        node, padded = self._padding({} if pad_info is None else pad_info, lengths)
+        if known is not None:
+            return self._with(ByKnownLength(node, rule, padded, known), batch_size=-1)
+        step = ByMeasuredLength(node, rule, padded, self._caller(measure, None), columns, self._settings.seed)
+        return self._with(step, batch_size=-1)
 
     def _with(self, node: Node, workers: int | None = None, **changes: Any) -> "Dataset":
         most = max(self._settings.workers or 0, arguments.worker_count(workers) or 0)

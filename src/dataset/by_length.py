@@ -37,7 +37,7 @@ class _ByLength(DerivedNode):
         return stacker.job(epoch, number, members)
 
 
-class Measured(_ByLength):
+class ByMeasuredLength(_ByLength):
     """It runs each row to measure it, and notes the grade, so that a resumed epoch need not run it again."""
 
     def __init__(
@@ -76,13 +76,13 @@ class Measured(_ByLength):
         return int(self._rule.grades(np.array([length], float))[0]), job.done(row)
 
 
-class Planned(_ByLength):
+class ByKnownLength(_ByLength):
     """Each shard forms the batches of all shards together, and takes its share of those."""
 
     def __init__(self, parent: Node, rule: Rule, paddings: Paddings, lengths: Lengths) -> None:
         super().__init__(parent, rule, paddings)
         source = self._source = _only_source(parent)
-        known = amounts("lengths", for_each("lengths", lengths, source.samples))
+        known = amounts("known_lengths", for_each("known_lengths", lengths, source.samples))
         self._lengths, self._grades = known, rule.grades(known)
         self.label += f", lengths {digest(known)}"
         with trial(None, 1) as epoch:
@@ -127,19 +127,20 @@ def _only_source(node: Node) -> Indexed:
     source = node.upstream()[-1]
     if not (isinstance(source, Indexed) and node.row_by_row and node.size is not None):
         raise ValueError(
-            "with lengths, only map, cache, project, rename and split may lie between an indexable "
+            "with known_lengths, only map, cache, project, rename and split may lie between an indexable "
             "source and "
             "the batches. Choose samples with the source's sampler, repeat after batching, or leave "
             "lengths out"
         )
     if node.size != source.size and source.sampler.shard.count > 1:
         raise ValueError(
-            "with lengths, a shard cannot be split; choose its samples with the source's sampler"
+            "with known_lengths, a shard cannot be split; choose its samples with the source's sampler"
         )
     if source.samples.blocks:
         raise ValueError(
-            "with lengths, rows are read in any order, but this source streams; raise its buffer_bytes, or "
-            "leave lengths out"
+            "with known_lengths, rows are read in any order, but this source streams; raise its "
+            "buffer_bytes, or "
+            "leave them out"
         )
     return source
 

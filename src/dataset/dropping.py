@@ -87,7 +87,7 @@ class Filter(_Sieve):
             if not epoch.skipping:
                 raise
             return job.failed(error), None
-        return job.done(row) if keep else None, None
+        return _passed_on(epoch, job, row) if keep else None, None
 
     def _again(self, epoch: Epoch, job: Job) -> Job:
         # It may have been kept only so that the predicate's error reaches skip_errors.
@@ -116,7 +116,7 @@ class SkipErrors(_Sieve):
 
     def _try(self, epoch: Epoch, job: Job) -> tuple[Job | None, DatasetError | None]:
         try:
-            return job.done(job.run()), None
+            return _passed_on(epoch, job, job.run()), None
         except DatasetError as error:
             if isinstance(error.__cause__, _NO_FAULT_OF_THE_SAMPLE):
                 raise
@@ -139,6 +139,10 @@ class SkipErrors(_Sieve):
             raise DatasetError(f"{problem}. The last: {error}" if error else problem) from (
                 error and error.__cause__
             )
+
+
+def _passed_on(epoch: Epoch, job: Job, row: Row) -> Job:
+    return job if epoch.rerunning else job.done(row)
 
 
 def total_skipped(verdicts: dict[str, Verdicts]) -> int:

@@ -13,7 +13,7 @@ from ..functional.stages.base import wrap
 from .calls import Caller
 from .mapping import Layout
 from .nodes import DerivedNode, Epoch, Node
-from .rows import DatasetError, Job, Row, failure, own_cell
+from .rows import DatasetError, Job, Row, failure, own_cell, own_row
 from .running import Pipeline
 from .verdicts import Verdicts
 
@@ -21,8 +21,7 @@ from .verdicts import Verdicts
 class FlatMap(DerivedNode):
     """It notes how many rows each has become, so that a resumed epoch need not run the earlier ones."""
 
-    label = "flat_map"
-    spreads = True
+    label = spreads = "flat_map"
 
     def __init__(self, parent: Node, parts: Caller, layout: Layout) -> None:
         super().__init__(parent)
@@ -34,6 +33,8 @@ class FlatMap(DerivedNode):
         counts = noted.numbers()
         first = int(np.searchsorted(np.cumsum(counts), start, "right"))
         jobs = self._jobs(epoch, noted, counts[first:].tolist(), self.parent.jobs(epoch, first))
+        if epoch.rerunning:
+            jobs = (job.then(_copied) for job in jobs)
         return islice(jobs, start - int(counts[:first].sum()), None)
 
     def count(self, epoch: Epoch) -> float | None:
@@ -61,20 +62,19 @@ class FlatMap(DerivedNode):
         row, layout = job.run(), self._layout
         try:
             parts = self._parts(epoch, job.identity, *layout.inputs_of(row))
-            others = [name not in layout.inputs for name in self.parent.columns]
+            others = [
+                (x, name not in layout.inputs) for x, name in zip(row, self.parent.columns, strict=True)
+            ]
             # A later step may write to its row, so the parts share nothing.
             return [
-                layout.arrange(
-                    [own_cell(x) if kept else None for x, kept in zip(row, others, strict=True)], part
-                )
-                for part in parts
+                layout.arrange([own_cell(x) if kept else None for x, kept in others], part) for part in parts
             ]
         except Exception as error:
             raise failure(self.label, job.origin(), error) from error
 
 
 class _Parts:
-    """The rows of a job that ran before the epoch was resumed. It runs again only if one of them is needed."""
+    """The rows of a job that ran before the epoch was resumed. It runs again only if one is needed."""
 
     def __init__(self, compute: Callable[[Job], list[Row]], job: Job, count: int) -> None:
         self._compute, self._job, self._count, self._lock = compute, job, count, threading.Lock()
@@ -95,6 +95,10 @@ class _Parts:
         return self._rows[number]
 
 
+def _copied(job: Job) -> Row:
+    return own_row(job.run())
+
+
 def _part(job: Job, number: int) -> Job:
     return job._replace(identity=(*job.identity, number))
 
@@ -106,4 +110,4 @@ def listed_parts(function: Callable[..., Any], *inputs: Any) -> list[Any]:
     if isinstance(parts, tuple | str | bytes | dict) or not isinstance(parts, Iterable):
         raise TypeError(f"the function must yield its rows or return a list of them, got {parts!r:.80}")
     # At once, since a generator may reuse its buffer.
-    return [tuple(map(own_cell, wrap(part))) for part in parts]
+    return [own_row(wrap(part)) for part in parts]

@@ -10,6 +10,7 @@ from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, composed, members_of
 from ..functional.stages import Sample
 from ..functional.stages.borrowing import run_borrowing
+from ..functional.stages.clips import with_clip_kinds
 from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
 from . import arguments
@@ -89,7 +90,8 @@ class Operations:
         if names is None:
             return run_borrowing(self._stage, Sample(inputs), key).values
         given, expected = names
-        targets = run_borrowing(self._stage, Sample(inputs, 0, given, self.kinds), key).targets
+        sample = Sample(inputs, 0, given, with_clip_kinds(given, self.kinds))
+        targets = run_borrowing(self._stage, sample, key).targets
         if not targets.keys() >= set(expected) or targets.keys() - {*given, *expected, *map(flags_of, given)}:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])
@@ -121,17 +123,18 @@ class Map(RowNode):
         self._borrows = parent.lends and not operations.calls_user_code  # Ops never write to their inputs.
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
-        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self.random else None
         if self._borrows:
-            run = partial(self._run_on_lent, epoch, key)
+            run = partial(_with_copies, self.runner(epoch))
             return (job.then(run) for job in self.parent.lent_jobs(epoch, start))
-        return self.each(epoch, start, partial(self._run, epoch, key))
+        return self.each(epoch, start, self.runner(epoch))
+
+    def runner(self, epoch: Epoch) -> Callable[[Job], Row]:
+        """The function from one of the parent's jobs to the row."""
+        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self.random else None
+        return partial(self._run, epoch, key)
 
     def recipe(self) -> Any:
         return self._call.function, self._layout.inputs, self._layout.outputs, self._layout.names
-
-    def _run_on_lent(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
-        return writable(self._run(epoch, key, job))
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row, identity, layout = job.run(), job.identity, self._layout
@@ -161,3 +164,7 @@ class Project(RowNode):
 
     def _run(self, job: Job) -> Row:
         return self._pick(job.run())
+
+
+def _with_copies(run: Callable[[Job], Row], job: Job) -> Row:
+    return writable(run(job))

@@ -21,7 +21,7 @@ _ROWS_IN_ROUND = 1024
 class Mix(DerivedNode):
     """Each round of rows holds the exact shares in a random order, so resuming passes over rounds at once."""
 
-    spreads = True
+    spreads = "mix"
 
     def __init__(
         self, nodes: Sequence[Node], weights: Sequence[float] | None, rows: int | None, seed: Key | None

@@ -23,6 +23,7 @@ class Epoch(NamedTuple):
         samples: If given, the identities that the source lists in place of its own order.
         quiet: The pass only looks at the dataset, so it reports nothing.
         skipping: A later step leaves out the jobs that fail, so a filter should pass them on.
+        rerunning: A later step may run a job more than once, so no job may hand out one row again.
         cached: If a cache follows, says whether it holds the row of a job.
     """
 
@@ -33,6 +34,7 @@ class Epoch(NamedTuple):
     samples: NDArray[Any] | None = None
     quiet: bool = False
     skipping: bool = False
+    rerunning: bool = False
     cached: Callable[["Epoch", Job], bool] | None = None
 
     def branch(self, number: int) -> "Epoch":
@@ -48,7 +50,7 @@ class Node(ABC):
         same_samples: Whether every epoch holds the same samples, whatever their order.
         row_by_row: Whether each row is made from one sample of an indexed source, whatever the others are.
         generated: Whether a user's iterator lies before it. Passing over its rows then means reading them.
-        spreads: Whether one sample may go into several of its rows.
+        spreads: Its name in errors, if one sample may go into several of its rows.
         lends: Whether it has `lent_jobs`.
         samples: Those of a source that numbers them.
         depth: How many steps lie between it and its furthest source.
@@ -61,7 +63,7 @@ class Node(ABC):
     same_samples = False
     row_by_row = False
     generated = False
-    spreads = False
+    spreads = ""
     lends = False
     samples: Origins | None = None
     depth = 0

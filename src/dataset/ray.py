@@ -59,7 +59,7 @@ def to_ray(dataset: Dataset, *, epoch: int = 0, id_column: str = "sample", **opt
 def tasks_of(
     dataset: Dataset, epoch: int, id_column: str, batch_size: int | None
 ) -> tuple[int, Callable[[Batch], Iterator[Batch]]]:
-    """How many positions the epoch has, and the function that turns a block of them, as `id`, into batches."""
+    """How many positions the epoch has, and the function from a block of them, as `id`, to batches."""
     node, seeds = dataset._node, _seeds(dataset._settings.seed, epoch)
     source, order = node.upstream()[-1], None
     if node.row_by_row and isinstance(source, Indexed):

@@ -73,6 +73,10 @@ def own_cell(value: Any) -> Any:
     return as_cell(value) if namespace(value) in (np, None) else fresh_copy(value)
 
 
+def own_row(row: Row) -> Row:
+    return tuple(map(own_cell, row))
+
+
 def writable(row: Row) -> Row:
     return tuple([x.copy() if type(x) is np.ndarray and not x.flags.writeable else x for x in row])
 

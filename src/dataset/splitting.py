@@ -43,7 +43,7 @@ class Part(RowNode):
 
 
 def split(node: Node, sizes: Sequence[float], randomize: bool, seed: Key, workers: int) -> list[Part]:
-    if step := next((n.label.split()[0] for n in node.upstream() if n.spreads), None):
+    if step := next((n.spreads for n in node.upstream() if n.spreads), None):
         raise ValueError(f"split belongs before {step}, or one sample would land in several parts")
     if any(isinstance(n, Indexed) and n.sampler.draw for n in node.upstream()):
         raise ValueError(

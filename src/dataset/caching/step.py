@@ -124,7 +124,8 @@ def _check(node: Node) -> None:
         node, Map | Project | Filter | SkipErrors | Part | Shuffle | Window | Repeat | Concat | Mix | Cache
     ):
         raise ValueError(
-            f"cache keeps one row on the host for each sample, so it belongs before {node.label}"
+            "cache keeps one row on the host for each sample, so it belongs before "
+            f"{node.spreads or node.label}"
         )
 
 

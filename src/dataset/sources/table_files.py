@@ -85,7 +85,7 @@ def _read_json(path: Path, options: TextOptions, types: Mapping[str, Any]) -> An
 def _read_csv(path: Path, delimiter: str, options: TextOptions, types: Mapping[str, Any]) -> Any:
     pa, csv = arrow(), arrow("csv")
     reading = csv.ReadOptions(block_size=_BLOCK_BYTES, encoding=options.encoding, column_names=options.names)
-    parsing = csv.ParseOptions(delimiter, newlines_in_values=True)
+    parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=True)
     given = dict(types)
     if types or options.is_text:
         header = csv_header(path, options._replace(delimiter=delimiter))
@@ -113,7 +113,9 @@ def csv_header(path: Path, options: TextOptions) -> list[str]:
     """The names as they are written."""
     csv = arrow("csv")
     reading = csv.ReadOptions(block_size=_BLOCK_BYTES, encoding=options.encoding, column_names=options.names)
-    with csv.open_csv(path, reading, csv.ParseOptions(options.delimiter, newlines_in_values=True)) as reader:
+    with csv.open_csv(
+        path, reading, csv.ParseOptions(delimiter=options.delimiter, newlines_in_values=True)
+    ) as reader:
         return list(reader.schema.names)
 
 
@@ -130,7 +132,7 @@ def _explained(error: Exception, form: str, options: TextOptions) -> str:
     if isinstance(error, UnicodeError) or "UTF8" in text or "\0" in text:
         return _ENCODING_HINT.format(options.encoding)
     if "Expected" in text and "columns" in text:
-        return f"{text:.200}. The first line must be the header, and each row as long; is the delimiter {form!r}?"
+        return f"{text:.200}. Is the header the first line, and the delimiter {form!r}?"
     if "JSON parse error" in text:
         return (
             f"{text:.200} (counted from 0). The file must be {options.encoding} with one object on each line"

@@ -153,7 +153,7 @@ class _Samples(Samples):
         is_polygon = not self._pose and len(places) >= 6 and len(places) % 2 == 0
         if self._pose:
             if len(places) != (wanted := 4 + math.prod(self._pose)):
-                return f"a box and keypoints={self._pose} take {wanted} numbers after the class, not {len(places)}"
+                return f"keypoints={self._pose} needs {wanted} numbers after the class, not {len(places)}"
             points = np.reshape(places[4:], self._pose)
             if self._pose[1] == 3 and not np.isin(points[:, 2], (0, 1, 2)).all():
                 return "a visibility must be 0, 1 or 2"

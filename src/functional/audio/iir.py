@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from ..._core import checks
+from ..._core import checks, varying
 from ..._core.arrays import Array, fresh_copy, namespace
 from ..._core.keys import KeyLike
+from ..._core.varying import Varying
+from ..primitives.audio.padded import zero_beyond
 from ..primitives.audio.recurrence import linear_filter
+from ..primitives.audio.samples import less_previous
 from ..stages import Stage, transform
-from .stage import AudioStage, by_rows, floats, keeping_half, require_floats
+from .stage import AudioStage, as_factor, by_rows, floats, keeping_half, map_audio, per_row, require_floats
 
-__all__ = ["biquad", "filtfilt", "lfilter"]
+__all__ = ["biquad", "filtfilt", "lfilter", "preemphasis"]
 
 
 @transform
@@ -90,16 +93,30 @@ def filter_stage(
     filler = (0.0,) * (3 - len(a))  # Kernels are quickest on biquads.
     zeros, poles = ((*(float(value / a[0]) for value in values), *filler) for values in (b, a))
 
-    def run(rows: Array) -> Array:
+    def run(rows: Array, lengths: Array | None) -> Array:
         if rows.shape[-1] == 0:
             return rows
         if not both_ways:
             return linear_filter(rows, zeros, poles, clamp)
         flip = namespace(rows).flip
-        rows = flip(linear_filter(rows, zeros, poles, False), axis=-1)
+        rows = flip(zero_beyond(linear_filter(rows, zeros, poles, False), lengths), axis=-1)
         return fresh_copy(flip(linear_filter(rows, zeros, poles, clamp), axis=-1))
 
-    def apply(waveform: Array, batch_axes: int) -> Array:
-        return keeping_half(by_rows(run, floats(require_floats(waveform), batch_axes)), waveform)
+    def apply(waveform: Array, batch_axes: int, lengths: Array | None) -> Array:
+        x = floats(require_floats(waveform), batch_axes)
+        return keeping_half(by_rows(lambda rows: run(rows, per_row(lengths, x)), x), waveform)
 
     return AudioStage(apply)
+
+
+@transform
+def preemphasis(waveform: Array, coeff: Varying = 0.97, *, key: KeyLike = None) -> Array:
+    """Raise high frequencies, by taking from each sample `coeff` times the one before.
+
+    >>> F.preemphasis([1.0, 1.0, 0.0], 0.75)
+    array([ 1.  ,  0.25, -0.75])
+    """
+    stage = map_audio(
+        lambda x, coeff: less_previous(x, as_factor(coeff, x)), coeff=varying.probability("coeff", coeff)
+    )
+    return stage.timed()(waveform, key=key)

@@ -45,7 +45,8 @@ class Action:
                     self._drawn[name] = _drawing_from(name, value)
                 if live := list(filter(is_live, inside)):
                     self._live[name] = live[0]
-        self.random = bool(self._drawn) or "key" in _parameters(apply) + _parameters(draw)
+        self.parameters = _parameters(apply)
+        self.random = bool(self._drawn) or "key" in self.parameters + _parameters(draw)
         self.draws, self.is_live = draw is not None, bool(self._live)
         self.is_fixed = not (self.random or draw or self._live)
 
@@ -53,8 +54,13 @@ class Action:
         values = self.arguments if self.is_fixed else self.values(subject, key, batch, recorded=recorded)
         return self.apply(subject, values)
 
-    def values(self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True) -> dict[str, Any]:
-        """All that `apply` may name. `batch` is (N,) for a batch and () for a sample."""
+    def values(
+        self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True, **known: Any
+    ) -> dict[str, Any]:
+        """All that `apply` may name. `batch` is (N,) for a batch and () for a sample.
+
+        The draw may also name what is `known` of the input.
+        """
         if self.is_fixed:
             return self.arguments
         drawn = {name: draw(key) for name, draw in self._drawn.items()} if self._drawn else {}
@@ -63,7 +69,7 @@ class Action:
             for name in self._live:
                 values[name] = _for_each_sample(batch, self.arguments[name], values[name])
         if self._draw:
-            own = self._draw(subject, values)
+            own = self._draw(subject, known | values if known else values)
             if type(own) is not dict:
                 raise TypeError(f"the draw of {self.op} must return a dict of values, got {own!r:.80}")
             drawn |= own

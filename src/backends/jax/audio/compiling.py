@@ -30,6 +30,12 @@ for _name, _count in _COMPILED_WHOLE.items():
     register(_name, "jax")(jax.jit(PRIMITIVES[_name].body, static_argnums=range(1, _count + 1)))
 
 
+register("kaldi_bands", "jax")(jax.jit(PRIMITIVES["kaldi_bands"].body, static_argnums=1))
+register("convolved", "jax")(jax.jit(PRIMITIVES["convolved"].body, static_argnums=(2, 3)))
+for _name in ("resample_rows", "stretch_rows"):
+    register(_name, "jax")(jax.jit(PRIMITIVES[_name].body, static_argnums=(3, 4)))
+
+
 @register("segments", "jax")
 def segments(rows: Array, starts: range | Array, length: int) -> Array:
     """Gather whole slices rather than single samples."""

@@ -1,5 +1,15 @@
 """Audio kernels."""
 
-from . import fourier, polyphase, recursions, samples, unmixing
+from . import convolution, fourier, kaldi, pace, padded, polyphase, recursions, samples, unmixing
 
-__all__ = ["fourier", "polyphase", "recursions", "samples", "unmixing"]
+__all__ = [
+    "convolution",
+    "fourier",
+    "kaldi",
+    "pace",
+    "padded",
+    "polyphase",
+    "recursions",
+    "samples",
+    "unmixing",
+]

@@ -26,6 +26,27 @@ def scale_and_clip(samples: Array, scale: float, shift: float, limit: float, out
 
 
 @compiled
+def _draw_indices(high: int, low: int, start: int, count: int, indices: Array) -> None:
+    """Those of `draws.picks`, from a multiple of 4 on."""
+    for i in range((count + 3) // 4):
+        first, second = mix_words(high, low, np.uint32(DRAW), np.uint32(start // 4 + i))
+        indices[4 * i], indices[4 * i + 1] = first >> 20, first >> 4 & 0xFFF
+        indices[4 * i + 2], indices[4 * i + 3] = second >> 20, second >> 4 & 0xFFF
+
+
+@compiled
+def table_noise(keys: Array, table: Array, counts: Array, out: Array) -> None:
+    indices = np.empty(_SAMPLES_IN_A_TILE, np.uint16)
+    for row in range(len(out)):
+        out[row, counts[row] :] = 0
+        for start in range(0, counts[row], _SAMPLES_IN_A_TILE):
+            target = out[row, start : min(start + _SAMPLES_IN_A_TILE, counts[row])]
+            _draw_indices(keys[0, row], keys[1, row], start, len(target), indices)
+            for i in range(len(target)):
+                target[i] = table[indices[i]]
+
+
+@compiled
 def round_with_noise(
     rows: Array, keys: Array, table: Array, spacing: float, steps: float, out: Array
 ) -> None:
@@ -36,10 +57,7 @@ def round_with_noise(
         high, low = keys[0, row], keys[1, row]
         for start in range(0, rows.shape[1], _SAMPLES_IN_A_TILE):
             source, target = rows[row, start : start + _SAMPLES_IN_A_TILE], out[row, start:]
-            for i in range((len(source) + 3) // 4):
-                first, second = mix_words(high, low, np.uint32(DRAW), np.uint32(start // 4 + i))
-                indices[4 * i], indices[4 * i + 1] = first >> 20, first >> 4 & 0xFFF
-                indices[4 * i + 2], indices[4 * i + 3] = second >> 20, second >> 4 & 0xFFF
+            _draw_indices(high, low, start, len(source), indices)
             for i in range(len(source)):
                 noise[i] = lowest + np.float32(indices[i]) * spacing if spacing else table[indices[i]]
             for i in range(len(source)):
