@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 from arrayprep import dataset, ops
+from arrayprep.random import Uniform
 
 PHOTOS = sorted((Path(__file__).parents[1] / "examples" / "photos").glob("*/*.jpg"))
 SIZE = 224
@@ -14,6 +15,19 @@ STD = (58.395, 57.12, 57.375)
 
 def ours():
     return [ops.RandomResizedCrop(SIZE), ops.RandomHorizontalFlip(), ops.Normalize(MEAN, STD), ops.HWC2CHW()]
+
+
+def contrastive():
+    """SimCLR's view of an image."""
+    return [
+        ops.RandomResizedCrop(SIZE),
+        ops.RandomHorizontalFlip(),
+        ops.RandomApply([ops.RandomColorAdjust(0.4, 0.4, 0.4, 0.1)], 0.8),
+        ops.RandomGrayscale(0.2),
+        ops.RandomApply([ops.GaussianBlur(23, Uniform(0.1, 2.0))], 0.5),
+        ops.Normalize(MEAN, STD),
+        ops.HWC2CHW(),
+    ]
 
 
 def our_batches(root, size, workers):

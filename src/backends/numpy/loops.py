@@ -72,6 +72,15 @@ def _round(x0: Any, x1: Any, bits: int) -> tuple[Any, Any]:
 
 
 @compiled
+def mix_keys(high: Array, low: Array, domain: int, index: int) -> tuple[Array, Array]:
+    """The two words of each key at one counter."""
+    first, second = np.empty(len(high), np.uint32), np.empty(len(high), np.uint32)
+    for i in range(len(high)):
+        first[i], second[i] = mix_words(high[i], low[i], np.uint32(domain), np.uint32(index))
+    return first, second
+
+
+@compiled
 def mix_each(words: Array) -> None:
     """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words."""
     for i in range(words.shape[1]):

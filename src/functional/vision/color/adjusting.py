@@ -13,7 +13,8 @@ from ...._core.geometry import image_channels
 from ...._core.keys import Key, KeyLike
 from ...._core.varying import Varying, is_fixed
 from ...primitives.color import BRIGHTNESS, CONTRAST, HUE, SATURATION, adjust_colors, blend, mean_grey
-from ...stages import Image, Replace, Step, transform
+from ...stages import Image, Step, transform
+from ...stages.steps import Adjustment, neutral_unless
 from .channels import reorder_steps
 from .checking import check_channels, check_factor, check_factors, check_grey_or_rgb, check_rgb, check_tones
 from .lowering import as_vector, color_stage, curve_steps, draw_factor
@@ -249,8 +250,7 @@ def _ordered_steps(image: Image, kinds: tuple[int, ...], factors: list[Drawn], o
         return brightness_steps(image, factors[0])
     if kinds == (CONTRAST,):
         return contrast_steps(image, factors[0])
-    columns = draws.stack(factors).reshape(-1, len(kinds))
-    return [Replace(adjust_colors(image.pixels(), kinds, columns, order.reshape(-1, len(kinds))))]
+    return [_adjustment(kinds, draws.stack(factors).reshape(-1, len(kinds)), order.reshape(-1, len(kinds)))]
 
 
 def _single_steps(image: Image, kind: int, factor: Drawn) -> list[Step]:
@@ -258,4 +258,14 @@ def _single_steps(image: Image, kind: int, factor: Drawn) -> list[Step]:
         return []
     check_channels(image, 3)
     factors = as_vector(factor)[:, None]
-    return [Replace(adjust_colors(image.pixels(), (kind,), factors, np.zeros(factors.shape, np.int32)))]
+    return [_adjustment((kind,), factors, np.zeros(factors.shape, np.int32))]
+
+
+def _adjustment(kinds: tuple[int, ...], factors: Array, order: Array) -> Step:
+    def run(pixels: Array, where: Array | None) -> Array:
+        if where is None:
+            return adjust_colors(pixels, kinds, factors, order)
+        own = neutral_unless(where, factors, np.take(_NEUTRAL, kinds))
+        return adjust_colors(pixels, kinds, own, np.broadcast_to(order, own.shape))
+
+    return Adjustment(run)
