@@ -1,6 +1,5 @@
 """Resize an image, or a box in it."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -14,6 +13,7 @@ from ..._core.draws import Drawn
 from ..._core.enums import Inter
 from ..._core.geometry import Antialiased, Filter, Window, image_size
 from ..._core.keys import Key, KeyLike
+from ..primitives.boxes import BoxRules, random_box
 from ..stages import Image, Stage, Step, image_stage, transform
 from ..stages.action import Action
 from ..stages.choice import Choice
@@ -184,29 +184,18 @@ def random_resized_crop(
     checks.positive("scale[1]", scales[1])
     ratios = checks.interval("ratio", ratio, 1 / _MOST_EXTREME, _MOST_EXTREME)
     lower = drawn_box(output, interpolation, antialias)
-    slots = range(1, 1 + checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS))
-    root_scale, root_ratio, inverse_ratio = _box_tables(scales, ratios)
+    attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS)
     odd = int(checks.option("convention", convention, (None, "torchvision")) is None)
+    rules = BoxRules(attempts, odd, *_box_tables(scales, ratios))
 
     def draw(image: Image, key: Key) -> dict[str, Drawn]:
         area = image_size(image.shape)
-        side = np.float32(math.sqrt(area[0] * area[1]))
-
-        def attempt(for_scale: Drawn, for_ratio: Drawn) -> tuple[Drawn, tuple[Drawn, ...]]:
-            width = draws.rounded(
-                draws.pick(for_scale, root_scale) * draws.pick(for_ratio, root_ratio) * side
-            )
-            height = draws.rounded(width * draws.pick(for_ratio, inverse_ratio))
-            return (height > 0) & (height <= area[0]) & (width > 0) & (width <= area[1]), (height, width)
-
-        largest = _largest_box(area, ratios)
-        found, (height, width) = draws.first_accepted(key, slots, attempt, largest)
-        top, left = draw_corner(key, area, (height, width))
-        top = draws.where(found, top, (area[0] - largest[0] + odd) // 2)
-        left = draws.where(found, left, (area[1] - largest[1] + odd) // 2)
+        top, left, height, width = random_box(key.high, key, rules, area, _largest_box(area, ratios))
         return {"top": top, "left": left, "height": height, "width": width}
 
-    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True)(image, key=key)
+    return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(
+        image, key=key
+    )
 
 
 @lru_cache(maxsize=64)
@@ -219,11 +208,12 @@ def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple
 
 def _largest_box(area: tuple[int, int], ratio: tuple[float, float]) -> tuple[int, int]:
     height, width = area
-    if width / height < ratio[0]:
-        return max(int(width / ratio[0] + 0.5), 1), width
-    if width / height > ratio[1]:
-        return height, max(int(height * ratio[1] + 0.5), 1)
-    return area
+    shorter, narrower = (
+        draws.to_int(draws.clip(side + 0.5, 1, 2**30)) for side in (width / ratio[0], height * ratio[1])
+    )
+    return draws.where(width / height < ratio[0], shorter, height), draws.where(
+        width / height > ratio[1], narrower, width
+    )
 
 
 @transform

@@ -49,7 +49,7 @@ def paint(image: Image, shape: Shape, boxes: Array, fill: Array | Noise, inplace
     pixels = image.pixels()
     # On one photo, the wrapper around NumPy's method would be a noticeable part of the cost.
     reshape = np.ndarray.reshape if type(pixels) is np.ndarray else namespace(pixels).reshape
-    inplace = inplace and _is_writable(pixels)
+    inplace = inplace and not image.is_tentative and _is_writable(pixels)
     planes, overwrite = reshape(pixels, (len(boxes), *shape)), inplace or image.owns_pixels()
     if isinstance(fill, Noise):
         keys = fill.key.fold_in(0).to_array().reshape(-1, 2)
