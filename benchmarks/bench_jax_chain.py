@@ -54,7 +54,7 @@ def as_bytes(x):
 
 # Our op, theirs for one image, the size of the input, and the target.
 ROWS = {
-    "chain": (ops.Compose(chain.ours()), their_chain, (375, 500), 5),
+    "chain": (ops.Compose(chain.ours()), their_chain, (375, 500), 9),
     "rotation": (ops.RandomRotation(30, Inter.BILINEAR), their_rotation, (224, 224), None),
     "jitter": (ops.RandomColorAdjust(0.4, 0.4, 0.4, 0.1), their_jitter, (224, 224), None),
 }

@@ -23,6 +23,13 @@ from .traits import is_in_trace
 _MOST_TAPS_UNROLLED = 4
 
 
+@register("take_lines", "jax")
+def take_lines(images: Array, indices: Array, axis: int) -> Array:
+    """Without the tests of each index, which take a quarter of a resize's time."""
+    place = (*[slice(None)] * (axis % images.ndim), indices)
+    return images.at[place].get(mode="promise_in_bounds", wrap_negative_indices=False)
+
+
 @register("sum_taps", "jax")
 def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
     """A real loop. Unrolled, a resize's two passes fuse into scalar code, 4 times slower on a CPU."""

@@ -115,10 +115,16 @@ def weighted_tap(images: Array, indices: Array, weights: Array, axis: int) -> Ar
     return pixels * weights
 
 
+@primitive
+def take_lines(images: Array, indices: Array, axis: int) -> Array:
+    """`take`, for indices that are neither negative nor too large."""
+    return take(images, indices, axis)
+
+
 def gather(images: Array, indices: Array, axis: int) -> Array:
     """`take`, where a matrix of indices holds one row for each entry of the first axis."""
     if indices.ndim == 1:
-        return take(images, indices, axis)
+        return take_lines(images, indices, axis)
     xp = namespace(images)
     before, length, after = images.shape[:axis], images.shape[axis], images.shape[axis:][1:]
     lines = math.prod(before)
