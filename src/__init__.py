@@ -45,7 +45,7 @@ else:
             return getattr(_import_module(".saving", __name__), name)
         if name == "preview":
             return _import_module(".previewing", __name__).preview
-        if name in __all__:
+        if name in __all__ or name == "nn":  # That one imports torch, so `import *` leaves it out.
             return _import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

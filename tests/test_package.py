@@ -25,6 +25,7 @@ MAY_IMPORT = {
     "backends": {"_core", "functional"},
     "extend": {"_core", "functional"},
     "ops": {"_core", "functional"},
+    "nn": {"_core", "ops"},
     "dataset": {"_core", "functional", "ops"},
     "saving": {"_core", "functional", "ops", "random"},
     "previewing": {"_core", "functional", "ops"},

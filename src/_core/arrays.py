@@ -14,6 +14,8 @@ Namespace: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 
 _DLPACK_CPU = 1
+NARROWED = {"float64": "float32", "complex128": "complex64"}
+_has_float64: dict[tuple[Namespace, str], bool] = {}
 _ANY_DEVICE = nullcontext()
 _namespaces: dict[type, Namespace | None] = {np.ndarray: np}
 
@@ -52,6 +54,18 @@ def device_of(x: Array) -> Any:
     return x.device
 
 
+@trait
+def has_float64(x: Array) -> bool:
+    """False if the device of `x` refuses it, as Apple's GPUs do."""
+    xp, device = namespace(x), device_of(x)
+    if (place := (xp, str(device))) not in _has_float64:
+        try:
+            _has_float64[place] = xp.empty((0,), dtype=xp.float64, device=device) is not None
+        except (TypeError, ValueError, RuntimeError):
+            _has_float64[place] = False
+    return _has_float64[place]
+
+
 def on_device_of(value: Any) -> AbstractContextManager[Any]:
     """The context in which to work on an input, or a list of them. CuPy computes on the current device."""
     first = value[0] if type(value) in (list, tuple) and value else value
@@ -60,7 +74,11 @@ def on_device_of(value: Any) -> AbstractContextManager[Any]:
 
 def beside(values: Any, x: Array, dtype: Any = None) -> Array:
     """Host `values` as an array of the library, and on the device, of `x`."""
-    return namespace(x).asarray(values, dtype=dtype, device=device_of(x))
+    xp = namespace(x)
+    if dtype is None and xp is not np and not has_float64(x) and namespace(values) in (np, None):
+        narrowed = NARROWED.get(np.asarray(values).dtype.name)
+        dtype = narrowed and getattr(xp, narrowed)
+    return xp.asarray(values, dtype=dtype, device=device_of(x))
 
 
 def upload(values: Array, x: Array, what: str = "the input") -> Array:

@@ -90,7 +90,9 @@ def as_code(value: Any) -> str:
 
 def member(name: str, value: Any, kind: type[E]) -> E:
     if not isinstance(value, kind):
-        raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}")
+        word = str(getattr(value, "name", value)).upper().replace("-", "_")  # As another library has it.
+        hint = f"; write {spelled(kind[word])}" if word in kind.__members__ else ""
+        raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}{hint}")
     return value
 
 

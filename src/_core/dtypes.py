@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, beside, device_of, namespace
+from .arrays import NARROWED, Array, beside, device_of, has_float64, namespace
 from .dispatch import trait
 
 DTypeLike: TypeAlias = Any
@@ -66,6 +66,8 @@ def parse_dtype(argument: str, value: DTypeLike, allowed: frozenset[str] = NUMBE
 def native_dtype(x: Array, name: str) -> Any:
     """The dtype that the library of `x` uses for `name`. It may be narrower, as on 32-bit JAX."""
     xp = namespace(x)
+    if name in NARROWED and xp is not np and not has_float64(x):
+        name = NARROWED[name]
     if not hasattr(xp, name):
         if xp is np and name in np.sctypeDict:  # ml_dtypes has added it, as it does bfloat16.
             return np.dtype(name)

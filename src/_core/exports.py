@@ -1,7 +1,11 @@
 """A name is listed in the `__all__` of the file that defines it. Packages gather those lists."""
 
 import sys
+from functools import partial
 from types import FunctionType, ModuleType
+from typing import NoReturn
+
+from .spelling import missing_op
 
 _HOMES = ("arrayprep.functional", "arrayprep.ops")
 # Files inside both homes that stored pickles name, and that no longer exist. The home holds what they did.
@@ -24,10 +28,17 @@ def export_imports(package: str, *subpackages: str) -> None:
         name for name, value in names.items() if not (name.startswith("_") or isinstance(value, ModuleType))
     ]
     names["__all__"] = sorted([*imported, *subpackages])
+    names["__getattr__"] = partial(_refuse, package)
     if package in _HOMES:
         values = map(names.__getitem__, imported)
         pickle_as(package, *(value for value in values if value.__module__.startswith(f"{package}.")))
         sys.modules.update({f"{package}.{old}": sys.modules[package] for old in _MOVED})
+
+
+def _refuse(package: str, name: str) -> NoReturn:
+    if name.startswith("_"):
+        raise AttributeError(f"module {package!r} has no attribute {name!r}", name=name)
+    raise missing_op(package, name, sys.modules[package].__all__)
 
 
 def pickle_as(package: str, *values: object) -> None:

@@ -10,7 +10,7 @@ _waiting: dict[str, list[Callable[[ModuleType], object]]] = {}
 
 
 def when_imported(name: str, action: Callable[[ModuleType], object]) -> None:
-    """Call `action` with the top-level module `name`: now if it is there, or else as its import ends."""
+    """Call `action` with the module `name`: now if it is there, or else as its import ends."""
     if sys.modules.get(name) is not None:
         action(sys.modules[name])
         return

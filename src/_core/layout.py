@@ -36,7 +36,10 @@ def doubt_channels_first(shape: Shape) -> None:
 def _seems_first(shape: Shape) -> bool:
     if len(shape) < 3 or shape[-1] < _SHORTEST_USUAL_SIDE or not _is_plain(shape):
         return False
-    return shape[-3] in _USUAL_CHANNELS and shape[-2] >= _SHORTEST_USUAL_SIDE
+    first, (short, long) = shape[-3], sorted(shape[-2:])
+    # Many planes, such as a score for each class: the other two axes have the proportions of a picture.
+    are_planes = first != short == long or (2 * first <= short and long <= 2 * short)
+    return short >= _SHORTEST_USUAL_SIDE and (first in _USUAL_CHANNELS or are_planes)
 
 
 def _seems_last(shape: Shape) -> bool:

@@ -17,6 +17,7 @@ from .stages.base import Values, wrap
 from .stages.callables import as_input, as_stage
 from .stages.chain import Chain, Link
 from .stages.choice import Choice
+from .stages.peers import TorchvisionMember
 from .stages.targets import KINDS, Kinds, declare, merge_kinds
 from .stages.views import Views
 
@@ -53,7 +54,8 @@ def compose(
     nested `Compose`s, the i-th gets `fold_in(key, i)`: adding a deterministic step changes no draw.
 
     Args:
-        transforms: Ops or plain functions. A function with a required keyword-only `key` is given one.
+        transforms: Ops or plain functions. A function gets a key only if it has a keyword-only `key`
+            without a default.
         targets: For names of your own, their kind: "image", "mask", "masks", "boxes", "keypoints" or
             "rotated_boxes". For any name, a kind with rules from `arrayprep.targets`.
             Only the class takes named targets.
@@ -263,6 +265,11 @@ def members_of(
 ) -> list[Link]:
     stages, container = checks.sequence(argument, transforms, as_stage), container or OP_NAME.get()
     names = [getattr(t, "__name__", type(t).__name__) for t in transforms]
+    moved = next((i for i, name in enumerate(names) if name in ("ToTensor", "HWC2CHW")), len(names))
+    stages = tuple(
+        stage.with_channels_first() if i > moved and isinstance(stage, TorchvisionMember) else stage
+        for i, stage in enumerate(stages)
+    )
     return [Link(stage, f"{container} step {i} ({names[i]})", i) for i, stage in enumerate(stages)]
 
 

@@ -4,22 +4,24 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import Field, dataclass, field, fields
-from functools import cached_property, partial
+from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 import numpy as np
 
 from .._core import checks
-from .._core.arrays import is_in_trace, on_device_of
+from .._core.arrays import is_in_trace
+from .._core.compilers import uncompiled
 from .._core.keys import MEMBER_SEEDS, Key, KeyLike, as_key
 from .._core.late_imports import when_imported
 from .._core.notes import Draw, listening
+from .._core.spelling import check_keywords
 from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from .._core.varying import leaves
 from ..functional.stages import Sample, Stage, stage_of
-from ..functional.stages.base import Values, run_batch
-from ..functional.stages.borrowing import run_borrowing
+from ..functional.stages.base import Values
 from ..functional.stages.callables import Op, batch_owner
+from ..functional.stages.calling import run_batch, run_sample
 from ..functional.stages.functions import definition_of
 from ..functional.stages.targets import Targets
 from .pytrees import register_pytree
@@ -47,7 +49,17 @@ class _Dataclass(Op):
             if function.__module__.startswith("arrayprep.functional"):
                 cls.__doc__ = f"{cls.__doc__}\n\nThe class form of `functional.{function.__name__}`."
         dataclass(cls, frozen=True, eq=False, repr=False, init="__init__" not in vars(cls))
+        cls.__init__ = _naming_our_keywords(cls.__init__)  # type: ignore[method-assign]
         when_imported("jax", partial(register_pytree, cls))
+
+
+def _naming_our_keywords(initialise: Callable[..., None]) -> Callable[..., None]:
+    @wraps(initialise)
+    def checked(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        check_keywords(type(self).__name__, kwargs, self.__dataclass_fields__)
+        initialise(self, *args, **kwargs)
+
+    return checked
 
 
 class Transform(_Dataclass):
@@ -71,6 +83,7 @@ class Transform(_Dataclass):
         seed_key = self._seed_key()
         vars(self)["_stream"] = seed_key and Stream(seed_key)
 
+    @uncompiled
     def __call__(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform one sample. All its leading axes, and all inputs, share one draw.
 
@@ -82,19 +95,16 @@ class Transform(_Dataclass):
         stage = self._stage
         if len(inputs) == 1 and type(inputs[0]) is np.ndarray and not targets:  # Nothing to check.
             return stage.run(Sample(inputs), self._key(key, ()) if stage.random else None).unwrapped()
-        sample, own_key = self._start(inputs, targets, key)
-        with on_device_of(targets.get("image", sample.values[0])):
-            return run_borrowing(stage, sample, own_key).unwrapped()
+        return run_sample(stage, *self._start(inputs, targets, key)).unwrapped()
 
+    @uncompiled
     def batch(self, /, *inputs: Any, key: KeyLike = None, **targets: Any) -> Any:
         """Transform the samples of a list, or along an array's first axis, with one draw each.
 
         `op.batch(xs, key=k)[i]` equals `op(xs[i], key=fold_in(k, i))`. The results are stacked if they
         agree in shape and dtype, and are a list otherwise.
         """
-        batch, own_key = self._start(inputs, targets, key)
-        with on_device_of(targets.get("image", batch.values[0])):
-            return run_batch(self._stage, batch, own_key).unwrapped()
+        return run_batch(self._stage, *self._start(inputs, targets, key)).unwrapped()
 
     def draws(self, /, *inputs: Any, key: KeyLike, **targets: Any) -> list[Draw]:
         """What `key` draws for one sample: for each random step that runs, its class name and parameters.

@@ -9,9 +9,11 @@ from PIL import Image
 
 from .. import ops
 from .._core import checks
+from .._core.arrays import as_array, to_host
 from .._core.keys import KeyLike, as_key
 from .._core.limits import check_output
 from ..functional import read_file
+from ..functional.stages.pil import is_pil
 from ..functional.stages.targets import KINDS, Targets
 from .drawing import CAPTION, GAP, sheet_of, tile_of
 from .tones import Tones
@@ -52,20 +54,22 @@ def preview(
     check_output((count + 1, side + CAPTION + GAP, side + GAP), 3)
     white = None if max_value is None else checks.positive("max_value", max_value)
     op = pipeline if isinstance(pipeline, ops.Transform) else ops.Compose(_as_list(pipeline))
-    steps = list(_steps_of(op))
+    steps, planar = list(_steps_of(op)), isinstance(op, ops.Compose) and op.channels_first
 
     given = shown = read_file(image) if isinstance(image, str | os.PathLike) else image
     if isinstance(given, bytes) or (np.ndim(given) == 1 and getattr(given, "dtype", None) == np.uint8):
         decoder = next((step for step in steps if isinstance(step, ops.Decode)), None)
         shown = (decoder or ops.Decode())(given)
         if decoder is None and not any(isinstance(step, ops.RandomCropDecodeResize) for step in steps):
-            given = shown
+            given = np.moveaxis(shown, -1, 0) if planar else shown
 
     if isinstance(given, np.ndarray):
         given = np.broadcast_to(given, given.shape)  # Read-only, so that `inplace=True` spoils no later draw.
 
+    if planar and shown is given and np.ndim(shown) == 3 and not is_pil(shown):
+        shown = np.moveaxis(to_host(as_array(shown)), 0, -1)
     tiles = [tile_of("input", Tones(shown, [], white).to_bytes(shown), targets, side)]
-    tones = Tones(shown, steps, white)
+    tones = Tones(shown, steps, white, channels_first=planar)
     for i in range(count):
         own_key = as_key(key).fold_in(i).to_array()
         result = op(image=given, key=own_key, **targets) if targets else {"image": op(given, key=own_key)}

@@ -17,12 +17,16 @@ _SCALING = (ops.Normalize, ops.NormalizePad, ops.Rescale, ops.ConvertImageDtype,
 class Tones:
     """Finds black and white in the results of `steps`, by sending both through the steps that rescale."""
 
-    def __init__(self, source: Any, steps: list[Any], white: float | None) -> None:
+    def __init__(
+        self, source: Any, steps: list[Any], white: float | None, *, channels_first: bool = False
+    ) -> None:
         pixels = _with_channels(_pixels_of(source))
         self._dtype = pixels.dtype
         self._white = white or _default_white(pixels)
         self._steps = [step for step in steps if isinstance(step, _TRANSPOSING + _SCALING)]
-        self._channels_first = any(isinstance(step, _TRANSPOSING) for step in steps)
+        self._channels_first = channels_first or any(isinstance(step, _TRANSPOSING) for step in steps)
+        if channels_first:
+            self._steps = [ops.HWC2CHW(), *(ops.Compose([step], channels_first=True) for step in self._steps)]
         self._padded = any(isinstance(step, ops.NormalizePad) for step in steps)
 
     def to_bytes(self, result: Any) -> NDArray[np.uint8]:

@@ -37,6 +37,12 @@ def device_of(x: Array) -> None:
     """None: an array that is not tied to a device follows the one it is combined with."""
 
 
+@register("has_float64", "jax")
+def has_float64(x: Array) -> bool:
+    """JAX narrows it by itself where it must."""
+    return True
+
+
 @register("to_host", "jax")
 def to_host(x: Array) -> Array:
     """DLPack takes neither an array that spans devices nor bfloat16."""

@@ -3,17 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..._core.arrays import Array, as_array, beside, device_of, namespace, on_device_of, upload
+from ..._core.arrays import Array, as_array, beside, device_of, namespace, upload
 from ..._core.errors import locate
 from ..._core.keys import Key, KeyLike, as_key
 from ..primitives.audio.padded import along_first, zero_beyond
-from ..primitives.control import by_shard
 from .action import Action, Drawing, aligned_values
-from .borrowing import run_borrowing
+from .calling import run_sample
 from .clips import Timing, cut_to, only_result, padded_to, readable_lengths
 from .sample import Sample, Values as Values, collate_samples
 from .targets import KINDS, Kinds, check_unmoved
@@ -52,13 +52,16 @@ class Stage(ABC):
         """The same work for images that come and go as (..., C, H, W). See `Turned` for an easy way."""
         return self
 
+    @cached_property
+    def for_channels_first(self) -> "Stage":
+        return self.with_channels_first()
+
     def __call__(self, *inputs: Any, key: KeyLike = None) -> Any:
         """Run on one sample for a public function."""
         if inputs and inputs[0] is NO_INPUT:
             return self
         own_key = required_key(key) if self.random else None
-        with on_device_of(inputs):
-            return run_borrowing(self, Sample(inputs), own_key).unwrapped()
+        return run_sample(self, Sample(inputs), own_key).unwrapped()
 
 
 def required_key(key: KeyLike) -> Key:
@@ -67,24 +70,6 @@ def required_key(key: KeyLike) -> Key:
             "a random function has no state, so it needs a key, such as key=0; or use its class in ops"
         )
     return as_key(key)
-
-
-def run_batch(stage: Stage, given: Sample, key: Key | None) -> Sample:
-    """Run on a batch as a user gives it, with one key for the whole."""
-    return run_borrowing(stage, given, key, _run_batch)
-
-
-def _run_batch(stage: Stage, given: Sample, key: Key | None) -> Sample:
-    batch = given.as_batch()
-
-    def run(columns: Any, keys: Key | None) -> Any:
-        result = stage.run(batch.with_targets(columns) if batch.names else Sample(columns, 1), keys)
-        return result.targets or result.values
-
-    main = batch.targets.get("image", batch.values[0])
-    columns: Any = batch.targets or batch.values
-    results = by_shard(main, run, columns, key and key.per_sample(batch.size))
-    return batch.with_targets(results) if batch.names else Sample(results, 1)
 
 
 def one_by_one(stage: Stage, batch: Sample, keys: Any) -> Sample:

@@ -43,10 +43,7 @@ def run_borrowing(
     stage: "Stage", sample: Sample, key: Any, run: Callable[["Stage", Sample, Any], Sample] = _run
 ) -> Sample:
     """`run` the stage. Each entry comes back in the library in which it came."""
-    main = sample.values[0]
-    if sample.names:
-        targets = sample.targets
-        main = targets.get("image", targets.get("audio", main))
+    main = sample.main
     if type(main) in (list, tuple) and main:
         main = main[0]
     if type(main) is np.ndarray or not stage.borrows or (loan := open_loan(main)) is None:

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..._core.arrays import Array, as_array, is_traced, upload
+from ..._core.dispatch import library_of
 from ..._core.keys import Key
 from ..primitives.control import map_samples
-from .base import ArrayStage, Stage, Values, one_by_one, run_batch
+from .base import ArrayStage, Stage, Values, one_by_one
+from .calling import run_batch
 from .columns import is_numeric
+from .peers import peer_stage
 from .sample import Sample
 
 _NUMBERS_AND_LISTS = (list, int, float)
@@ -32,7 +35,7 @@ def as_stage(name: str, transform: Any) -> Stage:
         return transform._stage
     if (op := batch_owner(transform)) is not None:
         return _AsBatch(op._stage)
-    return _Call(transform)
+    return peer_stage(transform) or _Call(transform)
 
 
 def not_random(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -105,7 +108,8 @@ class _Call(ArrayStage):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        parameters = _parameters(function)
+        is_module = library_of(function) == "torch"  # Its own call takes any arguments.
+        parameters = _parameters(getattr(function, "forward", function) if is_module else function)
         self.random = any(
             p.name == "key" and p.kind is p.KEYWORD_ONLY and p.default is p.empty for p in parameters
         )

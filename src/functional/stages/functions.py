@@ -10,9 +10,11 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from ..._core.arrays import namespace, to_host
+from ..._core.compilers import uncompiled
 from ..._core.distributions import Distribution
 from ..._core.draws import is_number
 from ..._core.errors import locate
+from ..._core.spelling import check_keywords
 from ..._core.varying import CONSTANTS, is_live, leaves, map_leaves
 from .action import OP_NAME, Action
 from .base import NO_INPUT, Stage, one_by_one, required_key
@@ -34,9 +36,14 @@ def transform(function: Callable[P, R]) -> Callable[P, R]:
     """
     definition = Definition(function)
 
+    @uncompiled
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        result: R = definition.call(definition.name, args, kwargs)
+        try:
+            result: R = definition.call(definition.name, args, kwargs)
+        except TypeError:
+            check_keywords(definition.name, kwargs, definition.signature.parameters)
+            raise
         return result
 
     vars(run)["_definition"] = definition

@@ -1,6 +1,7 @@
 """Apply the geometry of an image's steps to its other targets."""
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .base import joining
 from .pil import is_pil
 from .plan import Plan
 from .sample import Sample
-from .targets import Targets, flags_of
+from .targets import Targets, flags_of, would_move
 
 
 class MovingTargets:
@@ -30,6 +31,7 @@ class MovingTargets:
             return
         self._started, sample = True, self._sample
         for name in self._targets.keys() - {*sample.kinds, *sample.flag_names(), "labels", "valid"}:
+            _doubt_nested(name, self._targets[name])
             if self._looks_like_an_image(name, size):
                 raise TypeError(
                     f"{name!r} has the size of the image, but is not a target and would not move with it. "
@@ -112,6 +114,16 @@ def moved_by(
     moving.start(size)
     moving.follow(geometry)
     return moving.result()
+
+
+def _doubt_nested(name: str, value: Any) -> None:
+    first = value[0] if isinstance(value, list | tuple) and value else value
+    if isinstance(first, Mapping) and (inside := [own for own in first if would_move(own)]):
+        warnings.warn(
+            f"{name}[{inside[0]!r}] does not move with the image, since a dict only rides along. Pass its "
+            f"entries by name: op(image=image, **{name})",
+            stacklevel=1,
+        )
 
 
 def _covers(value: Any, size: tuple[int, int], batch_axes: int) -> bool:

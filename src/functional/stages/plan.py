@@ -119,6 +119,9 @@ class Plan:
         self.add(TRANSPOSE)
         return pixels, True
 
+    def values_at_hand(self) -> Array | None:
+        return self._source if type(self._source) is np.ndarray and not self._finish.scaling else None
+
     def owns_pixels(self) -> bool:
         return self._is_own
 

@@ -33,6 +33,9 @@ class Image(Protocol):
     def pixels(self) -> Array:
         """Run the steps so far, and give the result as (*batch, ..., H, W, C). It must not be written to."""
 
+    def values_at_hand(self) -> Array | None:
+        """Its input, if that is on the host and no step so far has changed the range of the values."""
+
     def owns_pixels(self) -> bool:
         """Whether what `pixels` has just given is a new array, which a step that replaces it may reuse."""
 

@@ -272,6 +272,11 @@ def flags_of(name: str) -> str:
     return "valid" if name == "boxes" else f"{name}_valid"
 
 
+def would_move(name: Any) -> bool:
+    """Whether it is our name, or another library's, for something that follows the image."""
+    return _MEANT.get(name, name) in ("mask", "masks", "boxes", "keypoints")
+
+
 def check_names(names: Iterable[str], kinds: Kinds = KINDS) -> None:
     for name in names:
         if name in _MEANT and name not in kinds:

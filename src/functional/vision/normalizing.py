@@ -1,5 +1,6 @@
 """Bring an image's values and axes into the form that a network takes."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -21,6 +22,16 @@ from ..standardizing import check_axis, normalizing_along
 __all__ = ["hwc2chw", "normalize", "rescale", "to_tensor"]
 
 Spare: TypeAlias = Callable[[Array, bool], Array]
+
+_GLIMPSES = 61
+_STATISTICS_OF_FLOATS = (
+    "this mean and std are below 1, but the image is uint8, from 0 to 255. They are in the image's own units: "
+    "multiply both by 255, or put ToTensor first and pass is_hwc=False"
+)
+_FLOATS_ALREADY = (
+    "ToTensor divides by 255 whatever the dtype, but these floats already lie from 0 to 1. Use HWC2CHW, "
+    "which only moves the channels"
+)
 
 
 @transform
@@ -96,13 +107,14 @@ def to_tensor(image: Array, output_type: DTypeLike = "float32") -> Array:
         GreyAsChannel(),
         Finish(Scaling((0.0,), (1 / 255,), (0.0,)), dtype, channels_first=True),
     ]
-    return image_stage(lambda image: steps)(image)
+    return image_stage(lambda image: steps, check=_doubt_unit_floats)(image)
 
 
 def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Spare | None = None) -> Stage:
     """`spare` adds a channel to the pixels, which comes out as zeros."""
     means, spreads = map(tuple, _check_statistics(mean, std))
     count = max(len(means), len(spreads))
+    for_unit_floats = is_fixed(means, spreads) and min(means) >= 0 and max(means + spreads) < 1
     checks.flag("is_hwc", is_hwc)
 
     def scaling_of(channels: int, mean: tuple[Drawn, ...], std: tuple[Drawn, ...]) -> Scaling:
@@ -113,6 +125,8 @@ def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Sp
     scaling = cache(scaling_of) if fixed else scaling_of
 
     def lower(image: Image, mean: tuple[Drawn, ...], std: tuple[Drawn, ...]) -> Iterator[Step]:
+        if for_unit_floats and image.dtype == "uint8":
+            warnings.warn(_STATISTICS_OF_FLOATS, stacklevel=1)
         planar = not is_hwc and len(image.shape) > 2
         channels = image.shape[-3] if planar else image_channels(image.shape)
         if count not in (1, channels):
@@ -128,6 +142,15 @@ def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Sp
         yield from [finish] if fixed else _varying_steps(image, finish)
 
     return image_stage(lower, planar=not is_hwc, mean=means, std=spreads)
+
+
+def _doubt_unit_floats(image: Image) -> None:
+    """A few values clear nearly every image that runs up to 255."""
+    values = image.values_at_hand() if image.dtype in FLOATS else None
+    if values is not None and values.size:
+        few = values.flat[:: values.size // _GLIMPSES + 1]
+        if 0 < few.max() <= 1 and values.max() <= 1:
+            warnings.warn(_FLOATS_ALREADY, stacklevel=1)
 
 
 def _check_statistics(mean: Varying, std: Varying) -> tuple[Varying, Varying]:
