@@ -78,6 +78,7 @@ record: .venv-peers/.peers
 
 .venv-peers/.peers: pyproject.toml benchmarks/requirements.txt | .venv-peers/pyvenv.cfg
 	$(PEERS)/python -m pip install --quiet -e '.[all]' -r benchmarks/requirements.txt
+	$(PEERS)/python -m pip install --quiet --no-deps audiomentations==0.43.1
 	@touch $@
 
 .venv-gpu/.gpu: pyproject.toml benchmarks/requirements.txt | .venv-gpu/pyvenv.cfg

@@ -1,8 +1,10 @@
 """Plots of each audio op's input and result."""
 
+import io
 from functools import partial
 
 import numpy as np
+import soundfile
 from gallery import build, each, page
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -29,6 +31,12 @@ def song(seconds=1.0):
 
 def noise(length):
     return np.random.default_rng(0).normal(size=length).astype(np.float32)
+
+
+def wav(sound):
+    file = io.BytesIO()
+    soundfile.write(file, sound, RATE, format="WAV")
+    return file.getvalue()
 
 
 SONG = song()
@@ -126,6 +134,7 @@ SECTIONS = {
         "RiaaBiquad(44100)",
         "Biquad(0.1, 0.0, -0.1, 1.0, -1.6, 0.9)",
         "LFilter([1.0, 0.0], [1.0, -0.97])",
+        "Preemphasis()",
         "Filtfilt([1.0, -0.8], [0.2, 0.0])",
     ),
     "Waveforms": {
@@ -134,10 +143,23 @@ SECTIONS = {
         "Dither()": partial(overlaid, TONE / 10000),
         "MuLawEncoding(16)": compare(TONE, line, line),
         "MuLawDecoding(16)": compare(F.mu_law_encoding(TONE, 16), line, line),
+        **each(
+            partial(overlaid, TONE),
+            "AddNoise(15.0)",
+            "RandomPolarity(1.0)",
+            "PeakNormalize()",
+            "RmsNormalize()",
+        ),
+        **each(partial(overlaid, TONE), "TimeShift(40)", "FitLength(400, pad='repeat')", "Speed(1.5)"),
+        "Convolve(np.eye(1, 30, 29) / 2)": partial(overlaid, TONE),
+        "ToMono()": compare(np.stack([TONE, TONE**2]), line, line),
+        "DecodeAudio(8000)": compare(wav(TONE), lambda axes, file: line(axes, F.read_audio(file)[0]), line),
         "Vad(16000)": compare(np.concatenate([noise(RATE) / 1000, SONG]), line, line),
     },
     "Time, pitch and sweeps, as spectrograms": {
-        **each(compare(SONG, spectrum, spectrum), "Resample(16000, 6000)", "PitchShift(16000, 7)"),
+        **each(
+            compare(SONG, spectrum, spectrum), "Resample(16000, 6000)", "PitchShift(16000, 7)", "Tempo(1.5)"
+        ),
         **each(
             compare(PAIRS, pair_levels, pair_levels),
             "TimeStretch(fixed_rate=2.0)",
@@ -153,6 +175,11 @@ SECTIONS = {
         **each(compare(SONG, line, levels), "Spectrogram()", "MelSpectrogram(n_mels=40)"),
         "MFCC(n_mfcc=13, melkwargs={'n_mels': 40})": compare(SONG, line, heat),
         "LFCC(n_filter=40, n_lfcc=13)": compare(SONG, line, heat),
+        **each(
+            compare(SONG, line, heat),
+            "KaldiFbank(num_mel_bins=40, time_last=True)",
+            "KaldiMfcc(time_last=True)",
+        ),
         "SpectralCentroid(16000)": compare(SONG, spectrum, line),
         "DetectPitchFrequency(16000, win_length=5, freq_low=180)": compare(SONG, spectrum, line),
         "MelScale(40)": compare(POWERS, levels, levels),
@@ -170,6 +197,7 @@ SECTIONS = {
             "ComputeDeltas()",
             "FrequencyMasking(True, 15, mask_value=-50.0)",
             "TimeMasking(True, 30, mask_value=-50.0)",
+            "SpecAugment(freq_width=8, fill='mean', time_warp=5)",
             "MaskAlongAxis(10, 8, -50.0, 1)",
             "MaskAlongAxisIID(30, -50.0, 2)",
         ),

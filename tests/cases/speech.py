@@ -63,7 +63,7 @@ FRAMES = {"frame_length": 20.0, "frame_shift": 7.0, "snip_edges": False, "round_
 WINDOW = {"window_type": "blackman", "blackman_coeff": 0.4, "preemphasis_coefficient": 0.5}
 BANDS = {"num_mel_bins": 14, "low_freq": 60.0, "high_freq": -200.0}
 WARP = {"vtln_warp": 1.1, "vtln_low": 200.0, "vtln_high": -1500.0}
-ENERGY = {"use_energy": True, "raw_energy": False, "energy_floor": 3.5, "remove_dc_offset": False}
+ENERGY = {"use_energy": True, "raw_energy": False, "energy_floor": 5.0, "remove_dc_offset": False}
 EVERY_OPTION = {**FRAMES, **WINDOW, **BANDS, **WARP, **ENERGY, "htk_compat": True, "subtract_mean": True}
 
 KALDI = [
@@ -139,7 +139,7 @@ AUGMENTATIONS = [
     like_librosa(ops.ToMono(), lambda peer, x: peer.to_mono(x)),
     Case(
         ops.SpecAugment(
-            freq_masks=1, freq_width=3, time_masks=3, time_width=2, time_share=0.9, fill="mean", time_warp=2
+            freq_masks=1, freq_width=3, time_masks=3, time_width=4, time_share=0.9, fill="mean", time_warp=2
         ),
         POWERS,
         atol=2e-6,

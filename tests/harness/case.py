@@ -58,7 +58,8 @@ class Case:
         options = {"key": key} if "key" in parameters else {}
         arrays = [name for name in parameters if name not in {*arguments, "key"}]
         inputs = self.inputs[:1] if arrays == ["image"] else self.inputs
-        given = [inputs] if function is F.concatenate else inputs
+        takes_tuple = function is F.concatenate or len(inputs) > len(arrays) == 1
+        given = [inputs] if takes_tuple else inputs
         return function(*given, *arguments.pop("slices", ()), **arguments, **options), inputs
 
     def from_mindspore(self):

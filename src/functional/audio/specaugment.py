@@ -63,7 +63,7 @@ def spec_augment(
         drawn = _draw_warp(key, given["time_warp"], sizes["time"]) if warps else {}
         for axis, slots in {"freq": slice(1, 1 + bands), "time": slice(1 + bands, None)}.items():
             widest = smaller(given[f"{axis}_width"], share_of(sizes[axis], given[f"{axis}_share"]))
-            spans = draw_spans(*(word[..., slots] for word in words), widest, sizes[axis])
+            spans = draw_spans(words[0][..., slots], words[1][..., slots], widest, sizes[axis])
             drawn[f"{axis}_starts"], drawn[f"{axis}_widths"] = spans
         return drawn
 

@@ -4,8 +4,12 @@ from ..._core.exports import export_imports
 from .bert import *
 from .cleaning import *
 from .converting import *
+from .corrupting import *
+from .detokenizing import *
 from .ids import *
 from .jieba.tokenizer import *
+from .joining import *
+from .packing import *
 from .sentence_pieces import *
 from .sequences import *
 from .splitting import *

@@ -1,18 +1,18 @@
 """From tokens to ids."""
 
 import itertools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..._core import checks, limits
 from ..._core.arrays import Array
 from ..._core.dtypes import FLOATS, INTEGERS, DTypeLike, parse_dtype
 from ..._core.keys import KeyLike
-from ..stages import Sample, Stage, transform
+from ..stages import ArrayStage, Sample, Stage, transform
 from ..stages.base import Values
-from .strings import OnElements, OnSample, Text, string_vector
+from .joining import Template
+from .pieces import id_of, ids_of
+from .strings import OnElements, Text, string_vector
 from .vocab import Vocab, check_vocab
 
 __all__ = ["lookup", "to_padded_ids"]
@@ -23,7 +23,7 @@ HOST_NUMBERS = frozenset({*INTEGERS, *FLOATS}) - {"bfloat16"}
 class FromIds(Stage):
     """A stage that first finds each token's id. A tokenizer that knows the ids can skip to `finish`."""
 
-    def __init__(self, whole: Stage, find: Callable[[list[str]], Array], finish: Callable[[Array], Values]):
+    def __init__(self, whole: Stage, find: Callable[[list[str]], Array], finish: Callable[..., Values]):
         self._whole, self.find, self.finish = whole, find, finish
 
     def run(self, sample: Sample, key: None) -> Sample:
@@ -48,7 +48,7 @@ def lookup(
     highest = 1 if name == "bool" else INTEGERS[name][1] if name in INTEGERS else 2 << np.finfo(name).nmant
     all_fit, dtype = vocab._highest_id <= highest, np.dtype(name)
 
-    def ids_of(tokens: list[str]) -> Array:
+    def fitting_ids(tokens: list[str]) -> Array:
         ids = find(tokens)
         if not all_fit and ids.max(initial=0) > highest:
             raise ValueError(
@@ -56,8 +56,10 @@ def lookup(
             )
         return ids.astype(dtype, copy=False)
 
-    whole = OnElements(lambda tokens, shape: ids_of(tokens).reshape(shape))
-    return FromIds(whole, ids_of, lambda ids: (ids if len(ids) else ids_of([""]),))(tokens)
+    whole = OnElements(lambda tokens, shape: fitting_ids(tokens).reshape(shape))
+    return FromIds(
+        whole, fitting_ids, lambda *found: tuple(x if len(x) else fitting_ids([""]) for x in found)
+    )(tokens)
 
 
 @transform
@@ -70,48 +72,64 @@ def to_padded_ids(
     end_token: str | None = "[SEP]",
     pad_token: str = "[PAD]",
     unknown_token: str | None = "[UNK]",
+    middle_tokens: Sequence[str] | None = None,
+    truncation: str = "longest_first",
     key: KeyLike = None,
-) -> tuple[Array, Array]:
+) -> tuple[Array, ...]:
     """A vector of tokens as `length` ids and their attention mask, which is 0 for padding. Both are int32.
 
     Tokens that do not fit are cut from the end, but `end_token` stays. `['']`, which tokenizers give for
-    empty text, counts as no tokens.
+    empty text, counts as no tokens. A tuple of two vectors is a pair, and also gives type ids, which are 1
+    for the second.
 
     Args:
         start_token: Comes first, unless it is None.
         end_token: Comes last before the padding, unless it is None.
         unknown_token: Stands for tokens that `vocab` lacks. With None they are an error.
+        middle_tokens: Come between the two of a pair. None means `end_token`.
+        truncation: Which of a pair to cut, as in Hugging Face's tokenizers: "longest_first", "only_first" or
+            "only_second".
 
     >>> vocab = F.Vocab.from_list(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "home"])
     >>> F.to_padded_ids(["home"], vocab, 4)
     (array([2, 4, 3, 0], dtype=int32), array([1, 1, 1, 0], dtype=int32))
     """
     find = _id_finder(vocab, unknown_token)
-    padding = _id_of("pad_token", pad_token, vocab)
-    before = [] if start_token is None else [_id_of("start_token", start_token, vocab)]
-    after = [] if end_token is None else [_id_of("end_token", end_token, vocab)]
-    room = checks.integer("length", length, max(len(before + after), 1)) - len(before + after)
+    start = () if start_token is None else (id_of("start_token", start_token, vocab),)
+    end = () if end_token is None else (id_of("end_token", end_token, vocab),)
+    middle = end if middle_tokens is None else ids_of("middle_tokens", middle_tokens, vocab)
+    template = Template(
+        start, middle, end, id_of("pad_token", pad_token, vocab), length, truncation
+    ).checked()
 
-    def pad(found: Array) -> Values:
-        limits.check_output((2, length), 4)
-        ids, mask = np.full(length, padding, np.int32), np.zeros(length, np.int32)
-        end = len(before) + min(len(found), room)
-        ids[: len(before)], ids[len(before) : end], ids[end : end + len(after)] = before, found[:room], after
-        mask[: end + len(after)] = 1
-        return ids, mask
-
-    def look_up_and_pad(x: Text) -> Values:
-        tokens = string_vector(x)
-        return pad(find([] if tokens == [""] else tokens[:room]))
-
-    result: tuple[Array, Array] = FromIds(OnSample(look_up_and_pad), find, pad)(tokens, key=key)
+    stage = FromIds(_Padding(find, template), find, template.on_host)
+    is_pair = type(tokens) is tuple and len(tokens) == 2 and not isinstance(tokens[0], str)
+    result: tuple[Array, ...] = stage(*(tokens if is_pair else [tokens]), key=key)
     return result
+
+
+class _Padding(ArrayStage):
+    vectorised = False
+
+    def __init__(self, find: Callable[[list[str]], Array], template: Template) -> None:
+        self._find, self._template = find, template
+
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
+        vectors = [[] if tokens == [""] else tokens for tokens in map(string_vector, inputs)]
+        counts = (
+            self._template.kept(*map(len, vectors))
+            if len(vectors) == 2
+            else itertools.repeat(self._template.room(len(vectors)))
+        )
+        return self._template.on_host(
+            *(self._find(x[:count]) for x, count in zip(vectors, counts, strict=False))
+        )
 
 
 def _id_finder(vocab: Vocab, unknown_token: str | None) -> Callable[[list[str]], Array]:
     ids = check_vocab(vocab)._ids
     if unknown_token is not None:
-        unknown = itertools.repeat(_id_of("unknown_token", unknown_token, vocab))
+        unknown = itertools.repeat(id_of("unknown_token", unknown_token, vocab))
         return lambda tokens: np.fromiter(map(ids.get, tokens, unknown), np.int32, len(tokens))
 
     def find_all(tokens: list[str]) -> Array:
@@ -123,9 +141,3 @@ def _id_finder(vocab: Vocab, unknown_token: str | None) -> Callable[[list[str]],
             ) from None
 
     return find_all
-
-
-def _id_of(name: str, token: Any, vocab: Vocab) -> int:
-    if checks.text(name, token) not in vocab:
-        raise ValueError(f"{name} must be a token of the vocabulary, got {token!r}")
-    return vocab._ids[token]

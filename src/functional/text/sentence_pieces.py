@@ -1,6 +1,7 @@
 """Train and apply SentencePiece models (Kudo and Richardson, 2018), through the `sentencepiece` package."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
@@ -16,8 +17,8 @@ from ..._core.lines import read_lines
 from ..stages import Stage, transform
 from .file_cache import read_once
 from .saved import saved_fields
-from .strings import OnSample, Text, code_points, one_string, string_array
-from .vocab import strings_in
+from .strings import OnPair, Text, code_points, one_string, string_array
+from .vocab import Vocab, strings_in
 
 __all__ = ["SentencePieceVocab", "sentence_piece_tokenizer"]
 
@@ -98,6 +99,16 @@ class SentencePieceVocab:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
 
+    def to_vocab(self, before: Sequence[str] = (), after: Sequence[str] = ()) -> Vocab:
+        """The pieces in their order, as a `Vocab`, with other tokens or some of their own before and after.
+
+        That is how pretrained models renumber them: T5 adds its sentinels, and XLM-R moves four to the front.
+        """
+        _check_filled("the model", self)
+        first, last = _token_list("before", before), _token_list("after", after)
+        moved, pieces = {*first, *last}, self._processor.id_to_piece(list(range(len(self))))
+        return Vocab.from_list([*first, *(piece for piece in pieces if piece not in moved), *last])
+
     def __len__(self) -> int:
         return int(self._processor.get_piece_size()) if self._model else 0
 
@@ -113,6 +124,15 @@ class SentencePieceVocab:
     @classmethod
     def _restored(cls, state: dict[str, Any]) -> Self:
         return cls._holding(*saved_fields(cls, state, "model"))
+
+
+def _token_list(name: str, value: Any) -> tuple[str, ...]:
+    tokens = (
+        () if checks.is_sequence(value) and len(value) == 0 else checks.sequence(name, value, checks.text)
+    )
+    if "" in tokens:
+        raise ValueError(f"{name} must not hold an empty token")
+    return tokens
 
 
 def _check_filled(name: str, vocab: SentencePieceVocab) -> None:
@@ -179,19 +199,25 @@ def _train(
 
 @transform
 def sentence_piece_tokenizer(
-    text: Text, mode: SentencePieceVocab | PathLike, out_type: SPieceTokenizerOutType
+    text: Text,
+    mode: SentencePieceVocab | PathLike,
+    out_type: SPieceTokenizerOutType,
+    *,
+    special_tokens: Sequence[str] = (),
 ) -> Array:
     """Split one string with a SentencePiece model, into pieces or their int32 ids. Empty text gives none.
 
     Args:
         mode: The model, or the path of its file.
+        special_tokens: Keep these whole wherever the text holds them, and split what lies between by itself.
+            For ids they must be pieces of the model; otherwise look the strings up in its `to_vocab`.
 
     >>> _ = Path("corpus.txt").write_text("low lower lowest\\nnew newer newest")
     >>> model = F.SentencePieceVocab.from_file(["corpus.txt"], 6, 1.0, ap.SentencePieceModel.WORD, {})
     >>> F.sentence_piece_tokenizer("new low", model, ap.SPieceTokenizerOutType.STRING).tolist()
     ['▁new', '▁low']
     """
-    return _encoding(as_model(mode), out_type)(text)
+    return _encoding(as_model(mode), out_type, _token_list("special_tokens", special_tokens))(text)
 
 
 def as_model(mode: Any) -> SentencePieceVocab:
@@ -200,17 +226,29 @@ def as_model(mode: Any) -> SentencePieceVocab:
     return read_once(SentencePieceVocab.load_model, as_path("mode", mode))
 
 
-def _encoding(model: SentencePieceVocab, out_type: SPieceTokenizerOutType) -> Stage:
+def _encoding(model: SentencePieceVocab, out_type: SPieceTokenizerOutType, special: tuple[str, ...]) -> Stage:
     _check_filled("mode", model)
+    processor = model._processor
+    pattern = re.compile(f"({'|'.join(map(re.escape, sorted(special, key=len, reverse=True)))})")
 
     def encode(x: Text, kind: type) -> Any:
         text = one_string(x)
+        first, *others = pattern.split(text) if special else [text]
         try:
-            return model._processor.encode(text, out_type=kind)
+            tokens = processor.encode(first, out_type=kind)
+            for token, rest in zip(others[::2], others[1::2], strict=True):
+                tokens += [
+                    token if kind is str else processor.piece_to_id(token),
+                    *processor.encode(rest, out_type=kind),
+                ]
+            return tokens
         except (RuntimeError, TypeError):
             code_points(text)  # It names a lone surrogate, which SentencePiece does not.
             raise
 
     if checks.member("out_type", out_type, SPieceTokenizerOutType) is SPieceTokenizerOutType.INT:
-        return OnSample(lambda x: np.array(encode(x, int), np.int32))
-    return OnSample(lambda x: string_array(encode(x, str)))
+        for token in special:
+            if processor.id_to_piece(processor.piece_to_id(token)) != token:
+                raise ValueError(f"special_tokens holds {token!r}, for which the model has no id")
+        return OnPair(lambda x: np.array(encode(x, int), np.int32))
+    return OnPair(lambda x: string_array(encode(x, str)))

@@ -16,7 +16,7 @@ from .strings import STRING, OnSample, Text, flat_items, flat_strings, string_ar
 __all__ = ["add_token", "ngram", "sliding_window", "truncate", "truncate_sequence_pair"]
 
 
-class _OnSequences(PerSample):
+class OnSequences(PerSample):
     """Takes arrays of rank 1 or more. Python strings reach it without passing through a fixed width."""
 
     def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
@@ -57,7 +57,7 @@ def truncate(x: Array, max_seq_len: int, *, key: KeyLike = None) -> Array:
     array([4, 5])
     """
     count = checks.integer("max_seq_len", max_seq_len)
-    return _OnSequences(lambda batch_axes, x: _first(count, x))(x, key=key)
+    return OnSequences(lambda batch_axes, x: _first(count, x))(x, key=key)
 
 
 @transform
@@ -76,7 +76,7 @@ def truncate_sequence_pair(
         of_second = min(lengths[1], max(total // 2, total - lengths[0]))
         return _first(total - of_second, first), _first(of_second, second)
 
-    result: tuple[Array, Array] = _OnSequences(shorten, arity=2)(first, second, key=key)
+    result: tuple[Array, Array] = OnSequences(shorten, arity=2)(first, second, key=key)
     return result
 
 
@@ -112,7 +112,7 @@ def add_token(x: Array, token: str | int, begin: bool = True, *, key: KeyLike = 
         column = filled((*x.shape[:-1], 1), value, x, name, "token")
         return namespace(x).concat([column, x] if first else [x, column], axis=-1)
 
-    return _OnSequences(add_string if isinstance(token, str) else add_id)(x, key=key)
+    return OnSequences(add_string if isinstance(token, str) else add_id)(x, key=key)
 
 
 @transform
@@ -138,7 +138,7 @@ def sliding_window(x: Array, width: int, axis: int = 0, *, key: KeyLike = None) 
         positions = np.arange(count)[:, None] + np.arange(width)
         return namespace(x).reshape(take(x, positions.ravel(), batch_axes), shape)
 
-    return _OnSequences(slide)(x, key=key)
+    return OnSequences(slide)(x, key=key)
 
 
 @transform

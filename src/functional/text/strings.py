@@ -82,13 +82,25 @@ def _lone_surrogate(error: UnicodeEncodeError) -> ValueError:
 class OnSample(ArrayStage):
     """A function of one sample, which it gets as the user gave it."""
 
-    arity, vectorised = 1, False
+    arity: int | None = 1
+    vectorised = False
 
     def __init__(self, function: Callable[[Text], Any]) -> None:
         self._function = function
 
     def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         return wrap(self._function(inputs[0]))
+
+
+class OnPair(OnSample):
+    """A function of one sample, or of each of a pair."""
+
+    arity = None
+
+    def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
+        if len(inputs) > 2:
+            raise TypeError(f"this transform takes 1 input or a pair, got {len(inputs)}")
+        return sum((wrap(self._function(x)) for x in inputs), ())
 
 
 class OnElements(ArrayStage):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._core import checks
 from ..._core.arrays import Array
 from ..stages import Stage
-from .strings import OnSample, Text, code_points, one_string, string_array
+from .strings import OnPair, Text, code_points, one_string, string_array
 
 __all__ = ["char_offsets"]
 
@@ -48,7 +48,7 @@ def tokenizing(
         tokens, starts, ends = locate(text)
         return as_tokens_with_offsets(tokens, *in_bytes(text, starts, ends))
 
-    return OnSample(tokens_and_offsets if checks.flag("with_offsets", with_offsets) else tokens_alone)
+    return OnPair(tokens_and_offsets if checks.flag("with_offsets", with_offsets) else tokens_alone)
 
 
 def as_tokens(tokens: list[str]) -> Array:

@@ -20,8 +20,12 @@ from ...functional.text import (
 )
 from .bert import *
 from .cleaning import *
+from .corrupting import *
+from .detokenizing import *
 from .jieba import *
+from .joining import *
 from .numbers import *
+from .packing import *
 from .sentence_pieces import *
 from .sequences import *
 from .splitting import *

@@ -25,6 +25,8 @@ class ToPaddedIds(Transform, function=ids.to_padded_ids):
     end_token: str | None = field(default="[SEP]", kw_only=True)
     pad_token: str = field(default="[PAD]", kw_only=True)
     unknown_token: str | None = field(default="[UNK]", kw_only=True)
+    middle_tokens: Sequence[str] | None = field(default=None, kw_only=True)
+    truncation: str = field(default="longest_first", kw_only=True)
 
 
 class ToVectors(Transform, function=vectors.to_vectors):
