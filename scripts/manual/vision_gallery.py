@@ -17,6 +17,9 @@ COFFEE, CAT = (
 DULL = (COFFEE * 0.45 + 60).astype(np.uint8)
 TINY = F.resize(COFFEE, (12, 16), antialias=True) / 255
 BOXES = np.float32([[52, 6, 141, 116], [109, 24, 147, 123]])
+MASK = np.uint8(
+    np.hypot(*((np.indices(SIZE).T - (61, 96.5)) / (55, 44.5)).T) < 1
+)  # An oval in the cup's box.
 
 # These would show the same picture, so a table describes their results.
 CONVERSIONS = {
@@ -31,6 +34,7 @@ CONVERSIONS = {
     "ToRgb()": COFFEE[..., 0],
     "HWC2CHW()": COFFEE,
     "ToTensor()": COFFEE,
+    "Patchify(10)": COFFEE,
 }
 INTRODUCTION = """# Gallery of image ops
 
@@ -65,6 +69,31 @@ def mixed(code):
     return show(code, step=step)
 
 
+def grouped(code):
+    op = build(code)
+    cat = {"image": CAT, "boxes": np.zeros((0, 4), np.float32), "masks": np.zeros((0, *SIZE), bool)}
+
+    def step(*, key, **cup):
+        group = [cat, cup, cup, cat][: op.group_size]
+        return op(**{name: [sample[name] for sample in group] for name in cat}, key=key)
+
+    return show(code, step=step, boxes=BOXES[:1], masks=MASK[None] > 0)
+
+
+def cropped_points(**targets):
+    steps = [ops.Crop((0, 0), (150, 130)), ops.DropInvalidKeypoints()]
+    return ops.Compose(steps, targets={"keypoints": ap.targets.Keypoints()})(**targets)
+
+
+def with_tokens_hidden(code):
+    def step(image, *, key):
+        op = build(code)
+        hidden = op(image, key=key)[1].reshape(SIZE[0] // op.patch_size, -1, 1)
+        return np.where(hidden.repeat(op.patch_size, 0).repeat(op.patch_size, 1), np.uint8(128), image)
+
+    return show(code, step=step)
+
+
 SECTIONS = {
     "Crops, resizes and borders": each(
         with_boxes,
@@ -85,6 +114,10 @@ SECTIONS = {
         "PadIfSmaller(200, position='top_left')",
         "ScaleJitter(160, (0.3, 2.0), fill_value=114)",
     ),
+    "Crops that look at their targets": {
+        **each(with_boxes, "RandomIoUCrop()", "RandomBoxSafeCrop()", "RandomZoomOut((1.2, 2), 114)"),
+        **each(partial(show, mask=MASK), "RandomForegroundCrop(60)", "RandomBalancedCrop(60, 0.6)"),
+    },
     "Patches": each(show, "FiveCrop(90)", "SlicePatches(2, 2)", "TenCrop(90)"),
     "Flips and warps": each(
         with_boxes,
@@ -98,6 +131,16 @@ SECTIONS = {
         "RandomRotation(45, Inter.BILINEAR, padding_mode=Border.REFLECT)",
         "RandomAffine(20, scale=(0.6, 1.2), shear=20, resample=Inter.BILINEAR)",
         "RandomPerspective(0.6, prob=1.0)",
+    ),
+    "Quarter turns and dense warps": each(
+        with_boxes,
+        "QuarterTurn()",
+        "Transpose()",
+        "RandomQuarterTurn()",
+        "RandomSymmetry()",
+        "RandomElastic(150, 8, padding_mode=Border.REFLECT)",
+        "RandomGridDistortion(4, (-0.6, 0.6))",
+        "LensDistortion(0.5)",
     ),
     "Colour": each(
         show,
@@ -139,11 +182,14 @@ SECTIONS = {
         "MotionBlur(15, 30)",
         "Sharpen(0.5)",
         "Emboss(1.0)",
+        "Downscale(0.2)",
+        "JpegCompression(8)",
     ),
     "Contrast, on a dull photo": each(
         partial(show, image=DULL),
         "AutoContrast(1.0)",
         "Equalize()",
+        "Clahe(4.0, (3, 4))",
         "RandomAutoContrast(1.0)",
         "RandomEqualize()",
     ),
@@ -152,6 +198,8 @@ SECTIONS = {
         "AutoAugment()",
         "RandAugment(2, 15)",
         "TrivialAugmentWide()",
+        "TimmRandAugment(9, prob=1.0, increasing=True)",
+        "AugMix(8)",
         "UniformAugment([Invert(), Rotate(20), Grayscale(3)])",
         "RandomSelectSubpolicy([[(Invert(), 0.8)], [(Rotate(20), 1.0), (Posterize(2), 0.5)]])",
     ),
@@ -163,8 +211,14 @@ SECTIONS = {
         "CoarseDropout(6, fill_value='random_color')",
         "GridDropout(0.4, (4, 5))",
     ),
+    "Token masks, shown in grey": each(
+        with_tokens_hidden, "TokenMask(10)", "TokenMask(10, 0.4, blocks=True)"
+    ),
     "Mixing, with a photo of a cat": each(
         mixed, "MixUp(8, 2.0)", "MixUpBatch(2.0)", "CutMixBatch(ImageBatchFormat.NHWC)"
+    ),
+    "Groups, with a photo of a cat": each(
+        grouped, "Mosaic((240, 320), fill_value=114)", "MixUpPair()", "CopyPaste(1.0)"
     ),
     "MindSpore's box ops": each(
         with_box_pairs,
@@ -181,6 +235,8 @@ SECTIONS = {
         "HsvToRgb(is_hwc=True)": partial(show, image=F.rgb_to_hsv(COFFEE / 255, is_hwc=True)),
         "LinearTransformation(np.eye(576) - np.eye(576, k=3), np.zeros(576))": partial(show, image=TINY),
         "DropInvalidBoxes(min_size=50)": with_boxes,
+        "DropInvalidKeypoints()": partial(show, step=cropped_points, keypoints=BOXES.reshape(4, 2)),
+        "Tiles(100, 20)": partial(show, step=lambda image: tuple(F.tiles(image, 100, 20))),
         "RandomCropDecodeResize(128)": partial(show, image=F.encode_jpeg(COFFEE, 95)),
         "RandomResize((24, 32))": show,
     },

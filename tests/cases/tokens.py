@@ -64,6 +64,7 @@ CASES = [
         np.array(["the", "lamp"]),
         np.array(["walk", "##s"]),
         gives=ints([2, 4, 11, 3, 6, 8, 3], [1] * 7, [0, 0, 0, 0, 1, 1, 1]),
+        inert=["truncation"],
         host=True,
     ),
     Case(ops.IdsToText(PIECES), np.int32([2, 6, 7, 11, 4, 3, 0]), gives="walking, the", host=True),

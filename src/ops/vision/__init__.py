@@ -11,14 +11,18 @@ from ...functional.stages.callables import not_random as not_random
 from ..casting import ConvertImageDtype as ConvertImageDtype, ToType as ToType
 from ..containers import RandomSelectSubpolicy as RandomSelectSubpolicy, UniformAugment as UniformAugment
 from .affine_maps import *
+from .augmix import *
 from .boxes import *
 from .color import *
 from .converting import *
 from .cropping import *
 from .decoding import *
+from .distortions import *
 from .files import *
 from .fitting import *
 from .flipping import *
+from .groups import *
+from .guided_crops import *
 from .normalizing import *
 from .occlusion import *
 from .padding import *
@@ -28,6 +32,10 @@ from .policies import *
 from .regions import *
 from .resizing import *
 from .rotating import *
+from .symmetries import *
+from .tiling import *
+from .timm_policy import *
+from .tokens import *
 from .with_bbox import *
 
 export_imports(__name__)

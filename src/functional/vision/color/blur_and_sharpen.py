@@ -12,8 +12,9 @@ from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
 from ...._core.varying import Bounded, Varying, is_fixed
 from ...primitives.image_filters import blur, blur_samples, sharpen, trimmed
-from ...stages import Image, Replace, Step, transform
+from ...stages import Image, Step, transform
 from ...stages.action import toss
+from ...stages.steps import Adjustment, neutral_unless
 from .checking import check_factor, check_factors, check_numbers
 from .lowering import as_vector, color_stage, draw_factor
 
@@ -71,7 +72,7 @@ def sharpness_steps(image: Image, factor: Drawn) -> list[Step]:
     doubt_layout(image.shape)
     if type(factor) is float and factor == 1:
         return []
-    return [Replace(sharpen(image.pixels(), as_vector(factor)))]
+    return [Adjustment(lambda pixels, where: sharpen(pixels, neutral_unless(where, as_vector(factor), 1.0)))]
 
 
 @transform
@@ -101,9 +102,13 @@ def gaussian_blur(
         sizes, sigmas = (x if type(x) is tuple else (x,) for x in (kernel_size, sigma))
         across = _gaussian(sizes[0], reaches[0], sigmas[0])
         down = across if len(sizes) == len(sigmas) == 1 else _gaussian(sizes[-1], reaches[-1], sigmas[-1])
-        if fixed:
-            return [Replace(blur(image.pixels(), trimmed(down[0]), trimmed(across[0])))]
-        return [Replace(blur_samples(image.pixels(), down, across))]
+
+        def run(pixels: Array, where: Array | None) -> Array:
+            if fixed and where is None:
+                return blur(pixels, trimmed(down[0]), trimmed(across[0]))
+            return blur_samples(pixels, *(_skipping(where, weights) for weights in (down, across)))
+
+        return [Adjustment(run)]
 
     kernel_size = sizes if checks.is_sequence(kernel_size) else sizes[0]
     sigma = sigmas if checks.is_sequence(sigma) else sigmas[0]
@@ -121,6 +126,11 @@ def check_kernel_size(name: str, value: Any, largest: int = _LARGEST_KERNEL) -> 
 def reach_of(kernel_size: Bounded) -> int:
     """How far from its middle the largest kernel reaches."""
     return int(max(varying.extremes(kernel_size))) // 2
+
+
+def _skipping(where: Array | None, weights: Array) -> Array:
+    taps = weights.shape[1]
+    return neutral_unless(where, weights, np.arange(taps) == taps // 2)
 
 
 def _gaussian(size: Drawn, reach: int, sigma: Drawn) -> Array:
