@@ -82,5 +82,5 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv-gpu/.gpu: pyproject.toml benchmarks/requirements.txt | .venv-gpu/pyvenv.cfg
-	.venv-gpu/bin/python -m pip install --quiet -c benchmarks/requirements.txt -e '.[dev]' 'cupy-cuda13x[ctk]>=14' 'jax[cuda13]' torch torchaudio torchvision
+	.venv-gpu/bin/python -m pip install --quiet -c benchmarks/requirements.txt -e '.[dev]' 'cupy-cuda13x[ctk]>=14' 'jax[cuda13]' kornia torch torchaudio torchvision
 	@touch $@

@@ -1,6 +1,6 @@
-"""Check and time arrayprep on a CUDA GPU, within eight minutes: the tests on CuPy and JAX, then a benchmark.
+"""Check and time arrayprep on a CUDA GPU, within eight minutes: the tests, then two benchmarks.
 
-It needs CuPy, JAX for CUDA, torch, torchvision, torchaudio and the `dev` extra; `make gpu` installs them.
+It needs CuPy, JAX for CUDA, torch, torchvision, torchaudio, Kornia and the `dev` extra, as `make gpu` installs.
 The exit status is 0 if all ran and passed, 1 if not, and 2 without a GPU. A missed target is only reported.
 """
 
@@ -14,12 +14,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-SECONDS = {"tests": 330, "benchmark": 130}
+SECONDS = {"tests": 240, "benchmark": 120, "files": 95}
 NEEDS = {
-    "tests": ["array_api_compat", "array_api_strict", "jax", "pytest", "xdist"],
-    "benchmark": ["array_api_compat", "jax", "numba", "torch", "torchaudio", "torchvision"],
+    "tests": ["array_api_compat", "array_api_strict", "jax", "pytest", "torch", "xdist"],
+    "benchmark": ["array_api_compat", "jax", "kornia", "numba", "torch", "torchaudio", "torchvision"],
+    "files": ["numba", "torch", "torchvision"],
 }
-MOST_WORKERS = 12  # Each holds a context of CuPy's and one of JAX's on the GPU.
+SCRIPTS = {"benchmark": "gpu_speed.py", "files": "gpu_files.py"}
+MOST_WORKERS = 12  # Each holds a context of CuPy's and one each of JAX's and torch's on the GPU.
 # It compiles and runs a kernel, so that missing headers or an old driver give one error and not thousands.
 TRY_THE_GPU = """
 import cupy
@@ -45,10 +47,13 @@ def usable_cores():
 
 
 def command_for(part, rehearse, keywords):
-    if part == "benchmark":
-        return [ROOT / "benchmarks" / "gpu_speed.py", *(["--rehearse"] if rehearse else [])]
+    if part in SCRIPTS:
+        return [ROOT / "benchmarks" / SCRIPTS[part], *(["--rehearse"] if rehearse else [])]
     chosen = "cuda-on-host or on_host" if rehearse else "cupy or on_gpu"
-    files = [ROOT / "tests" / name for name in ("cuda_kernels.py", "test_cuda.py", "test_table.py")]
+    files = [
+        ROOT / "tests" / name
+        for name in ("cuda_kernels.py", "test_cuda.py", "test_streams_on_gpu.py", "test_table.py")
+    ]
     selection = f"({chosen} or jax or jit)" + (f" and ({keywords})" if keywords else "")
     workers = min(usable_cores(), MOST_WORKERS)
     return ["-m", "pytest", *files, "-k", selection, "-n", str(workers), "--dist=worksteal", "--tb=short"]

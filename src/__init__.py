@@ -34,7 +34,7 @@ __all__ += _enums.__all__
 _pickle_as(__name__, *(getattr(_enums, _name) for _name in _enums.__all__))
 
 if _TYPE_CHECKING:
-    from . import backends, compat, dataset, extend, functional, ops, targets
+    from . import backends, compat, dataset, extend, functional, nn, ops, targets
     from .previewing import preview
     from .saving import load, save, saveable
 else:

@@ -314,6 +314,9 @@ class Dataset(Pipeline):
     def to_device(self, library: str, device: Any = None, *, columns: Columns | None = None) -> "Dataset":
         """Move rows to a device ahead of their use. A `map(op.batch)` after it augments there.
 
+        For a CUDA device the copies go through pinned memory, on a stream of their own. A row is safe to use
+        on the stream that is current when it is taken.
+
         Args:
             library: "cupy", "jax" or "torch".
             device: As that library names it, such as 1, "cuda:1" or a JAX sharding; by default its usual one.

@@ -1,9 +1,10 @@
 """Move rows to the device of another array library."""
 
+import weakref
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,9 +12,12 @@ from .._core.arrays import Array, as_array, namespace, to_host
 from .._core.dispatch import library_of
 from .._core.dtypes import INTEGERS, name_of
 from .._core.extras import require
+from .._core.varying import leaves
 from ..functional.stages.pil import is_pil
 from .nodes import Epoch, Node, RowNode
 from .rows import Job, Names, Row, failure
+
+T = TypeVar("T")
 
 _HOST_ONLY_KINDS = "USTOMm"  # Strings, objects and times.
 
@@ -80,16 +84,89 @@ def _cupy(device: Any) -> Callable[[Array], Array]:
 def _to_cupy(device: int, x: Array) -> Array:
     cupy = import_module("cupy")
     cupy.cuda.Device(device).use()  # For this worker, and so for the steps that follow.
-    return cupy.asarray(x)
+    if library_of(x) == "cupy":
+        return cupy.asarray(x)
+    with _cupy_stream(device):
+        moved = cupy.asarray(x, blocking=True)  # CuPy stages it in pinned memory. Only this worker waits.
+    _keep_for(cupy.cuda.get_current_stream(), moved, [_cupy_stream(device)])
+    return moved
+
+
+@cache
+def _cupy_stream(device: int) -> Any:
+    """The stream of the copies to that device, which must be the current one."""
+    return import_module("cupy").cuda.Stream(non_blocking=True)
+
+
+def _cupy_for_consumer(x: Array) -> None:
+    cuda = import_module("cupy").cuda
+    with x.device:
+        stream, workers = cuda.get_current_stream(), cuda.Stream.null
+        if stream.ptr != workers.ptr:
+            stream.wait_event(workers.record())
+            _keep_for(stream, x, [workers, _cupy_stream(x.device.id)])
+
+
+def _keep_for(user: Any, x: Array, owners: list[Any]) -> None:
+    """CuPy hands a dropped array's memory back to the stream that made it, which must then wait for `user`."""
+
+    def order(memory: Any) -> None:  # Held here, so that it is not freed sooner.
+        with memory.device:
+            event = user.record()
+            for owner in owners:
+                owner.wait_event(event)
+
+    weakref.finalize(x if x.base is None else x.base, order, x.data).atexit = False
 
 
 def _torch(device: Any) -> Callable[[Array], Array]:
     torch = import_module("torch")
-    return partial(_to_torch, torch.get_default_device() if device is None else torch.device(device))
+    device = torch.get_default_device() if device is None else torch.device(device)
+    if device.type == "cuda" and device.index is None:  # A worker's current device is not its maker's.
+        device = torch.device("cuda", torch.cuda.current_device())
+    return partial(_to_torch, device)
 
 
 def _to_torch(device: Any, x: Array) -> Array:
-    return import_module("torch").as_tensor(x, device=device)
+    torch = import_module("torch")
+    tensor = torch.from_numpy(x) if isinstance(x, np.ndarray) else x
+    if device.type != "cuda" or not tensor.is_cpu:
+        return tensor.to(device)
+    stream = _torch_stream(device)
+    with torch.cuda.stream(stream):
+        moved = tensor.pin_memory().to(device, non_blocking=True)
+    stream.synchronize()  # Only this worker waits.
+    moved.record_stream(torch.cuda.current_stream(device))
+    return moved
+
+
+@cache
+def _torch_stream(device: Any) -> Any:
+    return import_module("torch").cuda.Stream(device)
+
+
+def _torch_for_consumer(x: Array) -> None:
+    if x.is_cuda:
+        cuda = import_module("torch").cuda
+        stream, workers = cuda.current_stream(x.device), cuda.default_stream(x.device)
+        if stream != workers:
+            stream.wait_stream(workers)
+            x.record_stream(stream)
+
+
+def handing_over(node: Node, present: Callable[[Row], T]) -> Callable[[Row], T]:
+    """`present`, once the caller's stream waits for the workers' steps on a row, and keeps its memory."""
+    if not any(isinstance(earlier, ToDevice) for earlier in node.upstream()):
+        return present
+
+    def hand_over(row: Row) -> T:
+        for value in leaves(row):
+            if namespace(value) and (prepare := _FOR_CONSUMER.get(library_of(value))):
+                prepare(value)
+        return present(row)
+
+    return hand_over
 
 
 _LIBRARIES = {"cupy": _cupy, "jax": _jax, "torch": _torch}
+_FOR_CONSUMER = {"cupy": _cupy_for_consumer, "torch": _torch_for_consumer}

@@ -12,6 +12,7 @@ from .._core.arrays import as_array
 from .._core.keys import Key
 from . import arguments
 from .arguments import Columns
+from .devices import handing_over
 from .dropping import total_skipped
 from .iterators import Epochs, Progress, Rows, trial
 from .nodes import Node
@@ -144,7 +145,7 @@ class Pipeline:
             self._settings.seed,
             self._workers(),
             lambda: self._progress,
-            present,
+            handing_over(self._node, present),
             self._ended,
             limit,
         )

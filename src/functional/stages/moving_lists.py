@@ -30,10 +30,11 @@ class MovingLists(MovingTargets):
         targets = self._targets | {
             n: plan.result() for n, plan in self._targets.items() if isinstance(plan, ListPlan)
         }
+        if not self._started:
+            targets |= {name: self._sample.targets[name] for name in self._sample.names_of("mask", "masks")}
         for name, counts in self._counts.items():
             is_rows = self._kinds[name].plan is None
             if not (is_rows or self._started):
-                targets[name] = self._sample.targets[name]
                 continue
             for own in {name, flags_of(name)} & targets.keys() if self._kinds[name].clip else [name]:
                 targets[own] = _split(targets[own][:, 0, ...] if is_rows else targets[own], counts)
@@ -45,7 +46,7 @@ class MovingLists(MovingTargets):
         family = kind and kind.family
         if kind and family in ("masks", "boxes", "rotated_boxes", "keypoints"):
             entries = self._entries(column)
-            if any(x.ndim < 2 for x in entries if x.shape[0]):
+            if any(x.ndim < 2 + bool(kind.pairs) for x in entries if x.shape[0]):
                 raise UnevenError
             self._counts[name] = [x.shape[0] for x in entries]
             if kind.plan:

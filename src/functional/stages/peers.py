@@ -11,7 +11,7 @@ from ..._core.geometry import image_size
 from .base import ArrayStage, Stage, Values, one_by_one
 from .pil import is_pil
 from .sample import Sample
-from .targets import DECLARABLE, Targets, flags_of, has_area
+from .targets import KINDS, Targets, flags_of, has_area
 from .tv_tensors import as_target, plain
 
 _TAKE_ARRAYS = ("ToImage", "ToPILImage", "ToTensor", "Lambda")
@@ -102,12 +102,7 @@ class TorchvisionMember(_Peer):
         shape = (first.height, first.width) if is_pil(first) else tuple(first.shape)
         size = shape[-2:] if isinstance(first, torch.Tensor) else image_size(shape)
         typed = {name: tv.Image(x) if isinstance(x, torch.Tensor) else x for name, x in images.items()}
-        kinds = {
-            name: kind
-            for name in sample.moving_names()
-            for kind in DECLARABLE
-            if DECLARABLE[kind] is sample.kinds[name]
-        }
+        kinds = {name: sample.kinds[name].family for name in sample.moving_names()}
         for name, kind in kinds.items():
             x = (
                 given[name]
@@ -116,7 +111,7 @@ class TorchvisionMember(_Peer):
             )
             if kind in ("mask", "masks"):
                 typed[name] = tv.Mask(x.movedim(-1, 0) if self._has_channels_last(kind, x) else x)
-            elif kind == "keypoints":
+            elif kind == "keypoints" and sample.kinds[name] is KINDS[kind]:
                 typed[name] = tv.KeyPoints(x - 0.5, canvas_size=size)
             elif kind in ("boxes", "rotated_boxes"):
                 typed[name] = tv.BoundingBoxes(

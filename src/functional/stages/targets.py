@@ -225,6 +225,9 @@ DECLARABLE: Kinds = {
     "rotated_boxes": Kind(
         _check_rows(5), rotated_boxes_after, _flag_rotated_boxes, _has_sides, family="rotated_boxes"
     ),
+    "info": Kind(
+        lambda name, value, batch_axes: value, family="info"
+    ),  # Of the whole image, and never of a box.
 }
 
 

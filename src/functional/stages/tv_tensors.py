@@ -98,7 +98,7 @@ class _TypedCall:
         targets, kinds = {}, dict(self._sample.kinds)
         for name, value in self._given.items():
             kind, targets[name] = self._opened(name, value)
-            if kind:
+            if kind and (name not in kinds or kinds[name].family != kind):  # Declared rules hold.
                 kinds[name] = DECLARABLE[kind]
         if "image" not in targets:
             batch = tuple(next(iter(targets.values())).shape[: self._axes])

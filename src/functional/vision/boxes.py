@@ -1,6 +1,7 @@
 """Convert boxes, and drop the boxes and points that are lost."""
 
 import operator
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -205,8 +206,19 @@ class _DropBoxes(_Dropping):
         return rows_where(large & beside(valid, large))
 
     def _is_per_box(self, sample: Sample, name: str, value: Any) -> bool:
-        if name in self._whole or name in sample.names_of("image", "mask", "matrix"):
+        if name in self._whole or name in sample.names_of("image", "mask", "matrix", "info"):
             return False
+        if (
+            name not in sample.kinds
+            and name.endswith(("size", "shape"))
+            and checks.is_sequence(value)
+            and len(value) in (2, 3)
+        ):
+            warnings.warn(
+                f"{self._op} takes {name} to have a row for each box. If it describes the whole image, pass "
+                f"keep=[{name!r}], or declare it: Compose(steps, targets={{{name!r}: 'info'}})",
+                stacklevel=1,
+            )
         rank = 1 if _is_listing(value) else value.ndim if namespace(value) else 0
         return rank >= (3 if name in sample.names_of("keypoints") else 1)
 

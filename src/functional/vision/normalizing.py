@@ -25,8 +25,8 @@ Spare: TypeAlias = Callable[[Array, bool], Array]
 
 _GLIMPSES = 61
 _STATISTICS_OF_FLOATS = (
-    "this mean and std are below 1, but the image is uint8, from 0 to 255. They are in the image's own units: "
-    "multiply both by 255, or put ToTensor first and pass is_hwc=False"
+    "this mean and std are below 1, but the image is uint8, from 0 to 255. They are in the image's own "
+    "units: multiply both by 255, or put ToTensor first and pass is_hwc=False"
 )
 _FLOATS_ALREADY = (
     "ToTensor divides by 255 whatever the dtype, but these floats already lie from 0 to 1. Use HWC2CHW, "
