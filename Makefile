@@ -21,7 +21,7 @@ test-loaders: .venv/.loaders
 	$(BIN)/python -m pytest tests/other_loaders.py
 
 test-torch: .venv/.loaders
-	$(BIN)/python -m pytest -n 2 -k torch
+	$(BIN)/python -m pytest -n 2 -k 'torch or (habits and not float64)'
 
 # Root runs Ray in a network namespace that has nothing but loopback.
 test-ray: .venv/.ray
@@ -69,7 +69,7 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv/.loaders: .venv/.dev
-	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt grain torch torchvision
+	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt albumentations grain torch torchvision
 	@touch $@
 
 .venv/.ray: .venv/.dev

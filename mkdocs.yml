@@ -34,6 +34,7 @@ nav:
       - randomness.md
       - backends.md
       - gpu.md
+      - torch.md
       - limits.md
   - Images:
       - geometry.md

@@ -1,6 +1,6 @@
 """Check and time arrayprep on a CUDA GPU, within eight minutes: the tests, then two benchmarks.
 
-It needs CuPy, JAX for CUDA, torch, torchvision, torchaudio, Kornia and the `dev` extra, as `make gpu` installs.
+It needs CuPy, JAX for CUDA, torch, torchvision, torchaudio, Kornia and the `dev` extra, from `make gpu`.
 The exit status is 0 if all ran and passed, 1 if not, and 2 without a GPU. A missed target is only reported.
 """
 

@@ -108,7 +108,7 @@ def _cupy_for_consumer(x: Array) -> None:
 
 
 def _keep_for(user: Any, x: Array, owners: list[Any]) -> None:
-    """CuPy hands a dropped array's memory back to the stream that made it, which must then wait for `user`."""
+    """A dropped array's memory goes back to the stream that made it, which must then wait for `user`."""
 
     def order(memory: Any) -> None:  # Held here, so that it is not freed sooner.
         with memory.device:

@@ -31,7 +31,7 @@ class Backend:
             pytest.skip("no CUDA device")
         if self.name == "cuda-on-host" and shutil.which("c++") is None:
             pytest.skip("no C++ compiler")
-        if self.name == "torch":
+        if self.module == "torch":
             pytest.importorskip("torch")
 
     def put(self, value):
@@ -85,6 +85,7 @@ BACKENDS = [
     JIT,
     CUPY,
     Backend("torch", "torch"),
+    Backend("portable-torch", "torch", ap.backends.portable),  # As tensors that need gradients run.
 ]
 
 

@@ -82,7 +82,7 @@ class Case:
         return [np.asarray(x) for x in (self.gives if isinstance(self.gives, tuple) else [self.gives])]
 
     def runs_on(self, backend):
-        return backend.name not in self.skip and (backend.is_numpy or not self.host)
+        return backend.name.removeprefix("portable-") not in self.skip and (backend.is_numpy or not self.host)
 
 
 def function_of(kind):

@@ -1,7 +1,7 @@
 """The one way in which kernels are registered, compiled and started."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -52,9 +52,10 @@ def launch(name: str, macros: dict[str, Any], blocks: int, result: Array, *argum
         raise ValueError(f"the batch needs {blocks:,} CUDA blocks, more than one launch can have; split it")
     if blocks:
         xp = namespace(result)
-        uploaded = iter(_upload(xp, [value for value in arguments if isinstance(value, np.ndarray)]))
+        # The tables are held until the launch is queued. Their memory is then reused in the stream's order.
+        _tables, addresses = _upload(xp, [value for value in arguments if isinstance(value, np.ndarray)])
         passed = [
-            next(uploaded) if isinstance(value, np.ndarray) else _typed(xp, value) for value in arguments
+            next(addresses) if isinstance(value, np.ndarray) else _typed(xp, value) for value in arguments
         ]
         _kernel(xp, name, tuple(macros.items()))((blocks,), (THREADS,), (result, *passed))
     return result
@@ -92,17 +93,18 @@ def _typed(xp: Namespace, value: Any) -> Any:
     return np.float64(value) if isinstance(value, float) else xp.ascontiguousarray(value)
 
 
-def _upload(xp: Namespace, tables: list[Array]) -> list[Array]:
+def _upload(xp: Namespace, tables: list[Array]) -> tuple[Array, Iterator[np.uintp]]:
     """One copy for all of a launch's tables. CuPy stages it in pinned memory, so the host does not wait."""
     if not tables:
-        return []
+        return None, iter(())
     packed, starts = bytearray(), []
     for table in tables:
         starts.append(len(packed))
         packed += table.tobytes()
         packed += bytes(-len(packed) % _ALIGNMENT)
     on_device = xp.asarray(np.frombuffer(packed, np.uint8))
-    return [on_device[start:] if start else on_device for start in starts]
+    address = on_device.data.ptr
+    return on_device, iter([np.uintp(address + start) for start in starts])
 
 
 @cache
