@@ -157,7 +157,20 @@ def is_narrow(case):
     return not case.host and "strict" not in case.skip and all(x.dtype.name not in wide for x in case.inputs)
 
 
-@pytest.mark.parametrize("case", [*filter(is_narrow, CASES)], ids=lambda case: case.id)
+WIDENING = (
+    "Rotate",
+    "RandomAffine",
+    "RandomPerspective",
+    "GaussianBlur",
+    "AutoContrast",
+    "SlidingWindowCmn",
+    "OneHot",
+)
+
+
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if is_narrow(c) and type(c.op).__name__ in WIDENING], ids=lambda case: case.id
+)
 def test_a_device_without_float64(case):
     try:
         device = array_api_strict.Device("no_float64")

@@ -3,7 +3,6 @@
 import copy
 import gc
 import io
-import sys
 import weakref
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -145,7 +144,7 @@ def test_cuda_tensors_run_on_the_cuda_kernels_on_their_stream_and_in_their_memor
 def test_without_cupy_one_warning_says_what_to_install(monkeypatch):
     from arrayprep.backends.torch import loans
 
-    monkeypatch.setitem(sys.modules, "cupy", None)
+    monkeypatch.setattr(loans, "import_module", lambda name: __import__(f"no_{name}"))
     monkeypatch.setattr(loans, "_cupy", loans.cache(loans._cupy.__wrapped__))
     image = torch.from_numpy(LAST[0]).as_subclass(OnCuda)
     with pytest.warns(RuntimeWarning, match=r"cannot import CuPy.*\[cuda1\d\]") as seen:

@@ -75,6 +75,8 @@ def on_device_of(value: Any) -> AbstractContextManager[Any]:
 def beside(values: Any, x: Array, dtype: Any = None) -> Array:
     """Host `values` as an array of the library, and on the device, of `x`."""
     xp = namespace(x)
+    if getattr(values, "requires_grad", False):  # torch's `asarray` would drop the gradient, or warn.
+        return values.to(device=device_of(x), dtype=dtype)
     if dtype is None and xp is not np and not has_float64(x) and namespace(values) in (np, None):
         narrowed = NARROWED.get(np.asarray(values).dtype.name)
         dtype = narrowed and getattr(xp, narrowed)

@@ -1,6 +1,7 @@
 """Keep our work out of the sight of `torch.compile`, which would freeze a draw and traces NumPy calls too."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
@@ -18,10 +19,11 @@ def uncompiled(function: Function) -> Function:
 
     def mark(dynamo: ModuleType) -> None:
         assert isinstance(function, FunctionType)
-        skip = dynamo.types.FrameAction.SKIP
-        dynamo.eval_frame.set_code_exec_strategy(
-            function.__code__, dynamo.types.FrameExecStrategy(skip, skip)
-        )
+        with suppress(AttributeError):  # A later torch that lacks these must still import.
+            skip = dynamo.types.FrameAction.SKIP
+            dynamo.eval_frame.set_code_exec_strategy(
+                function.__code__, dynamo.types.FrameExecStrategy(skip, skip)
+            )
         vars(function)["_torchdynamo_disable"] = True
 
     when_imported("torch._dynamo", mark)
