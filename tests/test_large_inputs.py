@@ -9,7 +9,7 @@ from harness.backends import BACKENDS
 
 import arrayprep as ap
 from arrayprep import Inter, WindowType, ops
-from arrayprep.functional.primitives.audio import samples
+from arrayprep._core import blocks
 
 BOTH_WAYS = pytest.mark.parametrize("way", [nullcontext, ap.backends.portable])
 
@@ -60,14 +60,14 @@ def in_blocks(monkeypatch):
 
     def run(call):
         with monkeypatch.context() as patch:
-            patch.setattr(samples, "_VALUES_IN_A_BLOCK", 1)
+            patch.setattr(blocks, "_VALUES_IN_A_BLOCK", 1)
             return call()
 
     return run
 
 
 @pytest.mark.parametrize(
-    "backend", [b for b in BACKENDS if b.name in ("numpy", "strict")], ids=lambda b: b.name
+    "backend", [b for b in BACKENDS if b.name in ("portable", "strict")], ids=lambda b: b.name
 )
 @pytest.mark.parametrize(
     ("op", "shape"),
@@ -77,6 +77,9 @@ def in_blocks(monkeypatch):
         (ops.PitchShift(100, 25, n_fft=16, window=WindowType.HAMMING, hop_length=16), (40,)),
         (ops.TimeStretch(n_freq=3, fixed_rate=0.7), (2, 3, 50, 2)),
         (ops.TimeStretch(n_freq=3, fixed_rate=3.1), (3, 50, 2)),
+        (ops.Equalize(), (2, 21, 9, 3)),
+        (ops.Rotate(20, Inter.BICUBIC), (2, 21, 9, 3)),
+        (ops.Rotate(20), (21, 9)),
     ],
     ids=repr,
 )

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..._core import checks, limits
 from ..._core.arrays import Array, beside
+from ..._core.blocks import joined
 from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import band_powers, frame_spectra, overlap_add
-from ..primitives.audio.samples import check_length, excerpt, joined, pad_time
+from ..primitives.audio.samples import check_length, excerpt, pad_time
 from .arguments import count_or
 
 _KAISER_BETA = 12

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..._core import checks
 from ..._core.arrays import Array, beside, fresh_copy, namespace, take
+from ..._core.blocks import blocks_of, joined
 from ..._core.dtypes import REALS, dtype_name
 from ..._core.enums import WindowType
 from ..._core.keys import KeyLike
 from ..primitives.audio.fourier import direction
-from ..primitives.audio.samples import check_length, excerpt, joined, time_blocks
+from ..primitives.audio.samples import check_length, excerpt
 from ..stages import Stage, stage_of, transform
 from .arguments import count_or
 from .framing import Framing
@@ -96,7 +97,7 @@ def _stretched_blocks(
     Phases are multiplied as unit numbers. Summed as angles, they would outgrow float32 in seconds.
     """
     count, phase = _stretched_count(frames, rate), None
-    for block in time_blocks(count, int(values * max(count / frames, 1))):
+    for block in blocks_of(count, int(2 * values * max(count / frames, 1))):  # Two reals in each.
         times = np.round(np.arange(block.start, block.stop) * rate, 9)
         before = np.minimum(times.astype(int), frames - 1)
         numbers = read(int(before[0]), int(before[-1]) + 2)

@@ -4,6 +4,7 @@ import operator
 from functools import reduce
 
 from ..._core.arrays import Array, beside, device_of, namespace
+from ..._core.blocks import in_blocks
 from ..._core.dispatch import primitive
 from ..._core.dtypes import FLOATS, cast, name_of, native_dtype, saturate, working_float
 from ..._core.enums import Border, Inter
@@ -52,8 +53,6 @@ def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -
     """Interpolate at positions of shape (pixels,) or (samples, pixels)."""
     xp, dtype, work = namespace(images), name_of(images.dtype), _work(images, geometry)
     *leading, height, width, channels = images.shape
-    x, y = folded(x, width, geometry), folded(y, height, geometry)
-    x, y = _clamp(x, -_MARGIN, width + _MARGIN), _clamp(y, -_MARGIN, height + _MARGIN)
     frame = 1 if geometry.border is Border.CONSTANT else 2
     framed = pad(images, Padding((height, width), frame, frame, frame, frame, geometry.border, geometry.fill))
     flat = xp.reshape(framed, (*leading, (height + 2 * frame) * (width + 2 * frame), channels))
@@ -68,17 +67,23 @@ def _read_at(images: Array, x: Array, y: Array, geometry: Warp | Displacement) -
 
     def weighted(row: Array, column: Array, weight: Array) -> Array:
         pixels = cast(pixels_at(row, column), work)
-        weight = xp.reshape(weight, (*x.shape[:-1], *[1] * (flat.ndim - 1 - x.ndim), x.shape[-1], 1))
+        weight = xp.reshape(weight, (*x.shape[:-1], *[1] * (flat.ndim - 1 - x.ndim), weight.shape[-1], 1))
         if name_of(images.dtype) in FLOATS:  # A NaN must not spread through a tap with no weight.
             pixels = xp.where((weight == 0) & ~xp.isfinite(pixels), 0.0, pixels)
         return pixels * weight
 
-    if geometry.interpolation is Inter.NEAREST:
-        moved = pixels_at(xp.floor(y + (0.5 + TIE_BREAK)), xp.floor(x + (0.5 + TIE_BREAK)))
-    else:
-        down, across = _taps(y, geometry.interpolation), _taps(x, geometry.interpolation)
+    def read(part: slice) -> Array:
+        columns, rows = (
+            _clamp(folded(positions[..., part], length, geometry), -_MARGIN, length + _MARGIN)
+            for positions, length in ((x, width), (y, height))
+        )
+        if geometry.interpolation is Inter.NEAREST:
+            return pixels_at(xp.floor(rows + (0.5 + TIE_BREAK)), xp.floor(columns + (0.5 + TIE_BREAK)))
+        down, across = _taps(rows, geometry.interpolation), _taps(columns, geometry.interpolation)
         terms = (weighted(row, column, p * q) for row, p in down for column, q in across)
-        moved = saturate(reduce(operator.add, terms), dtype)
+        return saturate(reduce(operator.add, terms), dtype)
+
+    moved = in_blocks(read, images, (*leading, x.shape[-1], channels), -2)
     return xp.reshape(moved, (*leading, *geometry.size, channels))
 
 

@@ -1,7 +1,5 @@
 """Pad, cut up, limit and regroup samples along the last axis."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from ...._core import limits
@@ -9,9 +7,6 @@ from ...._core.arrays import Array, beside, device_of, namespace, take
 from ...._core.dispatch import primitive
 from ...._core.dtypes import cast, item_size, name_of
 from ...._core.enums import BorderType
-
-_VALUES_IN_A_BLOCK = 2**22
-_MOST_BLOCKS = 16  # Under `jit`, each is compiled.
 
 
 def zeros_beside(x: Array, length: int) -> Array:
@@ -56,18 +51,6 @@ def excerpt(x: Array, start: int, stop: int) -> Array:
         check_length(x, stop - start)
         return zeros_beside(x, stop - start)
     return pad_time(x[..., max(start, 0) : min(stop, length)], max(-start, 0), max(stop - length, 0))
-
-
-def time_blocks(steps: int, values: int) -> list[range]:
-    """Cut `steps` into runs, so that work whose arrays hold so many `values` in all needs less at once."""
-    size = -(-steps // min(values // _VALUES_IN_A_BLOCK + 1, _MOST_BLOCKS))
-    return [range(start, min(start + size, steps)) for start in range(0, steps, size)]
-
-
-def joined(pieces: Iterable[Array]) -> Array:
-    """One after another along the last axis. A lone piece is not copied."""
-    first, *others = pieces
-    return namespace(first).concat([first, *others], axis=-1) if others else first
 
 
 @primitive

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...._core import checks
 from ...._core.arrays import Array, beside, contiguous, namespace
+from ...._core.blocks import in_blocks
 from ...._core.dtypes import cast, saturate
 from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
@@ -191,16 +192,24 @@ def equalize_steps(image: Image, max_value: float | None = None) -> list[Step]:
         shares, flat = _shares_below(pixels)
         tables = cast(xp.round(shares * min(white, TOP_LEVEL)), "uint8")
         return table_steps(image, xp.where(flat, beside(BYTES, pixels), tables))
-    x = as_float(pixels)
-    levels = xp.minimum(xp.maximum(x * (TOP_LEVEL / white), 0.0), float(TOP_LEVEL))
-    shares, flat = _shares_below(saturate(levels, "uint8"))
-    under = saturate(xp.minimum(xp.floor(levels), TOP_LEVEL - 1.0), "uint8")
-    start, stop = (
-        xp.reshape(xp.take(xp.reshape(shares, (-1,)), bin_numbers(under) + above), x.shape)
-        for above in (0, 1)
-    )
-    mapped = (start + (stop - start) * (levels - as_float(under))) * white
-    return [Replace(contiguous(saturate(xp.where(flat[..., None, None, :, 0], x, mapped), image.dtype)))]
+
+    def levels_in(rows: slice) -> Array:
+        levels = as_float(pixels[..., rows, :, :]) * (TOP_LEVEL / white)
+        return xp.minimum(xp.maximum(levels, 0.0), float(TOP_LEVEL))
+
+    def equalized(rows: slice) -> Array:
+        x, levels = as_float(pixels[..., rows, :, :]), levels_in(rows)
+        under = saturate(xp.minimum(xp.floor(levels), TOP_LEVEL - 1.0), "uint8")
+        start, stop = (
+            xp.reshape(xp.take(xp.reshape(shares, (-1,)), bin_numbers(under) + above), x.shape)
+            for above in (0, 1)
+        )
+        mapped = (start + (stop - start) * (levels - as_float(under))) * white
+        return saturate(xp.where(flat[..., None, None, :, 0], x, mapped), image.dtype)
+
+    bins = in_blocks(lambda rows: saturate(levels_in(rows), "uint8"), pixels, pixels.shape, -3)
+    shares, flat = _shares_below(bins)
+    return [Replace(contiguous(in_blocks(equalized, pixels, pixels.shape, -3)))]
 
 
 def _shares_below(pixels: Array) -> tuple[Array, Array]:
