@@ -45,3 +45,7 @@ def options(name: str, value: Any, defaults: Mapping[str, Any]) -> dict[str, Any
         if key not in defaults:
             raise ValueError(f"{name} may hold {', '.join(defaults)}, got {key!r}")
     return {**defaults, **value}
+
+
+def named(name: str, value: Any, names: tuple[str, ...]) -> str:
+    return checks.option(name, checks.text(name, value), names)

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core import checks, limits
-from ..._core.arrays import Array, beside
+from ..._core.arrays import Array, beside, namespace
 from ..._core.blocks import joined
 from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.fourier import band_powers, frame_spectra, overlap_add
+from ..primitives.audio.fourier import NO_WEIGHT, band_powers, frame_spectra, overlap_add, overlap_add_clips
+from ..primitives.audio.padded import pad_clips
 from ..primitives.audio.samples import check_length, excerpt, pad_time
 from .arguments import count_or
 
@@ -24,7 +25,6 @@ _SYMMETRIC_WINDOWS: dict[WindowType, Callable[[int], Array]] = {
     WindowType.HANN: np.hanning,
     WindowType.KAISER: lambda length: np.kaiser(length, _KAISER_BETA),
 }
-_NO_WEIGHT = 1e-11
 
 
 def periodic_window(kind: WindowType, length: int) -> Array:
@@ -82,22 +82,25 @@ class Framing(NamedTuple):
     def bins(self) -> int:
         return self.n_fft // 2 + 1
 
-    def frame_count(self, length: int) -> int:
+    def frame_count(self, length: Array) -> Array:
         return (length + 2 * (self.pad + self.margin) - self.n_fft) // self.hop + 1
 
-    def natural_length(self, frames: int) -> int:
+    def frame_counts(self, lengths: Array) -> Array:
+        """For padded clips, of which an empty one has no frames."""
+        return namespace(lengths).where(lengths > 0, self.frame_count(lengths), 0)
+
+    def natural_length(self, frames: Array) -> Array:
         return self.n_fft + self.hop * (frames - 1) - 2 * self.margin
 
     def spectra(self, rows: Array) -> Array:
         """Complex (rows, frames, bins)."""
         return frame_spectra(self._padded(rows, 2 * self.bins), self.window, self.hop)
 
-    def powers(self, rows: Array, power: float, bank: Constant | None = None) -> Array:
+    def powers(self, rows: Array, lengths: Array | None, power: float, bank: Constant | None = None) -> Array:
         """(rows, bins, frames), or (rows, bands, frames) with a bank. Complex if `power` is 0."""
         height = self.bins if bank is None else len(bank.values)
-        return band_powers(
-            self._padded(rows, height if power else 2 * height), self.window, self.hop, power, bank
-        )
+        padded = self._padded(rows, height if power else 2 * height, lengths)
+        return band_powers(padded, self.window, self.hop, power, bank)
 
     def frame_reader(self, rows: Array) -> Callable[[int, int], Array]:
         """Gives the complex (rows, bins, frames) from a start to a stop, with zeros after the last frame."""
@@ -109,7 +112,7 @@ class Framing(NamedTuple):
 
         return read
 
-    def _padded(self, rows: Array, height: int) -> Array:
+    def _padded(self, rows: Array, height: int, lengths: Array | None = None) -> Array:
         length = rows.shape[-1]
         if length == 0:
             raise ValueError("the waveform is empty, so it has no spectrum")
@@ -119,14 +122,15 @@ class Framing(NamedTuple):
                 "pass center=True"
             )
         check_length(rows, height, self.frame_count(length))
-        return pad_time(pad_time(rows, self.pad, self.pad), self.margin, self.margin, self.pad_mode)
+        lengths = None if lengths is None else lengths + 2 * self.pad
+        return pad_clips(pad_time(rows, self.pad, self.pad), lengths, self.margin, self.margin, self.pad_mode)
 
     def invertible(self) -> "Framing":
         """Refuse frames between which some samples have no weight."""
         squares = self.window.values**2
         if (
             self.hop > self.n_fft
-            or _overlapped(squares, self.hop).sum(axis=0).min() < _NO_WEIGHT * squares.max()
+            or _overlapped(squares, self.hop).sum(axis=0).min() < NO_WEIGHT * squares.max()
         ):
             raise ValueError(
                 f"hop_length must be short enough for the windows to overlap, or the samples between them "
@@ -138,6 +142,15 @@ class Framing(NamedTuple):
         """The function from (rows, `frames`, bins), as precise as the real array `like`, to waveforms."""
         finish = self._finishing(like, frames, length)
         return lambda spectra: finish(overlap_add(spectra, self.window, self.hop))
+
+    def inverse_of_clips(self, spectra: Array, counts: Array, length: int | None) -> Array:
+        """`inverse` of rows that have only a column of `counts` frames, and zeros after those."""
+        wave = overlap_add_clips(spectra, counts, self.window, self.hop)
+        return excerpt(wave, *self._extent(spectra.shape[1], length))
+
+    def _extent(self, frames: int, length: int | None) -> tuple[int, int]:
+        start = self.margin + (0 if length is None else self.pad)
+        return start, start + (self.natural_length(frames) if length is None else length)
 
     def inverse_of_blocks(self, like: Array, frames: int, length: int, blocks: Iterable[Array]) -> Array:
         """`inverse` of spectra that come a run of frames at a time."""
@@ -157,8 +170,7 @@ class Framing(NamedTuple):
         """The function that cuts added frames to length, and undoes their windows."""
         if frames == 0:
             raise ValueError("the spectrogram has no frames")
-        start = self.margin + (0 if length is None else self.pad)
-        stop = start + (self.natural_length(frames) if length is None else length)
+        start, stop = self._extent(frames, length)
         limits.check_output(
             (like.shape[0], max(stop, self.hop * frames)), np.dtype(name_of(like.dtype)).itemsize
         )
@@ -173,7 +185,7 @@ class Framing(NamedTuple):
         weights = np.zeros((few + len(layers) - 1, self.hop))
         for first in range(few):
             weights[first : first + len(layers)] += layers
-        scale = (1 / np.where(weights < _NO_WEIGHT * layers.max(), np.inf, weights)).astype(dtype)
+        scale = (1 / np.where(weights < NO_WEIGHT * layers.max(), np.inf, weights)).astype(dtype)
         repeats = np.ones(len(scale), int)
         repeats[few - 1] += frames - few
         return np.repeat(scale, repeats, axis=0).ravel()

@@ -29,13 +29,13 @@ def pad_time(x: Array, before: int, after: int, mode: BorderType = BorderType.CO
         head, tail = zeros_beside(x, before), zeros_beside(x, after)
     else:
         head, tail = (
-            take(x, _folded(np.arange(start, start + count), length, mode), -1)
+            take(x, folded(np.arange(start, start + count), length, mode), -1)
             for start, count in ((-before, before), (length, after))
         )
     return namespace(x).concat([head, x, tail], axis=-1)
 
 
-def _folded(positions: Array, length: int, mode: BorderType) -> Array:
+def folded(positions: Array, length: int, mode: BorderType) -> Array:
     if mode is BorderType.EDGE or length == 1:
         return np.minimum(np.maximum(positions, 0), length - 1)
     repeats_edge = mode is BorderType.SYMMETRIC
@@ -90,3 +90,22 @@ def to_pairs(numbers: Array) -> Array:
     """The inverse of `from_pairs`, contiguous. It may be a view."""
     xp = namespace(numbers)
     return xp.stack([xp.real(numbers), xp.imag(numbers)], axis=-1)
+
+
+@primitive
+def energies(rows: Array) -> Array:
+    """The sum of the squares of each row, as a column."""
+    return namespace(rows).sum(rows * rows, axis=-1, keepdims=True)
+
+
+@primitive
+def peaks(rows: Array) -> Array:
+    """The largest magnitude in each row, which is not empty, as a column."""
+    xp = namespace(rows)
+    return xp.maximum(xp.max(rows, axis=-1, keepdims=True), -xp.min(rows, axis=-1, keepdims=True))
+
+
+@primitive
+def less_previous(x: Array, factor: Array) -> Array:
+    """Each sample less `factor` times the one before, which is a number or broadcasts against `x`."""
+    return x - factor * excerpt(x, -1, x.shape[-1] - 1)
