@@ -89,3 +89,27 @@ while thread.join(0.1) or thread.is_alive():
 print(set(codes))
 """
     assert run(package, program) == "{5}"
+
+
+def test_a_fork_does_not_hold_a_lock_that_the_compilation_needs(package):
+    program = """
+import os, signal, threading, time
+import arrayprep
+import logging
+from numba.core.compiler_lock import global_compiler_lock
+
+def compile_and_log():
+    with global_compiler_lock:
+        started.set()
+        time.sleep(0.3)
+        logging.getLogger("as Numba does")
+
+signal.alarm(60)
+started = threading.Event()
+threading.Thread(target=compile_and_log).start()
+started.wait()
+if not os.fork():
+    os._exit(0)
+print("forked")
+"""
+    assert run(package, program) == "forked"

@@ -1,5 +1,9 @@
 """A fork copies no other thread, so a lock that one held would never be released in the child."""
 
+# These two take locks of their own before a fork, which a compilation needs. Hooks run last to first, so
+# theirs must be registered before ours.
+import concurrent.futures.thread  # noqa: F401
+import logging  # noqa: F401
 import os
 import sys
 import threading
