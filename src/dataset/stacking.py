@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._core import checks, limits, memory
+from .._core import checks, limits
 from .._core.arrays import Array, as_array, namespace
 from .._core.dtypes import TEXT, Scalar, dtype_name, filled, name_of, zero_of
+from ..functional.stages.columns import ColumnWriter
 from . import arguments
 from .rows import Names
 
@@ -16,55 +17,39 @@ PadInfo: TypeAlias = Mapping[str, tuple[Sequence[int | None] | None, Scalar | No
 _HARMLESS_PADDING = 2**22  # Bytes.
 
 
-class Stack:
-    """One column of a batch. NumPy rows are copied in at once, while they are still in the cache."""
+class Stack(ColumnWriter):
+    """One column of a batch, whose rows must be alike. Dicts are stacked key by key."""
 
     def __init__(self, name: str, count: int) -> None:
-        self._name, self._count, self._filled = name, count, 0
+        super().__init__(count)
+        self._name = name
         self._kind: tuple[Any, ...] = ()
-        self._usual: tuple[Any, ...] = ()
-        self._rows: Any = None
-
-    def append(self, value: Any) -> None:
-        if type(value) is np.ndarray and (value.dtype, value.shape) == self._usual:
-            self._rows[self._filled] = value
-        elif isinstance(value := self._checked(value), dict):
-            for key, item in value.items():
-                self._rows[key].append(item)
-        else:
-            self._rows[self._filled] = value
-        self._filled += 1
+        self._entries: dict[Any, Stack] | None = None
 
     def result(self) -> Any:
-        if isinstance(self._rows, dict):
-            return {key: stack.result() for key, stack in self._rows.items()}
-        if isinstance(self._rows, list):
-            return namespace(self._rows[0]).stack(_unpadded(self._rows))
-        return self._rows
+        if self._entries is not None:
+            return {key: stack.result() for key, stack in self._entries.items()}
+        return namespace(self._samples[0]).stack(_unpadded(self._samples)) if self._samples else self._stack
 
-    def _checked(self, value: Any) -> Any:
+    def _put_unusual(self, value: Any) -> None:
         if isinstance(value, dict):
-            kind: tuple[Any, ...] = "a dict", sorted(value, key=str)
+            self._check(("a dict", sorted(value, key=str)))
+            self._entries = self._entries or {key: Stack(f"{self._name}.{key}", self._count) for key in value}
+            for key, item in value.items():
+                self._entries[key].append(item)
         else:
             value = as_array(value)
-            kind = name_of(value.dtype), tuple(value.shape)
-        if not self._kind:
-            self._kind, self._rows = kind, self._room_for(value)
-        elif kind != self._kind:
+            self._check((name_of(value.dtype), tuple(value.shape)))
+            super()._put_unusual(value)
+
+    def _check(self, kind: tuple[Any, ...]) -> None:
+        self._kind = self._kind or kind
+        if kind != self._kind:
             raise ValueError(
                 f"column {self._name!r} holds {kind[0]} of shape {kind[1]}, but earlier in the batch "
                 f"{self._kind[0]} of shape {self._kind[1]}. Decode and resize it before batching, or pad it "
                 "with padded_batch(pad_info={})"
             )
-        self._usual = (value.dtype, value.shape) if isinstance(value, np.ndarray) else ()
-        return value
-
-    def _room_for(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: Stack(f"{self._name}.{key}", self._count) for key in value}
-        if isinstance(value, np.ndarray) and value.dtype.kind not in "USTO":
-            return memory.empty((self._count, *value.shape), value.dtype)
-        return [None] * self._count
 
 
 class ColumnPadding(NamedTuple):

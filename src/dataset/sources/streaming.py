@@ -9,13 +9,12 @@ from itertools import count, islice
 from typing import Any
 from weakref import WeakValueDictionary
 
-from .._core.forks import Lock
-from .._core.keys import Key
-from .calls import Caller
-from .in_memory import own_cell
-from .nodes import Epoch, Node
-from .rows import DatasetError, Job, Names, Row, failure, numbered
-from .seeds import SOURCE_STEP, seed_label
+from ..._core.forks import Lock
+from ..._core.keys import Key
+from ..calls import Caller
+from ..nodes import Epoch, Node
+from ..rows import DatasetError, Job, Names, Row, failure, numbered, own_cell, own_row
+from ..seeds import SOURCE_STEP, seed_label
 
 _END = object()
 _OVERLAP = (
@@ -58,10 +57,11 @@ class Streamed(Node):
         return islice(self._jobs(epoch), start, None)
 
     def _jobs(self, epoch: Epoch) -> Iterator[Job]:
+        hand_out: Callable[[Row], Row] = own_row if epoch.rerunning else tuple
         for position, item in enumerate(islice(self._items(epoch), self._limit)):
             try:
                 # At once, since a generator may reuse its buffer.
-                job = Job(tuple, self._to_row(item), (position,), self._origin, position)
+                job = Job(hand_out, self._to_row(item), (position,), self._origin, position)
             except Exception as error:
                 job = Job(partial(_fail, error), position, (position,), self._origin, position)
             yield job
