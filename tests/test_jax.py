@@ -255,6 +255,15 @@ def test_64_bit_mode():
     np.testing.assert_allclose(result, PORTABLE.call(op.batch, images, key=1)[0], atol=1e-6)
 
 
+@pytest.mark.parametrize("step", [ops.TimeMasking(True, 2), ops.Gain(6)], ids=repr)
+def test_a_branch_may_widen_a_half_float(step):
+    op, x = ops.RandomApply([step]), jnp.ones((8, 4, 5), jnp.bfloat16)
+    for call in op, op.batch:
+        result = jax.jit(call)(x, key=jax.random.key(1))
+        assert result.dtype == jnp.float32
+        np.testing.assert_allclose(result, call(np.ones(x.shape, np.float32), key=1), rtol=1e-6)
+
+
 def test_the_first_call_of_a_process_traces_once():
     program = """
 import jax, arrayprep as ap

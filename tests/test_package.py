@@ -27,7 +27,7 @@ MAY_IMPORT = {
     "ops": {"_core", "functional"},
     "nn": {"_core", "ops"},
     "dataset": {"_core", "functional", "ops"},
-    "saving": {"_core", "functional", "ops", "random"},
+    "saving": {"_core", "functional", "ops", "random", "targets"},
     "previewing": {"_core", "functional", "ops"},
     "compat": {"_core", "ops", "dataset"},
 }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Array, as_array, beside, namespace, take
 from ..._core.draws import is_number, to_int
-from ..._core.dtypes import name_of
+from ..._core.dtypes import cast, name_of
 from ..._core.keys import Key
 from ..primitives.control import chunk_size, compiles_each_shape, most_chunks, switch, switch_samples
 from .action import Action
@@ -22,6 +22,12 @@ from .targets import merge_kinds
 
 # The index of a branch, and the samples that take it.
 Groups: TypeAlias = list[tuple[int, Array]]
+
+_HALF_FLOATS = ("float16", "bfloat16")
+
+
+class _BranchesDifferError(TypeError):
+    pass
 
 
 class Choice(Stage):
@@ -90,15 +96,28 @@ class Choice(Stage):
         return Sample(columns, 1, batch.names, batch.kinds)
 
     def _traced(self, sample: Sample, key: Key, index: Array) -> Sample:
+        try:
+            return self._switch(sample, key, index, widen=False)
+        except _BranchesDifferError as error:
+            if not any(name in str(error) for name in _HALF_FLOATS):
+                raise
+        # Many ops make float32 of a 16-bit float, which loses nothing. The other branches follow them.
+        return self._switch(sample, key, index, widen=True)
+
+    def _switch(self, sample: Sample, key: Key, index: Array, *, widen: bool) -> Sample:
         tracing, batch_axes = Tracing(sample, index), sample.batch_axes
         seen: list[str] = []
 
         def trace(branch: Stage, *arrays: Array) -> Values:
             given, own_key = (arrays[:-2], Key(*arrays[-2:])) if batch_axes else (tracing.arrays, key)
             outputs = tuple(map(as_array, tracing.run(branch, given, own_key, batch_axes)))
+            if widen:
+                outputs = tuple(
+                    cast(y, "float32") if name_of(y.dtype) in _HALF_FLOATS else y for y in outputs
+                )
             seen.append(", ".join(f"{name_of(y.dtype)} {tuple(y.shape[batch_axes:])}" for y in outputs))
             if seen[-1] != seen[0]:
-                raise TypeError(
+                raise _BranchesDifferError(
                     f"under jit, the branches of {self._pick.op} must agree in shape and dtype, but one "
                     f"gives {seen[0]} and another gives {seen[-1]}. Make them agree, or call it outside jit"
                 )
