@@ -163,6 +163,7 @@ def one_hour():
         RECIPE,
     ]:
         x = np.tile(FEATURES, 360) if isinstance(op, ops.SpecAugment) else hour
+        x[..., -999:] = 0
         op(x[..., :RATE])
         before = set_limits(max_spare_bytes=0)  # Memory that is reused would not be counted.
         tracemalloc.start()

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from .._core import checks, draws
 from .._core.arrays import Array, beside, namespace
 from .._core.draws import Drawn
-from .._core.dtypes import REALS, cast, dtype_name, native_dtype, working_float
+from .._core.dtypes import REALS, cast, dtype_name, working_float
 from .._core.keys import KeyLike
 from .._core.varying import Varying
-from .primitives.audio.padded import zero_beyond
+from .primitives.moments import standardized
 from .stages import Stage, map_values, transform
 from .stages.base import quietly
 
@@ -37,22 +37,13 @@ def standardize(
 
     @quietly
     def scaled(x: Array, batch_axes: int, lengths: Array | None, time_axis: int) -> Array:
-        values, xp = _as_reals(x), namespace(x)
+        values = _as_reals(x)
         axes = [_place(a, x, batch_axes) for a in given] if given else list(range(batch_axes, x.ndim))
         if len(set(axes)) < len(axes):
             raise ValueError(f"axis must not name an axis twice, got {axis}")
         if 0 in x.shape:
             return cast(values, "float32")
-        # From the first value, a constant is exactly zero, and a large offset costs no digits.
-        values = values - values[tuple(slice(1 if a in axes else None) for a in range(x.ndim))]
-        lengths = lengths if x.ndim + time_axis in axes else None
-        dilution = (
-            1 if lengths is None else x.shape[time_axis] / xp.astype(xp.maximum(lengths, 1), values.dtype)
-        )
-        values = zero_beyond(values, lengths, time_axis)
-        values = zero_beyond(values - _mean(values, axes) * dilution, lengths, time_axis)
-        variances = _mean(values * values, axes) * dilution
-        return cast(xp.asarray(values / xp.sqrt(xp.maximum(variances, least))), "float32")
+        return standardized(values, axes, least, lengths if x.ndim + time_axis in axes else None, time_axis)
 
     return map_values(scaled)(x, key=key)
 
@@ -96,11 +87,3 @@ def _as_reals(x: Array) -> Array:
     if dtype_name(x) not in REALS:
         raise TypeError(f"expected an array of real numbers, got dtype {dtype_name(x)}")
     return cast(x, working_float(dtype_name(x)))
-
-
-def _mean(x: Array, axes: Sequence[int]) -> Array:
-    """One axis at a time, and in the widest float on offer, as a long float32 sum drifts."""
-    xp, total = namespace(x), x
-    for axis in axes:
-        total = xp.sum(total, axis=axis, keepdims=True, dtype=native_dtype(x, "float64")) / x.shape[axis]
-    return xp.astype(total, x.dtype)

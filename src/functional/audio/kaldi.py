@@ -7,23 +7,21 @@ from typing import Any
 import numpy as np
 
 from ..._core import checks
-from ..._core.arrays import Array, device_of, fresh_copy, namespace
+from ..._core.arrays import Array, contiguous, device_of, namespace
 from ..._core.enums import BorderType, NormMode
 from ..._core.keys import Key, KeyLike
 from ..primitives.audio.constants import Constant
-from ..primitives.audio.kaldi import kaldi_bands
-from ..primitives.audio.padded import pad_clips, zero_beyond
-from ..primitives.audio.samples import check_length
+from ..primitives.audio.kaldi import LEAST, kaldi_bands
+from ..primitives.audio.padded import along_first, pad_clips, zero_beyond
+from ..primitives.audio.samples import add_scaled, check_length, joined
 from ..primitives.projection import project
 from ..stages import Stage, transform
 from .banks import cosines
 from .kaldi_options import analysis_of
 from .noise import white_noise
-from .stage import AudioStage, by_rows, floats, per_row
+from .stage import AudioStage, as_factor, floats, per_row
 
 __all__ = ["kaldi_fbank", "kaldi_mfcc"]
-
-_LEAST = float(np.finfo(np.float32).eps)
 
 
 @transform
@@ -82,10 +80,8 @@ def kaldi_fbank(
     (2, 98, 80)
     """
     options = dict(locals())
-    checks.flag("use_log_fbank", use_log_fbank)
 
     def arrange(energy: Array, bands: Array) -> list[Array]:
-        bands = _log(bands) if use_log_fbank else bands
         return [bands] if not use_energy else [bands, energy] if htk_compat else [energy, bands]
 
     return _features(arrange, **options)(waveform, key=key)
@@ -145,19 +141,15 @@ def kaldi_mfcc(
     basis = Constant(transform * weights[:, None])
 
     def arrange(energy: Array, bands: Array) -> list[Array]:
-        cepstra = project(basis.like(bands), _log(bands))
-        first, others = energy if use_energy else cepstra[:, :1, :], cepstra[:, 1:, :]
+        cepstra = project(basis.like(bands), bands)
+        first, others = energy if use_energy else cepstra[..., :1, :], cepstra[..., 1:, :]
         return [others, first] if htk_compat else [first, others]
 
     return _features(arrange, **options)(waveform, key=key)
 
 
-def _log(x: Array, least: float = _LEAST) -> Array:
-    return namespace(x).log(namespace(x).maximum(x, least))
-
-
 def _features(arrange: Callable[[Array, Array], list[Array]], **options: Any) -> Stage:
-    """`arrange` turns the log energies and the bands, both (rows, ..., frames), into the result's parts."""
+    """`arrange` turns the log energies and the bands, both (..., bins, frames), into the result's parts."""
     analysis = analysis_of(**options)
     size, hop = analysis.window.values.size, analysis.hop
     snips, centres, time_last, _, _ = (
@@ -175,37 +167,41 @@ def _features(arrange: Callable[[Array, Array], list[Array]], **options: Any) ->
         kept = (lengths >= shortest) & (counts > 0)
         return counts * kept if isinstance(lengths, int) else namespace(lengths).where(kept, counts, 0)
 
-    def analyse(rows: Array, lengths: Array | None) -> Array:
-        xp, frames, height = namespace(rows), frame_counts(rows.shape[-1]), 1 + len(analysis.bank.values)
-        counts = None if lengths is None else frame_counts(lengths)
-        check_length(rows, height, frames)
-        if frames and not snips:
-            margin = size // 2 - hop // 2
-            rows = pad_clips(rows, lengths, max(margin, 0), size, BorderType.SYMMETRIC)
-            rows = rows[:, max(-margin, 0) :][:, : (frames - 1) * hop + size]
-        if frames and rows.shape[0]:
-            sums = kaldi_bands(rows, analysis, counts)
-        else:
-            sums = xp.zeros((rows.shape[0], height, frames), dtype=rows.dtype, device=device_of(rows))
-        parts = arrange(_log(sums[:, :1, :], max(floor, _LEAST)), sums[:, 1:, :])
-        result = xp.concat(parts, axis=1) if parts[1:] else parts[0]
-        del sums, parts  # They are each as large as the result.
-        if centres and frames:
-            total = xp.sum(zero_beyond(result, counts), axis=-1, keepdims=True)
-            divisor = frames if counts is None else xp.astype(xp.maximum(counts, 1), total.dtype)[..., None]
-            result = result - total / divisor
-        return fresh_copy(result if time_last else result.mT)
-
-    def apply(waveform: Array, batch_axes: int, lengths: Array | None, key: Key | None = None) -> Array:
-        x = floats(waveform, batch_axes)
+    def measure(waveform: Array, batch_axes: int, lengths: Array | None, key: Key | None) -> list[Array]:
+        """The parts of the result, each (..., bins, frames)."""
+        x, xp = floats(waveform, batch_axes), namespace(waveform)
         if channel >= 0:
             x = x if x.ndim > batch_axes + 1 else x[..., None, :]
             if channel >= x.shape[-2]:
                 raise ValueError(f"channel is {channel}, but the waveform has only {x.shape[-2]}")
             x = x[..., channel, :]
+        leading, frames, bins = x.shape[:-1], frame_counts(x.shape[-1]), len(analysis.bank.values)
+        check_length(x, 1 + bins, frames)
+        if frames == 0 or 0 in leading:
+            energy, bands = (
+                xp.zeros((*leading, n, frames), dtype=x.dtype, device=device_of(x)) for n in (1, bins)
+            )
+            return arrange(energy, bands)
         if key:
-            x = x + dither * white_noise(x, batch_axes, key, x.shape[-1], lengths)
-        return by_rows(lambda rows: analyse(rows, per_row(lengths, x)), x)
+            x = add_scaled(x, white_noise(x, batch_axes, key, x.shape[-1], lengths), dither)
+        if not snips:
+            margin = size // 2 - hop // 2
+            x = pad_clips(x, lengths, max(margin, 0), size, BorderType.SYMMETRIC)
+            x = x[..., max(-margin, 0) :][..., : (frames - 1) * hop + size]
+        counts = None if lengths is None else per_row(frame_counts(lengths), x)
+        sums = kaldi_bands(xp.reshape(x, (-1, x.shape[-1])), analysis, counts)
+        energy, bands = (xp.reshape(part, (*leading, -1, frames)) for part in sums)
+        return arrange(xp.log(xp.maximum(energy, max(floor, LEAST))), bands)
+
+    def apply(waveform: Array, batch_axes: int, lengths: Array | None, key: Key | None = None) -> Array:
+        xp, result = namespace(waveform), joined(measure(waveform, batch_axes, lengths, key), axis=-2)
+        if centres and result.shape[-1]:
+            counts = None if lengths is None else along_first(frame_counts(lengths), result)
+            total = xp.sum(zero_beyond(result, counts), axis=-1, keepdims=True)
+            result = result - total / (
+                result.shape[-1] if counts is None else as_factor(xp.maximum(counts, 1), total)
+            )
+        return result if time_last else contiguous(result.mT)
 
     def dithered(waveform: Array, batch_axes: int, lengths: Array | None, key: Key) -> Array:
         return apply(waveform, batch_axes, lengths, key)

@@ -23,7 +23,7 @@ _WINDOWS: dict[str, Callable[[Array, float], Array]] = {
 _MEL_KNEE = 700
 
 
-def analysis_of(use_power: bool = True, **options: Any) -> Analysis:
+def analysis_of(use_power: bool = True, use_log_fbank: bool = True, **options: Any) -> Analysis:
     def checked(check: Callable[..., Any], name: str, *bounds: Any) -> Any:
         return check(name, options[name], *bounds)
 
@@ -63,6 +63,7 @@ def analysis_of(use_power: bool = True, **options: Any) -> Analysis:
         checked(checks.flag, "raw_energy"),
         2 if checks.flag("use_power", use_power) else 1,
         _filters(checked(checks.count, "num_mel_bins"), n_fft, rate, (low, *bends, high), warp),
+        checks.flag("use_log_fbank", use_log_fbank),
     )
 
 

@@ -15,7 +15,7 @@ from ..primitives.audio.constants import Constant
 from ..primitives.audio.convolution import convolved
 from ..primitives.audio.noise import looped, table_noise
 from ..primitives.audio.padded import zero_beyond
-from ..primitives.audio.samples import as_complex
+from ..primitives.audio.samples import add_scaled, as_complex
 from ..stages import Stage, transform
 from .arguments import amplitude_ratio, check_decibels
 from .extents import length_of, together, up_to
@@ -104,7 +104,7 @@ def _from_clips(clips: tuple[Array, ...], snr_db: Varying) -> Stage:
 def _mixed(x: Array, noise: Array, batch_axes: int, snr_db: Drawn) -> Array:
     sharing = math.prod(x.shape) / math.prod(noise.shape)
     level = ratio(energy_of(x, batch_axes), sharing * energy_of(noise, batch_axes), root=True)
-    return noise * (level * as_factor(amplitude_ratio(-snr_db), x)) + x
+    return add_scaled(x, noise, level * as_factor(amplitude_ratio(-snr_db), x))
 
 
 def white_noise(x: Array, batch_axes: int, key: Key, count: int, lengths: Array | None = None) -> Array:

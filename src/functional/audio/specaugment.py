@@ -7,7 +7,7 @@ from ..._core.arrays import Array, namespace
 from ..._core.draws import Drawn
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
-from ..primitives.audio.padded import gather, times
+from ..primitives.audio.padded import fill_spans, gather, times
 from ..stages import transform
 from .arguments import named
 from .extents import at_least_0, length_of, share_of, smaller, together, up_to
@@ -78,9 +78,8 @@ def spec_augment(
             fill = total / (xp.astype(xp.maximum(frames, 1), x.dtype) * math.prod(x.shape[batch_axes:-1]))
         if warps:
             x = _warped(x, frames, per_clip(drawn["warp_from"], x), per_clip(drawn["warp_to"], x))
-        in_band = _covered(times(x, x.shape[-2]), drawn["freq_starts"], drawn["freq_widths"]).mT
-        in_stretch = _covered(times(x), drawn["time_starts"], drawn["time_widths"])
-        return xp.where(in_band | in_stretch, as_factor(fill, x), x)
+        spans = [(drawn[f"{axis}_starts"], drawn[f"{axis}_widths"]) for axis in ("freq", "time")]
+        return fill_spans(x, spans[0], spans[1], as_factor(fill, x), frames)
 
     return map_audio(
         apply,
@@ -92,12 +91,6 @@ def spec_augment(
         fill=0.0 if by_mean else varying.number("fill", fill, -LARGEST_FLOAT32, LARGEST_FLOAT32),
         time_warp=varying.integer("time_warp", time_warp),
     )(spectrogram, key=key)
-
-
-def _covered(positions: Array, starts: Array, widths: Array) -> Array:
-    """The spans lie along the last axis, where the result has the positions."""
-    offsets = positions - starts[..., None]
-    return namespace(positions).any((offsets >= 0) & (offsets < widths[..., None]), axis=-2)
 
 
 def _draw_warp(key: Key, farthest: Drawn, frames: Drawn) -> dict[str, Drawn]:

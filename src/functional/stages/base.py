@@ -104,8 +104,10 @@ def one_by_one(stage: Stage, batch: Sample, keys: Any) -> Sample:
 
 def blank_sample(x: Array, batch_axes: int) -> Array:
     """Zeros with the shape of one sample, which take no memory."""
-    xp = namespace(x)
-    return xp.broadcast_to(xp.zeros((), dtype=x.dtype, device=device_of(x)), x.shape[batch_axes:])
+    xp, shape = namespace(x), x.shape[batch_axes:]
+    if type(x) is np.ndarray and x.dtype.kind in "biufc":  # `broadcast_to` takes as long as a small op.
+        return np.ndarray(shape, x.dtype, bytes(x.itemsize), strides=[0] * len(shape))
+    return xp.broadcast_to(xp.zeros((), dtype=x.dtype, device=device_of(x)), shape)
 
 
 @contextmanager

@@ -1,7 +1,12 @@
 """Each row at its own pace, and only as far as it goes."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
+from ...._core import memory
 from ...._core.arrays import Array
 from ....functional.primitives.audio.constants import Constant
 from ....functional.primitives.audio.fourier import NO_WEIGHT
@@ -14,43 +19,41 @@ from .blocks import blocks, read_only
 from .polyphase import polyphase_into
 
 
-def _each_row(rows: Array, paces: Array, lengths: Array, out: Array) -> list[tuple[Array, int, Array]]:
-    """Copy the rows that keep their pace. List the others, each with its pace and the room for its result."""
-    changing = []
+def _each_row(
+    rows: Array, paces: Array, lengths: Array, count: int, play: Callable[[Array, int, Array], Any]
+) -> Array:
+    """`play` gets a row whose pace changes, that pace, and the room for its result."""
+    out = memory.empty((len(rows), count), rows.dtype)
     for i, (pace, length) in enumerate(zip(paces.ravel().tolist(), lengths.ravel().tolist(), strict=True)):
-        row, target = rows[i : i + 1, :length], out[i : i + 1, : scaled_up(length, UNCHANGED, pace)]
+        row, end = rows[i : i + 1, :length], scaled_up(length, UNCHANGED, pace)
+        out[i, end:] = 0
         if pace == UNCHANGED:
-            target[...] = row
+            out[i, :end] = row[0]
         elif length:
-            changing.append((row, pace, target))
-    return changing
+            play(row, pace, out[i : i + 1, :end])
+    return out
 
 
 @register("resample_rows", "numpy")
 def resample_rows(rows: Array, paces: Array, lengths: Array, count: int, fastest: int) -> Array:
-    out = np.zeros((len(rows), count), rows.dtype)
-    for row, pace, target in _each_row(rows, paces, lengths, out):
-        polyphase_into(row, sinc_for(pace), target)
-    return out
+    return _each_row(
+        rows, paces, lengths, count, lambda row, pace, out: polyphase_into(row, sinc_for(pace), out)
+    )
 
 
 @register("stretch_rows", "numpy", requires=["numba", "scipy.fft"], extra="cpu")
 def stretch_rows(rows: Array, paces: Array, lengths: Array, count: int, window: Constant) -> Array:
-    out = np.zeros((len(rows), count), rows.dtype)
-    for row, pace, target in _each_row(rows, paces, lengths, out):
-        _stretch(row, pace, window.like(rows), target)
-    return out
+    return _each_row(rows, paces, lengths, count, partial(_stretch, window.like(rows)))
 
 
-def _stretch(row: Array, pace: int, window: Array, target: Array) -> None:
+def _stretch(window: Array, row: Array, pace: int, target: Array) -> None:
     from scipy import fft
 
     loops, size = compiled_module("audio.spectral_loops"), len(window)
     margin, hop = size // 2, size // HOPS_IN_A_FRAME
     frames = row.shape[1] // hop + 1
     count = scaled_up(frames, UNCHANGED, pace)
-    summed, weights = np.zeros((2, 1, max((count - 1) * hop + size, margin + target.shape[1])), row.dtype)
-    phases = None
+    phases, tail = None, np.zeros((2, 1, size - hop), row.dtype)
     for _, block in blocks(1, count, size):
         before, parts = np.divmod(np.arange(block.start, block.stop) * pace, UNCHANGED)
         first, read = int(before[0]), int(before[-1] - before[0]) + 2
@@ -63,7 +66,11 @@ def _stretch(row: Array, pace: int, window: Array, target: Array) -> None:
         stretched = loops.vocode(
             spectra, sizes, before - first, (parts / UNCHANGED).astype(row.dtype), phases
         )
-        loops.add_frames(fft.irfft(stretched, size)[None], window, hop, block.start, summed)
-        loops.add_frames(np.tile(window, (1, len(before), 1)), window, hop, block.start, weights)
-    kept = np.s_[:, margin : margin + target.shape[1]]
-    np.divide(summed[kept], weights[kept], out=target, where=weights[kept] >= NO_WEIGHT)
+        sums = np.concatenate([tail, np.zeros((2, 1, len(before) * hop), row.dtype)], axis=-1)
+        loops.add_frames(fft.irfft(stretched, size)[None], window, hop, 0, sums[0])
+        loops.add_frames(np.tile(window, (1, len(before), 1)), window, hop, 0, sums[1])
+        # The next block adds to the tail, and writes it again.
+        start, tail = block.start * hop - margin, sums[..., hop - size :]
+        room = target[:, max(start, 0) : max(start + sums.shape[-1], 0)]
+        wave, weights = sums[..., max(-start, 0) :][..., : room.shape[1]]
+        np.divide(wave, np.where(weights < NO_WEIGHT, np.inf, weights), out=room)

@@ -1,6 +1,7 @@
 """Padded clips one at a time, with slices in place of masks and indices."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from ...._core import memory
 from ...._core.arrays import Array
 from ...._core.enums import BorderType
+from ....functional.primitives.audio.padded import Spans
 from ....functional.primitives.audio.samples import check_length, folded
 from ...registry import register
 
 
 def each_clip(*columns: Array) -> Iterator[tuple[Any, ...]]:
     """The index of each clip, and its entry of each column. One entry may serve all."""
-    entries = list(zip(*(x.tolist() for x in np.broadcast_arrays(*map(np.ravel, columns))), strict=True))
-    for i, entry in enumerate(entries):
-        yield i if len(entries) > 1 else ..., *entry
+    lists = [np.ravel(column).tolist() for column in columns]
+    count = max(map(len, lists)) if all(lists) else 0
+    return zip([...] if count == 1 else range(count), *map(cycle, lists), strict=False)
 
 
 @register("zero_beyond", "numpy")
@@ -79,4 +81,16 @@ def pad_clips(x: Array, lengths: Array | None, before: int, after: int, mode: Bo
         target[..., :before] = clip[..., folded(np.arange(-before, 0), length, mode)]
         target[..., before:end], target[..., end + after :] = clip, 0
         target[..., end : end + after] = clip[..., folded(np.arange(length, length + after), length, mode)]
+    return out
+
+
+@register("fill_spans", "numpy")
+def fill_spans(x: Array, bands: Spans, stretches: Spans, fill: Array, lengths: Array) -> Array:
+    out = memory.empty(x.shape, x.dtype)
+    for i, _, value, length in each_clip(np.arange(len(bands[0])), fill, lengths):
+        out[i] = x[i]
+        clip = out[i][..., :length]
+        for spans, target in (bands, clip.mT), (stretches, clip):
+            for start, width in zip(*(part[i].ravel().tolist() for part in spans), strict=True):
+                target[..., start : start + width] = value
     return out

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ...._core.keys import DRAW
-from ..loops import compiled, mix_words
+from ..loops import compiled, mix_words, summing
 
 # In silence a state decays into subnormal numbers, which are a hundred times slower, and may stay there.
 _FADED = 1e-100
@@ -122,3 +122,32 @@ def swept_delay(
                 wet += part * (second - wet)
             out[row, i] = _limited(mix[0] * x + mix[1] * wet + mix[2] * earlier, 1.0)
             phase = phase + 1 if phase + 1 < len(delays) else 0
+
+
+@compiled
+def add_scaled(rows: Array, scales: Array, added: Array) -> None:
+    for row in range(len(rows)):
+        source, scale, target = rows[row], scales[row], added[row]
+        for i in range(len(source)):
+            target[i] = target[i] * scale + source[i]
+
+
+@summing
+def _moment(samples: Array, centre: float, squared: bool) -> float:
+    total = 0.0
+    for i in range(len(samples)):
+        value = np.float64(samples[i]) - centre
+        total += value * value if squared else value
+    return total / len(samples)
+
+
+@compiled
+def standardize_rows(rows: Array, lengths: Array, least: float, out: Array) -> None:
+    for row in range(len(rows)):
+        source, target = rows[row, : lengths[row]], out[row]
+        target[len(source) :] = 0
+        if len(source):
+            mean = np.float64(source[0]) + _moment(source, np.float64(source[0]), False)
+            scale = 1 / np.sqrt(np.maximum(_moment(source, mean, True), least))
+            for i in range(len(source)):
+                target[i] = (source[i] - mean) * scale

@@ -15,7 +15,7 @@ from .blocks import read_only
 from .padded import each_clip, fill_with_repeats
 
 _LOOPS = "audio.sample_loops"
-_SAMPLES_IN_A_SUM = 2**16
+_SAMPLES_IN_A_SUM = 2**18
 
 
 @register("segments", "numpy")
@@ -99,8 +99,10 @@ def looped(sounds: Array, firsts: Array, sizes: Array, offsets: Array, count: in
 @register("energies", "numpy")
 def energies(rows: Array) -> Array:
     """By BLAS, in pieces, since its long sums drift."""
-    pieces = [rows[:, i : i + _SAMPLES_IN_A_SUM] for i in range(0, rows.shape[1] or 1, _SAMPLES_IN_A_SUM)]
-    return np.sum([np.vecdot(piece, piece) for piece in pieces], 0, float).astype(rows.dtype)[:, None]
+    if rows.shape[1] <= _SAMPLES_IN_A_SUM:
+        return np.vecdot(rows, rows)[:, None]
+    middle = rows.shape[1] // 2
+    return energies(rows[:, :middle]) + energies(rows[:, middle:])
 
 
 @register("less_previous", "numpy")
@@ -109,3 +111,26 @@ def less_previous(x: Array, factor: Array) -> Array:
     out[..., :1] = 0
     np.multiply(x[..., :-1], factor, out=out[..., 1:])
     return np.subtract(x, out, out=out)
+
+
+@register("add_scaled", "numpy", requires=["numba"], extra="cpu")
+def add_scaled(x: Array, added: Array, scale: Array) -> Array:
+    if x.shape != added.shape or not (added.flags.c_contiguous and added.flags.writeable):
+        return NotImplemented
+    scales = np.asarray(scale, x.dtype).ravel()
+    shape = len(scales), x.size // max(len(scales), 1)
+    compiled_module(_LOOPS).add_scaled(read_only(x).reshape(shape), scales, added.reshape(shape))
+    return added
+
+
+@register("standardized", "numpy", requires=["numba"], extra="cpu")
+def standardized(x: Array, axes: list[int], least: float, lengths: Array | None, time_axis: int) -> Array:
+    if axes != [x.ndim - 1]:
+        return NotImplemented
+    out, shape = memory.empty(x.shape, np.float32), (-1, x.shape[-1])
+    counts = np.empty((*x.shape[:-1], 1), int)
+    counts[...] = x.shape[-1] if lengths is None else lengths
+    compiled_module(_LOOPS).standardize_rows(
+        read_only(x).reshape(shape), counts.ravel(), least, out.reshape(shape)
+    )
+    return out

@@ -9,6 +9,8 @@ from .constants import Constant
 from .fourier import magnitude
 from .samples import frames_of
 
+LEAST = 2.0**-23  # Of which a logarithm is taken.
+
 
 class Analysis(NamedTuple):
     """`window` is as long as a frame, which is padded to `n_fft`. `bank` is (bands, bins)."""
@@ -21,11 +23,12 @@ class Analysis(NamedTuple):
     raw_energy: bool
     power: int
     bank: Constant
+    takes_logs: bool
 
 
 @primitive
-def kaldi_bands(rows: Array, analysis: Analysis, counts: Array | None) -> Array:
-    """The energy of each whole frame, and then its bands, as (rows, 1 + bands, frames).
+def kaldi_bands(rows: Array, analysis: Analysis, counts: Array | None) -> tuple[Array, Array]:
+    """The energy of each whole frame, as (rows, 1, frames), and its bands, as (rows, bands, frames).
 
     A kernel may give zeros past the column of `counts`.
     """
@@ -36,4 +39,5 @@ def kaldi_bands(rows: Array, analysis: Analysis, counts: Array | None) -> Array:
     windowed = (frames - analysis.preemphasis * earlier) * analysis.window.like(rows)
     energies = xp.sum((frames if analysis.raw_energy else windowed) ** 2, axis=-1)
     powers = magnitude(xp.fft.rfft(windowed, n=analysis.n_fft), analysis.power)
-    return xp.concat([energies[:, None, :], project(analysis.bank.like(rows), powers.mT)], axis=1)
+    bands = project(analysis.bank.like(rows), powers.mT)
+    return energies[:, None, :], xp.log(xp.maximum(bands, LEAST)) if analysis.takes_logs else bands

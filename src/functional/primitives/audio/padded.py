@@ -4,12 +4,16 @@
 """
 
 import math
+from typing import TypeAlias
 
 from ...._core.arrays import Array, device_of, namespace
 from ...._core.dispatch import primitive
 from ...._core.dtypes import cast
 from ...._core.enums import BorderType
 from .samples import check_length, excerpt, pad_time
+
+# The starts and the widths, with each clip's along the last axis, and laid out as `along_first` does.
+Spans: TypeAlias = tuple[Array, Array]
 
 
 def along_first(values: Array, x: Array) -> Array:
@@ -72,6 +76,18 @@ def pad_clips(x: Array, lengths: Array | None, before: int, after: int, mode: Bo
         period = xp.maximum(2 * (last + repeats_edge), 1)
         positions = xp.minimum(positions % period, period - repeats_edge - positions % period)
     return gather(x, xp.minimum(xp.maximum(positions, 0), last))
+
+
+@primitive
+def fill_spans(x: Array, bands: Spans, stretches: Spans, fill: Array, lengths: Array) -> Array:
+    """(..., freq, time) with `fill` in spans of either axis. What follows a clip is arbitrary."""
+    xp = namespace(x)
+
+    def covered(size: int, starts: Array, widths: Array) -> Array:
+        offsets = times(x, size) - starts[..., None]
+        return xp.any((offsets >= 0) & (offsets < widths[..., None]), axis=-2)
+
+    return xp.where(covered(x.shape[-2], *bands).mT | covered(x.shape[-1], *stretches), fill, x)
 
 
 def scaled_up(lengths: Array, numerator: Array, denominator: Array) -> Array:

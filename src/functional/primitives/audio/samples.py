@@ -64,10 +64,10 @@ def time_blocks(steps: int, values: int) -> list[range]:
     return [range(start, min(start + size, steps)) for start in range(0, steps, size)]
 
 
-def joined(pieces: Iterable[Array]) -> Array:
-    """One after another along the last axis. A lone piece is not copied."""
+def joined(pieces: Iterable[Array], axis: int = -1) -> Array:
+    """One after another. A lone piece is not copied."""
     first, *others = pieces
-    return namespace(first).concat([first, *others], axis=-1) if others else first
+    return namespace(first).concat([first, *others], axis=axis) if others else first
 
 
 @primitive
@@ -126,3 +126,9 @@ def peaks(rows: Array) -> Array:
 def less_previous(x: Array, factor: Array) -> Array:
     """Each sample less `factor` times the one before, which is a number or broadcasts against `x`."""
     return x - factor * excerpt(x, -1, x.shape[-1] - 1)
+
+
+@primitive
+def add_scaled(x: Array, added: Array, scale: Array) -> Array:
+    """`x + added * scale`, with one scale for all or for each of the first axis. It may write to `added`."""
+    return added * scale + x
