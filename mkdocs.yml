@@ -44,6 +44,7 @@ nav:
       - preview.md
   - Audio and text:
       - audio.md
+      - speech.md
       - text.md
   - Pipelines:
       - datasets.md

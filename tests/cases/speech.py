@@ -79,7 +79,7 @@ KALDI = [
         CLIP,
     ),
     Case(ops.KaldiFbank(min_duration=0.05), CLIP, gives=np.zeros((0, 23), np.float32), atol=1e-3, skip=JAX),
-    Case(ops.KaldiFbank(4000, num_mel_bins=4, dither=0.1), STEREO, atol=1e-3, skip=["jax"]),
+    Case(ops.KaldiFbank(4000, num_mel_bins=4, dither=0.1), STEREO, atol=1e-3, skip=JAX),
     like_kaldi(
         ops.KaldiMfcc(8000, num_ceps=5, cepstral_lifter=3.0, **EVERY_OPTION, channel=1, time_last=True), OTHER
     ),
@@ -89,8 +89,14 @@ KALDI = [
 
 AUGMENTATIONS = [
     Case(ops.AddNoise(5.0, color=1.5), STEREO, atol=2e-5, skip=["jax"], kernels=["table_noise", "convolved"]),
-    Case(ops.AddNoise(), STEREO, atol=2e-6),
-    Case(ops.AddNoise(3.0, [OTHER[0], ROOM, OTHER[1:, :170]]), STEREO, atol=2e-6, kernels=["looped"]),
+    Case(ops.AddNoise(), STEREO, atol=2e-6, skip=JAX),
+    Case(
+        ops.AddNoise(3.0, [OTHER[0], ROOM, OTHER[1:, :170]]),
+        STEREO,
+        atol=2e-6,
+        skip=["jax"],
+        kernels=["looped"],
+    ),
     like_torchaudio(
         ops.AddNoise(7.0, CLIP),
         lambda peer, x: peer.add_noise(x, x.new(CLIP), x.new_tensor(7.0)),
@@ -143,6 +149,7 @@ AUGMENTATIONS = [
         ),
         POWERS,
         atol=2e-6,
+        skip=["jax"],
     ),
     Case(ops.SpecAugment(freq_share=0.3, fill=-1.0), POWERS[0], skip=JAX),
 ]

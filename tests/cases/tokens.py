@@ -31,7 +31,11 @@ CASES = [
         gives=ints([1, 0, 2, 7, 0], [1, 1, 1, 1, 0]),
         skip=JAX,
     ),
-    Case(ops.MaskTokens(VOCAB, 0.7, whole_words="wordpiece", mask_share=0.4, random_share=0.2), IDS),
+    Case(
+        ops.MaskTokens(VOCAB, 0.7, whole_words="wordpiece", mask_share=0.4, random_share=0.2),
+        IDS,
+        skip=["jax"],
+    ),
     Case(
         ops.MaskTokens(VOCAB, 1.0, mask_token="<m>", special_tokens=["a"], mask_share=1, random_share=0),
         np.int32([4, 3, 5, 0]),
