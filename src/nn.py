@@ -1,8 +1,8 @@
 """Ops as torch modules. Of all of arrayprep, only importing this imports torch."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
-
-import torch
 
 from ._core import checks
 from ._core.compilers import uncompiled
@@ -13,8 +13,12 @@ from .ops import Transform
 
 __all__ = ["Module"]
 
+# Tools that import every module of a package must get by without torch.
+torch: Any = import_module("torch") if find_spec("torch") else None
+_Layer: Any = torch.nn.Module if torch else object
 
-class Module(torch.nn.Module):  # type: ignore[misc]
+
+class Module(_Layer):  # type: ignore[misc]
     """An op as a layer, for `nn.Sequential` and the like. It acts in `eval` mode too.
 
     Its random state is in its `state_dict`. That is the op's own if the op has a seed, and is otherwise drawn
@@ -25,6 +29,8 @@ class Module(torch.nn.Module):  # type: ignore[misc]
     """
 
     def __init__(self, op: Transform, *, batch: bool = True) -> None:
+        if torch is None:
+            raise ImportError("arrayprep.nn needs torch")
         super().__init__()
         if not isinstance(op, Transform):
             raise TypeError(f"op must be an op; put a function or a list in ops.Compose. Got {op!r:.80}")

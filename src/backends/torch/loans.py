@@ -9,9 +9,6 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
-import torch
-from torch.autograd.forward_ad import unpack_dual
-from torch.utils.dlpack import to_dlpack
 
 from ..._core.arrays import Array
 from ..._core.dispatch import library_of
@@ -26,15 +23,18 @@ _KINDS_OF_TENSOR = "biufcV"
 
 @register("open_loan", "torch", requires=["ml_dtypes"], extra="cpu")  # It gives both borrowers bfloat16.
 def open_loan(x: Array) -> Any:
+    import torch
+
     if torch.jit.is_tracing():
         return None
     if x.is_cuda:
-        return _CudaLoan(cupy, x.device) if (cupy := _cupy()) else None
-    return _HostLoan() if x.is_cpu else None
+        return _CudaLoan(torch, cupy, x.device) if (cupy := _cupy()) else None
+    return _HostLoan(torch) if x.is_cpu else None
 
 
 class _HostLoan:
-    def __init__(self) -> None:
+    def __init__(self, torch: Any) -> None:
+        self._torch = torch
         # By its view's identity, so that what only rides along comes back as the very tensor that it was.
         self._lent: dict[int, Array] = {}
 
@@ -45,10 +45,12 @@ class _HostLoan:
         pass
 
     def lend(self, value: Any) -> Any:
+        torch = self._torch
         if not isinstance(value, torch.Tensor):
             return value
-        has_gradient = value.requires_grad and torch.is_grad_enabled()
-        if has_gradient or unpack_dual(value).tangent is not None or value.dtype is torch.bfloat16:
+        is_learned = value.requires_grad and torch.is_grad_enabled()
+        has_tangent = torch.autograd.forward_ad.unpack_dual(value).tangent is not None
+        if is_learned or has_tangent or value.dtype is torch.bfloat16:
             raise BufferError
         try:
             view = self._view(value)
@@ -72,13 +74,13 @@ class _HostLoan:
 class _CudaLoan(_HostLoan):
     """CuPy works on torch's current stream, so nothing need be synchronised, and in torch's memory."""
 
-    def __init__(self, cupy: Any, device: Any) -> None:
-        super().__init__()
+    def __init__(self, torch: Any, cupy: Any, device: Any) -> None:
+        super().__init__(torch)
         self._cupy, self._device, self._contexts = cupy, device, ExitStack()
         self._blocks: WeakValueDictionary[int, Array] = WeakValueDictionary()
 
     def __enter__(self) -> None:
-        cuda, handle = self._cupy.cuda, torch.cuda.current_stream(self._device).cuda_stream
+        cuda, handle = self._cupy.cuda, self._torch.cuda.current_stream(self._device).cuda_stream
         stream = SimpleNamespace(__cuda_stream__=lambda: (0, handle))  # Older torch lacks this protocol.
         self._contexts.enter_context(cuda.Device(self._device.index))
         self._contexts.enter_context(cuda.Stream.from_external(stream))
@@ -88,7 +90,7 @@ class _CudaLoan(_HostLoan):
         self._contexts.close()
 
     def _allocate(self, size: int) -> Any:
-        cuda, block = self._cupy.cuda, torch.empty(size, dtype=torch.uint8, device=self._device)
+        cuda, block = self._cupy.cuda, self._torch.empty(size, dtype=self._torch.uint8, device=self._device)
         self._blocks[block.data_ptr()] = block
         return cuda.MemoryPointer(cuda.UnownedMemory(block.data_ptr(), size, block, self._device.index), 0)
 
@@ -98,15 +100,16 @@ class _CudaLoan(_HostLoan):
         if x.device != self._device or x.is_conj() or x.is_neg():
             raise BufferError
         x.data_ptr()  # It raises for a tensor that has no memory of its own.
-        return self._cupy.from_dlpack(to_dlpack(x))  # A bare capsule skips the exchange of streams.
+        capsule = self._torch.utils.dlpack.to_dlpack(x)  # Bare, it skips the exchange of streams.
+        return self._cupy.from_dlpack(capsule)
 
     def _tensor(self, value: Any) -> Any:
         """A view of the block itself, since `record_stream` ignores a tensor that came through DLPack."""
         if library_of(value) != "cupy":
             return super()._tensor(value)
-        dtype = getattr(torch, name_of(value.dtype))
+        dtype = getattr(self._torch, name_of(value.dtype))
         if not value.size:
-            return torch.empty(value.shape, dtype=dtype, device=self._device)
+            return self._torch.empty(value.shape, dtype=dtype, device=self._device)
         block = self._blocks.get(value.data.mem.ptr)
         if block is None or not value.flags.c_contiguous:
             with self:
@@ -118,6 +121,8 @@ class _CudaLoan(_HostLoan):
 
 @cache
 def _cupy() -> Any:
+    import torch
+
     if torch.version.hip:  # torch calls AMD's GPUs "cuda" too.
         return None
     try:

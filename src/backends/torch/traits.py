@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import torch
 
 from ..._core.arrays import Array
 from ..._core.extras import require
@@ -19,6 +18,8 @@ def is_readable(x: Array) -> bool:
 @register("to_host", "torch")
 def to_host(x: Array) -> Array:
     """DLPack takes neither a tensor that needs a gradient nor bfloat16."""
+    import torch
+
     if x.dtype is torch.bfloat16:
         return x.detach().view(torch.int16).numpy(force=True).view(require("ml_dtypes", "cpu").bfloat16)
     return x.numpy(force=True)
@@ -26,11 +27,15 @@ def to_host(x: Array) -> Array:
 
 @register("queue_of", "torch")
 def queue_of(x: Array) -> Any:
+    import torch
+
     return torch.cuda.current_stream(x.device).cuda_stream if x.is_cuda else None
 
 
 def from_host(x: Array) -> Array:
     """A tensor in the memory of a NumPy array, or of a copy where torch cannot take that as it lies."""
+    import torch
+
     if not (x.flags.c_contiguous and x.flags.writeable):
         x = np.array(x, order="C")
     if x.dtype.kind == "V":  # As NumPy sees bfloat16.

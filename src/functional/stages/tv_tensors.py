@@ -11,7 +11,6 @@ import numpy as np
 from ..._core.geometry import image_size
 from ..._core.varying import leaves, map_leaves
 from .columns import collate
-from .pil import is_pil
 from .sample import Sample
 from .targets import DECLARABLE, Kind, flags_of
 
@@ -90,7 +89,7 @@ class _TypedCall:
         self._places = [self._place(name, value) for name, value in entries]
         typed = [x for x in self._given.values() if isinstance(x, _tv().TVTensor)]
         self._size = tuple(getattr(typed[0], _CANVAS, typed[0].shape[-2:]))
-        shape = () if is_pil(image := self._given.get("image")) else tuple(np.shape(image))[axes:]
+        shape = tuple(getattr(self._given.get("image"), "shape", ()))[axes:]
         ends_with_size = len(shape) > 2 and shape[-2:] == self._size != image_size(shape)
         self.is_planar = ends_with_size or any(map(_is_image, typed))
 
