@@ -109,3 +109,9 @@ def peaks(rows: Array) -> Array:
 def less_previous(x: Array, factor: Array) -> Array:
     """Each sample less `factor` times the one before, which is a number or broadcasts against `x`."""
     return x - factor * excerpt(x, -1, x.shape[-1] - 1)
+
+
+@primitive
+def add_scaled(x: Array, added: Array, scale: Array) -> Array:
+    """`x + added * scale`, with one scale for all or for each of the first axis. It may write to `added`."""
+    return added * scale + x
