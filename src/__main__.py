@@ -1,5 +1,6 @@
-"""`python -m arrayprep` prints the versions, backends and kernels in use."""
+"""Print the versions, backends and kernels in use, or with `compile` compile the CPU kernels."""
 
+import argparse
 import platform
 from importlib import import_module
 
@@ -17,6 +18,17 @@ def _version(module: str) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser("python -m arrayprep", description=__doc__)
+    parser.add_argument("command", nargs="?", choices=["compile"])
+    if parser.parse_args().command:
+        from .rehearsal import rehearse
+
+        rehearse()
+    else:
+        report()
+
+
+def report() -> None:
     print(f"arrayprep {__version__}, Python {platform.python_version()}, {platform.platform()}\n\nPackages")
     for module in _PACKAGES:
         print(f"  {module:<18}{_version(module)}")

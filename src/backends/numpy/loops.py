@@ -31,7 +31,13 @@ def summing(function: Callable[..., Any]) -> Any:
 
 def allocating(function: Callable[..., Any], **options: bool) -> Any:
     """For what only compiled loops call."""
-    return _jit(function, no_cpython_wrapper=True, pipeline_class=InnerCompiler, **options)
+    dispatcher = _jit(function, no_cpython_wrapper=True, pipeline_class=InnerCompiler, **options)
+    # Numba would compile it again for each constant that it is given. Inlining does as well.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template(
+        tuple(map(numba.types.unliteral, types)), named
+    )
+    return dispatcher
 
 
 def inner(function: Callable[..., Any], **options: bool) -> Any:
