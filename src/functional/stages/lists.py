@@ -10,7 +10,7 @@ from ..._core.arrays import Array, Shape, is_in_trace, namespace
 from ..._core.geometry import Geometry, Window, image_size
 from .action import Action
 from .columns import Column
-from .plan import Plan
+from .plan import TRANSPOSE, Plan
 from .sample import Sample
 from .steps import Step
 
@@ -44,7 +44,7 @@ class ListPlan(Plan):
         self.batch, self.shape, self._window = (len(images),), shape, Window.crop(0, 0, image_size(shape))
         self.is_uneven = _varies(image_size(shape))
         if planar:
-            self.put_channels_first()
+            self.add(TRANSPOSE)
 
     def add(self, step: Step) -> None:
         if isinstance(step, Geometry) and type(step) is not Window:

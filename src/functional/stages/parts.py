@@ -10,7 +10,7 @@ from ..._core.layout import doubt_channels_first, doubt_layout
 from .action import Action
 from .lists import ListPlan, UnevenError, same_size
 from .moving import MovingTargets
-from .plan import Plan
+from .plan import TRANSPOSE, Plan
 from .steps import ChannelsLast, GreyAsChannel, Image
 
 Check: TypeAlias = Callable[[Image], None]
@@ -52,18 +52,22 @@ def add_parts(
     plans: list[Plan], parts: Sequence[Part], key: Key | None, moving: MovingTargets | None = None
 ) -> list[Plan]:
     """The plans, which share each draw, with the steps of the parts."""
+    had_channels: list[bool] = []  # For each plan, while neighbouring parts keep its channels last.
     for done, part in enumerate(parts):
         try:
             own_key = key if key is None or part.stream is None else key.fold_in(part.stream)
-            had_channels = [_to_channels_last(plan, part) for plan in plans] if part.channels_first else ()
+            if part.channels_first:
+                had_channels = [_to_channels_last(plan, part, bool(had_channels)) for plan in plans]
             if len(plans) > 1 and (part.one_size or (moving and part.geometric)):
                 _check_one_size(plans)
             _add(part, plans[0], own_key, moving if part.geometric else None, True)
             for plan in plans[1:]:
                 _add(part, plan, own_key, None, False)
             if had_channels:
+                goes_on = done + 1 < len(parts) and parts[done + 1].channels_first
                 for plan, had in zip(plans, had_channels, strict=True):
-                    _to_channels_first(plan, had)
+                    _to_channels_first(plan, had, goes_on)
+                had_channels = had_channels if goes_on else []
         except Exception as error:
             # Run by sample, the part either works or says which sample it refuses.
             if isinstance(error, UnevenError) or any(plan.is_uneven for plan in plans):
@@ -101,19 +105,21 @@ def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorde
         plan.pil = None
 
 
-def _to_channels_last(plan: Plan, part: Part) -> bool:
+def _to_channels_last(plan: Plan, part: Part, follows: bool) -> bool:
     """Whether the image has an axis for them. A file or a PIL image has no layout to undo."""
-    if len(plan.shape) > 2 and not (plan.pil or part.decode):
+    if plan.is_turned:
+        plan.add(ChannelsLast())
+    elif len(plan.shape) > 2 and not (follows or plan.pil or part.decode):
         doubt_channels_first(plan.shape)
         plan.add(ChannelsLast())
     return len(plan.shape) > 2
 
 
-def _to_channels_first(plan: Plan, had_channels: bool) -> None:
-    """The next part undoes this at no cost, so only the last pass of a stage transposes."""
-    if not plan.pil and (had_channels or len(plan.shape) > 2):
+def _to_channels_first(plan: Plan, had_channels: bool, goes_on: bool) -> None:
+    if not plan.pil and had_channels and len(plan.shape) == 2:
         plan.add(GreyAsChannel())
-        plan.put_channels_first()
+    if not (goes_on or plan.pil or plan.is_turned) and len(plan.shape) > 2:
+        plan.add(TRANSPOSE)
 
 
 def _check_one_size(plans: list[Plan]) -> None:

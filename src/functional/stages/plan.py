@@ -97,10 +97,10 @@ class Plan:
                 f"expected a step for the planner, such as a Window or a Replace, got {step!r:.80}"
             )
 
-    def put_channels_first(self) -> None:
-        """Unless the last step has just done so."""
-        if not self._finish.channels_first:
-            self.add(TRANSPOSE)
+    @property
+    def is_turned(self) -> bool:
+        """Whether moving the channels first is still owed, and so can be undone at no cost."""
+        return self._finish.channels_first
 
     def like(self) -> Array:
         return np.empty(0) if self.is_on_host else self._source
@@ -112,7 +112,7 @@ class Plan:
 
     def unturned_pixels(self) -> tuple[Array, bool]:
         """`pixels`, but for a transposition that is still owed, and whether one is."""
-        if not self._finish.channels_first:
+        if not self.is_turned:
             return self.pixels(), False
         self.add(ChannelsLast())
         pixels = self.pixels()

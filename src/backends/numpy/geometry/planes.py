@@ -2,16 +2,18 @@
 
 from ...._core.arrays import Array
 from ..loops import compiled, inlined
-from ..simd import copy_bytes, load, shuffler, store
+from ..simd import copy_bytes, load, prefetch, shuffler, store
 
-_RUN = 16
+_RUN = 32
 _side_by_side = shuffler(range(2 * _RUN))
 _interleave = shuffler(i % 3 * _RUN + i // 3 for i in range(3 * _RUN))
 _red, _green, _blue = (shuffler(range(channel, 3 * _RUN, 3)) for channel in range(3))
 
 
 @inlined
-def interleave_run(target: Array, to: int, planes: Array, start: int, plane: int, count: int) -> None:
+def interleave_run(
+    target: Array, to: int, planes: Array, start: int, plane: int, count: int, ahead: int
+) -> None:
     """Write `count` pixels from planes that lie `plane` bytes apart. The last move overlaps the others."""
     if count < _RUN:
         for i in range(3 * count):
@@ -19,8 +21,10 @@ def interleave_run(target: Array, to: int, planes: Array, start: int, plane: int
         return
     for done in range(0, count, _RUN):
         x = min(done, count - _RUN)
-        red, green = load(planes, start + x, 16), load(planes, start + plane + x, 16)
-        blue = load(planes, start + 2 * plane + x, 16)
+        for channel in range(3):  # The processor does not foresee the rows that lie `ahead`.
+            prefetch(planes, start + channel * plane + x + ahead)
+        red, green = load(planes, start + x, 32), load(planes, start + plane + x, 32)
+        blue = load(planes, start + 2 * plane + x, 32)
         store(target, to + 3 * x, _interleave(_side_by_side(red, green), _side_by_side(blue, blue)))
 
 
@@ -33,7 +37,7 @@ def split_run(planes: Array, to: int, plane: int, source: Array, count: int) -> 
         return
     for done in range(0, count, _RUN):
         x = min(done, count - _RUN)
-        pixels = load(source, 3 * x, 48)
+        pixels = load(source, 3 * x, 96)
         store(planes, to + x, _red(pixels, pixels))
         store(planes, to + plane + x, _green(pixels, pixels))
         store(planes, to + 2 * plane + x, _blue(pixels, pixels))
@@ -43,4 +47,4 @@ def split_run(planes: Array, to: int, plane: int, source: Array, count: int) -> 
 def interleave(planes: Array, pixels: int, out: Array) -> None:
     """For frames of that many `pixels`."""
     for frame in range(0, len(planes), 3 * pixels):
-        interleave_run(out, frame, planes, frame, pixels, pixels)
+        interleave_run(out, frame, planes, frame, pixels, pixels, 256)

@@ -132,7 +132,15 @@ def _set_aside(
     for k in range(ROWS_AT_ONCE):
         to, start = k * span + low - lowest, starts[k] + low
         if in_planes:
-            interleave_run(spare, to, values, first + (start - first) // 3, frame // 3, (high - low) // 3)
+            interleave_run(
+                spare,
+                to,
+                values,
+                first + (start - first) // 3,
+                frame // 3,
+                (high - low) // 3,
+                (starts[3] - starts[0] + stride) // 3,
+            )
         else:
             copy_bytes(spare, to, values, start, high - low)
     return -lowest, span - lowest, 2 * span - lowest, 3 * span - lowest
