@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import audiomentations as am
+import cv2
 import numpy as np
 import soundfile
 import torch
@@ -176,6 +177,7 @@ def one_hour():
 
 def main():
     torch.set_num_threads(1)
+    cv2.setNumThreads(1)
     chosen = tuple(sys.argv[1:]) or ("",)
     with tempfile.TemporaryDirectory() as folder:
         for title, contenders, target in rows(Path(folder)):

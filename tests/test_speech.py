@@ -27,6 +27,7 @@ def drawn(op, x, count=300):
     "op",
     [
         ops.KaldiFbank(num_mel_bins=40, snip_edges=False, use_energy=True, dither=0.01),
+        ops.KaldiMfcc(11025, round_to_power_of_two=False),  # An odd transform.
         ops.AddNoise(color=1.0),
         ops.Convolve([noise(30) / 3, noise(300) / 9]),
         ops.Speed(0.913),

@@ -38,6 +38,19 @@ def squared_magnitudes(pairs: Array) -> Array:
 
 
 @compiled
+def packed_powers(packed: Array) -> Array:
+    """As (1, bins, frames), from columns in which OpenCV leaves out the imaginary parts that are always 0."""
+    size, frames = packed.shape
+    out = np.empty((1, size // 2 + 1, frames), packed.dtype)
+    for k in range(size // 2 + 1):
+        real, imaginary, target = packed[max(2 * k - 1, 0)], packed[min(2 * k, size - 1)], out[0, k]
+        weight = packed.dtype.type(0 < 2 * k < size)
+        for frame in range(frames):
+            target[frame] = real[frame] * real[frame] + weight * imaginary[frame] * imaginary[frame]
+    return out
+
+
+@compiled
 def sum_bands(powers: Array, bank: Array, extents: Array, out: Array, first: int) -> None:
     """From (rows, bins, frames) into (rows, bands, frames), starting at frame `first`."""
     rows, _, frames = powers.shape
