@@ -40,7 +40,7 @@ def folder(request, tmp_path):
 
 def test_later_epochs_equal_those_without_a_cache(folder):
     decoded = ImageFolderDataset(PHOTOS, seed=0).map(ops.Decode())
-    train = [ops.RandomCrop(8), ops.RandomHorizontalFlip()]
+    train = [ops.RandomResizedCrop(8), ops.RandomHorizontalFlip(), ops.ToTensor()]
     cached, plain = decoded.cache(folder).map(train).batch(2), decoded.map(train).batch(2)
     epochs = [rows(cached) for _ in range(3)]
     assert epochs == [rows(plain) for _ in range(3)]
@@ -238,6 +238,10 @@ def test_a_full_disk_gets_one_warning_and_costs_no_row(tmp_path, monkeypatch):
     assert rows(wide()[0].cache(tmp_path)) == expected
 
 
+def cached_photos():
+    return ImageFolderDataset(PHOTOS, decode=True).cache()
+
+
 PROGRAM = """
 import os, signal, sys, numpy as np
 from arrayprep import dataset
@@ -275,6 +279,16 @@ def test_a_killed_run_and_two_writers_leave_a_whole_cache(tmp_path):
     [
         (lambda: numbers(4).batch(2).cache(), ValueError, "belongs before batch"),
         (lambda: GeneratorDataset(lambda: range(2), "n").cache(), ValueError, "__getitem__ and __len__"),
+        (
+            lambda: cached_photos().map(ops.HorizontalFlip()).batch(5),
+            DatasetError,
+            r"jpg.*earlier in the batch",
+        ),
+        (
+            lambda: cached_photos().map(ops.RandomCrop(999)).batch(5),
+            DatasetError,
+            r"map 0 .* failed on sample.*jpg",
+        ),
         (lambda: numbers(2).cache(__file__), ValueError, "is a file"),
         (
             lambda: ImageFolderDataset(PHOTOS).map(ops.Decode(True)).cache(),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ from .._core import checks
 from .._core.arrays import as_array
 from ..functional.stages.base import wrap
 from .calls import Caller
-from .mapping import Layout
+from .mapping import Layout, Map
 from .nodes import DerivedNode, Epoch, Node, RowNode
 from .rows import Job, Row, failure
 from .stacking import ColumnPadding, PaddedStack, Stack
@@ -76,6 +77,7 @@ class Batch(DerivedNode):
         self._paddings, self._per_batch = paddings, per_batch
         self.label = f"batch {'varying' if callable(batch_size) else batch_size}"
         self.label += ", drop_remainder" if drop_remainder else ""
+        self._filler = parent if isinstance(parent, Map) and parent.fills_batches and not paddings else None
         if per_batch:
             self.columns = per_batch[1].columns
         self.size = self._batches_of(self.size)
@@ -112,6 +114,10 @@ class Batch(DerivedNode):
         return Job(partial(run, info), members, members[0].identity, partial(_origin, number), members)
 
     def _run(self, epoch: Epoch, info: BatchInfo, members: list[Job]) -> Row:
+        if self._filler and (columns := self._filler.columns_of(epoch, members)):
+            with suppress(TypeError, ValueError):  # Row by row, the error will name its sample.
+                named = zip(self.columns, columns, strict=True)
+                return tuple([self._stacked(name, x) if isinstance(x, list) else x for name, x in named])
         stacks = [self._stack(name, len(members)) for name in self.columns]
         for job in members:
             epoch.pool.check()

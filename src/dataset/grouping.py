@@ -39,6 +39,7 @@ class GroupMap(Map):
         super().__init__(parent, Operations([op]), layout, number, seed, *options)
         self._alone = Map(parent, Operations([_unchanged]), layout, number, seed)
         self._size, self._grouped = op.group_size, [name in layout.inputs for name in parent.columns]
+        self.fills_batches = False
         self.label, self.random, self.row_by_row = f"map in groups of {self._size}", True, False
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:

@@ -5,11 +5,14 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from .._core import checks
 from .._core.keys import DATASET_STEP, Key
 from ..functional.containers import Transforms, composed, members_of
 from ..functional.stages import Sample
 from ..functional.stages.borrowing import run_borrowing
+from ..functional.stages.chain import Chain
 from ..functional.stages.clips import with_clip_kinds
 from ..functional.stages.targets import KINDS, Kinds, flags_of
 from ..ops.base import key_from_members
@@ -96,6 +99,13 @@ class Operations:
             raise ValueError(f"the result holds {list(targets)}, but output_columns are {list(expected)}")
         return tuple([targets[name] for name in expected])
 
+    @property
+    def takes_lists(self) -> bool:
+        return isinstance(self._stage, Chain) and self._stage.is_one_image_stage
+
+    def on_list(self, images: list[Any], keys: Key | None) -> Any:
+        return self._stage.run(Sample((images,), 1), keys).values[0]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Operations, (self._transforms,)
 
@@ -121,6 +131,11 @@ class Map(RowNode):
         self._call = Caller(operations, number, self._seed, workers, processes)
         self.name = f"map {number} (on {', '.join(layout.inputs)})"
         self._borrows = parent.lends and not operations.calls_user_code  # Ops never write to their inputs.
+        self._operations, is_plain = (
+            operations,
+            not layout.names and len(layout.inputs) == len(layout.outputs) == 1,
+        )
+        self.fills_batches = self._borrows and is_plain and operations.takes_lists and not processes
 
     def jobs(self, epoch: Epoch, start: int = 0) -> Iterator[Job]:
         if self._borrows:
@@ -130,11 +145,31 @@ class Map(RowNode):
 
     def runner(self, epoch: Epoch) -> Callable[[Job], Row]:
         """The function from one of the parent's jobs to the row."""
-        key = epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self.random else None
-        return partial(self._run, epoch, key)
+        return partial(self._run, epoch, self._key(epoch))
+
+    def columns_of(self, epoch: Epoch, jobs: list[Job]) -> Row | None:
+        """The columns of a batch of its jobs, with the images stacked. None if a row is at fault.
+
+        Over a cache no decoding is left, and a call and a copy for each image would be a third of the time.
+        """
+        rows = []
+        for job in jobs:
+            epoch.pool.check()
+            rows.append(job.argument.run())
+        columns = tuple(map(list, zip(*rows, strict=True)))
+        if key := self._key(epoch):
+            key = Key(*np.array([sample_key(key, job.identity) for job in jobs], np.uint32).T)
+        try:
+            images = self._operations.on_list(*self._layout.inputs_of(columns), key)
+        except Exception:
+            return None
+        return self._layout.arrange(columns, [images]) if isinstance(images, np.ndarray) else None
 
     def recipe(self) -> Any:
         return self._call.function, self._layout.inputs, self._layout.outputs, self._layout.names
+
+    def _key(self, epoch: Epoch) -> Key | None:
+        return epoch.draws.key_for(self._seed).derive(DATASET_STEP, self._number) if self.random else None
 
     def _run(self, epoch: Epoch, key: Key | None, job: Job) -> Row:
         row, identity, layout = job.run(), job.identity, self._layout

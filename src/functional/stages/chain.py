@@ -67,6 +67,11 @@ class Chain(Stage):
     def _whole(self) -> WholeBatch:
         return WholeBatch(self)
 
+    @property
+    def is_one_image_stage(self) -> bool:
+        """Then a list of images gets just what each would alone, written straight into the batch."""
+        return len(self._fused) == 1 and isinstance(self._fused[0].stage, ImageStage)
+
     def with_channels_first(self) -> Stage:
         links = [link._replace(stage=link.stage.with_channels_first()) for link in self.links]
         return type(self)(links, random=self.random, kinds=self.kinds)
