@@ -69,7 +69,7 @@ record: .venv-peers/.peers
 	@touch $@
 
 .venv/.loaders: .venv/.dev
-	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt albumentations grain torch torchvision
+	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt albumentations datasets grain torch torchvision
 	@touch $@
 
 .venv/.ray: .venv/.dev

@@ -55,3 +55,9 @@ def test_the_grain_example(capsys):
 
     assert len(set(run(0, 1))) == 10
     assert run(0, 1) == run(0, 3) != run(1, 1)
+
+
+def test_the_hugging_face_example():
+    result = python(EXAMPLES / "hugging_face.py")
+    line = "(5, 3, 64, 64) [0, 0, 1, 1, 1]\n"
+    assert result.stdout == f"{line * 2}{{'everyday': 0, 'space': 1}} (1, 800) 8000\n", result.stderr

@@ -1,4 +1,4 @@
-"""Pipelines on a real Ray with two workers. `make test-ray` runs this file; `make test` does not."""
+"""Pipelines on a real Ray with two nodes. `make test-ray` runs this file; `make test` does not."""
 
 import fcntl
 import os
@@ -7,27 +7,31 @@ import signal
 import socket
 import struct
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from cases.vision import IMAGENET
 from harness.images import PHOTOS
+from harness.stored import LENGTHS, write_all
 
 import arrayprep as ap
-from arrayprep import ops
+from arrayprep import dataset, ops
 from arrayprep.dataset import ImageFolderDataset, NumpySlicesDataset
 from arrayprep.dataset.ray import map_batches, to_ray
 
 ROOT = Path(__file__).parents[1]
 TRAIN = [ops.Decode(), *IMAGENET]
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
+QUICK_TO_MISS_A_NODE = {"health_check_period_ms": 1000}
 
 pytestmark = pytest.mark.filterwarnings("default")
 
 
 @pytest.fixture(scope="module", autouse=True)
-def ray():
+def cluster():
     if os.geteuid() == 0:
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "as root, use `make test-ray`"
         with socket.socket() as control:  # A new namespace starts with its loopback down.
@@ -38,22 +42,27 @@ def ray():
         patch.setenv("HOME", home)
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # On any system, this means loopback only.
+        patch.setenv("RAY_TMPDIR", home)
         import ray
+        from ray.cluster_utils import Cluster
 
-        ray.init(
-            "local",
-            num_cpus=2,
-            num_gpus=0,
-            include_dashboard=False,
-            object_store_memory=200 * 2**20,
-            _node_ip_address="127.0.0.1",
-            _temp_dir=home,
-        )
+        nodes, each = Cluster(), {"num_cpus": 1, "node_ip_address": "127.0.0.1", "temp_dir": home}
         try:
-            assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
-            yield ray
+            nodes.add_node(include_dashboard=False, _system_config=QUICK_TO_MISS_A_NODE, **each)
+            nodes.add_node(**each)
+            ray.init(nodes.address, _node_ip_address="127.0.0.1")
+            assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"] * 2
+            yield nodes
         finally:
             ray.shutdown()
+            nodes.shutdown()
+
+
+@pytest.fixture
+def ray():
+    import ray
+
+    return ray
 
 
 def contents(rows, *names):
@@ -121,7 +130,7 @@ def test_ragged_targets_and_strings():
 
 def test_errors_name_their_cause():
     with pytest.raises(ValueError, match="each row alone"):
-        to_ray(photos().batch(2))
+        to_ray(photos().filter(lambda label: label, "label").batch(2))
     with pytest.raises(Exception, match=r"map 0 \(on image\) failed on sample 2 \(.*astronaut\.jpg\)"):
         to_ray(ImageFolderDataset(PHOTOS, sampler=[2]).map(IMAGENET)).take_all()
 
@@ -143,3 +152,50 @@ def test_strings_arrive_as_they_were_made(ray, texts):
         for remote in map_batches(given, step, "text", id_column="id"), to_ray(local, id_column="id"):
             found = {row["id"]: np.asarray(row["text"]).tolist() for row in remote.take_all()}
             assert found == dict(enumerate(map(expected, texts)))
+
+
+def test_tables_shards_and_batches_by_length(tmp_path):
+    root, options = write_all(tmp_path), {"decode": True, "seed": 0}
+    sources = [
+        dataset.TableDataset(root / "table.csv", path_columns="image", **options),
+        dataset.TableDataset(root / "*.parquet", buffer_bytes=2000, **options),
+        dataset.TarDataset(root / "*.tar", **options).rename(["png", "cls"], ["image", "label"]),
+    ]
+    mixed = dataset.mix(sources).map(ops.RandomErasing(1.0, is_hwc=True))
+    for data in mixed, sources[0].batch_by_length(30, known_lengths=LENGTHS):
+        remote = to_ray(data, override_num_blocks=3).take_all()
+        assert contents(remote, "image", "label") == contents(data.create_dict_iterator(), "image", "label")
+
+
+def test_a_node_that_is_lost_midway_changes_nothing(cluster, ray, tmp_path):
+    """It comes last, as the node does not return."""
+    [doomed] = cluster.worker_nodes
+    doomed_id, stuck, seen = doomed.node_id, tmp_path / "stuck", tmp_path / "seen"
+
+    def stall_on_the_doomed_node(image):
+        if ray.get_runtime_context().get_node_id() == doomed_id:
+            with seen.open("ab") as rows:
+                rows.write(b".")
+            if seen.stat().st_size > 7:  # It has finished one block, and is inside the next.
+                stuck.touch()
+                time.sleep(300)
+        elif not stuck.exists():
+            time.sleep(1)  # Leave it some work.
+        return image
+
+    def built(*more):
+        sampler = dataset.WeightedSampler([1, 2, 3, 4, 5], 60)
+        decoded = ImageFolderDataset(PHOTOS, sampler=sampler, seed=0).map(ops.Decode())
+        return decoded.cache(tmp_path / "cache").map([*IMAGENET, *more])
+
+    with ThreadPoolExecutor(1) as pool:
+        remote = pool.submit(
+            to_ray(built(stall_on_the_doomed_node), override_num_blocks=12, batch_size=2).take_all
+        )
+        while not (stuck.exists() or remote.done()):
+            time.sleep(0.1)
+        cluster.remove_node(doomed, allow_graceful=False)
+        rows = remote.result()
+    assert stuck.exists()
+    assert sorted(node["Alive"] for node in ray.nodes()) == [False, True]
+    assert contents(rows, "image", "label") == contents(built().create_dict_iterator(), "image", "label")

@@ -8,7 +8,7 @@ import pytest
 from harness.images import PHOTOS
 from test_dataset_steps import DRAW, column, numbers, rows
 
-from arrayprep import compat, dataset
+from arrayprep import compat, dataset, ops
 from arrayprep.dataset import (
     BalancedSampler,
     DatasetError,
@@ -203,3 +203,45 @@ def test_flat_map_passes_an_error_on_to_skip_errors():
 def test_errors(build, error, message):
     with pytest.raises(error, match=message):
         rows(build())
+
+
+def scenes(count):
+    """Each image is full of its number, which is also the label of its one box."""
+    columns = {
+        "image": [np.full((8, 8, 3), n, np.uint8) for n in range(count)],
+        "boxes": [[[2, 2, 6, 6]]] * count,
+        "labels": [[n] for n in range(count)],
+        "n": range(count),
+    }
+    return NumpySlicesDataset(columns, seed=0)
+
+
+def test_a_mosaic_gets_companions_from_its_own_part_only():
+    part, _ = scenes(60).split([0.5, 0.5])
+    kept = part.filter(lambda n: n % 3 > 0, "n").map(lambda image: np.add(image, 1, out=image))
+    allowed = set(column(kept.project("n")))
+    mosaics = kept.map([ops.Mosaic(16, (0.5, 0.5)), ops.HorizontalFlip()], named=True)
+    first, second = ({int(row["n"]): row for row in mosaics.create_dict_iterator()} for _ in range(2))
+    assert set(first) == allowed
+    for n, row in first.items():
+        assert (row["labels"][0], row["boxes"].shape) == (n, (4, 4))
+        assert set(np.unique(row["image"]) - 1) == set(row["labels"]) <= allowed
+    assert any(set(first[n]["labels"]) != set(second[n]["labels"]) for n in first)
+
+
+def test_groups_nest_and_may_be_left_to_chance():
+    steps = [ops.Mosaic(16), ops.RandomApply([ops.MixUpPair()], 0.25)]
+    counts = Counter(map(len, column(scenes(80).map(steps, named=True).project("valid"))))
+    assert set(counts) == {4, 8}
+    assert 10 < counts[8] < 32
+
+
+def test_groups_resume_in_a_later_block():
+    def start():
+        return scenes(9).repeat().map(ops.MixUpPair(), named=True).project("labels").create_tuple_iterator()
+
+    def rows_from(row, count):
+        (resumed := start()).load_state_dict(resumed.state_dict() | {"row": row})
+        return rows(islice(resumed, count))
+
+    assert rows_from(2**30 - 5, 12)[8:] == rows_from(2**30 + 3, 4)
