@@ -48,6 +48,9 @@ nav:
       - text.md
   - Pipelines:
       - datasets.md
+      - sources.md
+      - sampling.md
+      - cache.md
       - loaders.md
       - ray.md
       - saving.md

@@ -46,7 +46,7 @@ def cluster():
         import ray
         from ray.cluster_utils import Cluster
 
-        nodes, each = Cluster(), {"num_cpus": 1, "node_ip_address": "127.0.0.1", "temp_dir": home}
+        nodes, each = Cluster(), {"num_cpus": 1, "node_ip_address": "127.0.0.1"}
         try:
             nodes.add_node(include_dashboard=False, _system_config=QUICK_TO_MISS_A_NODE, **each)
             nodes.add_node(**each)

@@ -30,7 +30,7 @@ def table(path, contents, **options):
     ("name", "contents", "options"),
     [
         ("a.csv", CLEAN, {}),
-        ("a.CSV", "\ufeff" + CLEAN.replace("5\n", "5\r\n\r\n").rstrip(), {}),
+        ("a.CSV", "\ufeff" + CLEAN.replace("5\n", "5\r\n  \r\n\r\n").rstrip(), {}),
         ("a.csv", 'name , n, x,,\nZoë, 1, 0.5,,\n,,,,\n"a,\nb",2,NA,,\n,,,,\n', {}),
         ("a.csv.gz", gzip.compress(CLEAN.encode()), {}),
         ("a.csv", CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
@@ -57,6 +57,7 @@ def test_a_table_reads_alike_however_it_was_saved(name, contents, options, tmp_p
         ("a.csv", CLEAN.encode("cp1252"), "encoding="),
         ("a.csv", CLEAN.encode("utf-16"), "encoding="),
         ("a.csv", "Results\na,b\n1,2\n", "header the first line"),
+        ("a.csv", "Results,\na,b\n1,2\n", "column 2 has no name"),
         ("a.csv", "a,a\n1,2\n", "'a' twice"),
         ("a.csv", "a,b\n", "no rows"),
         ("a.csv", "", "Empty"),
@@ -77,6 +78,14 @@ def test_a_missing_value_is_an_error_of_its_row(tmp_path):
         rows(table(tmp_path / "a.csv", text))
     data = table(tmp_path / "a.csv", text, defaults={"n": -1}, column_types={"id": str, "n": "int8"})
     assert (rows(data), data.output_types()[0]) == ([[1, "007"], [-1, "008"]], np.int8)
+
+
+@pytest.mark.parametrize("value", ["1,5", "#DIV/0!", "\N{MINUS SIGN}2", "(3)"])
+def test_a_value_that_turns_numbers_into_text_is_named(value, tmp_path):
+    text = f"x\tname\n0.5\ta1\n{value}\t2b\n"
+    with pytest.warns(UserWarning, match=r"a\.tsv, row 2: .* is no number, so column 'x'"):
+        table(tmp_path / "a.tsv", text)
+    assert column(table(tmp_path / "a.tsv", text, column_types={"x": str})) == ["0.5", value]
 
 
 def test_files_are_joined_by_column_name(tmp_path):

@@ -132,10 +132,12 @@ def _entries(path: Path) -> Iterator[tuple[str, str, list[str]]]:
         try:
             entry = json.loads(line)
             names = [checks.text("name", label["name"]) for label in entry.get("annotation") or ()]
-            found = entry["usage"].lower(), checks.text("source", entry["source"]), names
+            found = entry["usage"].strip().lower(), checks.text("source", entry["source"]), names
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             problem = f"it must be a JSON object with source, usage and a name in each annotation ({error})"
             raise bad_line(path, number, problem, line) from None
+        if found[0] not in _USAGES:
+            raise bad_line(path, number, f"its usage must be one of {', '.join(_USAGES)}", found[0])
         yield found
 
 

@@ -1,5 +1,6 @@
 """Read a table of text with pyarrow, and say why if it is not what it should be."""
 
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -12,11 +13,13 @@ from ..._core.lines import check_encoding
 from .. import arguments
 from ..rows import Names
 
-PARQUET, _JSON = "parquet", "json"
-_FORMATS = {".csv": ",", ".tsv": "\t", ".jsonl": _JSON, ".ndjson": _JSON, ".json": _JSON, ".parquet": PARQUET}
+PARQUET, JSON = "parquet", "json"
+_FORMATS = {".csv": ",", ".tsv": "\t", ".jsonl": JSON, ".ndjson": JSON, ".json": JSON, ".parquet": PARQUET}
 _COMPRESSIONS = (".gz", ".bz2", ".zst", ".lz4")
 _SEPARATORS = ",;\t|"
 _BLOCK_BYTES = 2**24  # No row may be longer.
+_LIKE_A_NUMBER = r"^[ (+\x{2212}-]*\p{Nd}[\p{Nd}\pZ.,\x{FF0E}]*[)%-]? *$"
+_NUMBER_OR_NOTHING = r"^ *([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)? *$"
 _ENCODING_HINT = "the text is not {}; pass the file's encoding="
 
 
@@ -59,7 +62,7 @@ def read_text(path: Path, options: TextOptions, types: Mapping[str, Any]) -> Any
     """A pyarrow table. `types` are pyarrow's."""
     form = format_of(path, options)
     try:
-        table = _read_json(path, options, types) if form == _JSON else _read_csv(path, form, options, types)
+        table = _read_json(path, options, types) if form == JSON else _read_csv(path, form, options, types)
         table.validate(full=True)
     except (ValueError, OSError) as error:
         raise ValueError(f"{path}: {_explained(error, form, options)}") from None
@@ -85,10 +88,13 @@ def _read_json(path: Path, options: TextOptions, types: Mapping[str, Any]) -> An
 def _read_csv(path: Path, delimiter: str, options: TextOptions, types: Mapping[str, Any]) -> Any:
     pa, csv = arrow(), arrow("csv")
     reading = csv.ReadOptions(block_size=_BLOCK_BYTES, encoding=options.encoding, column_names=options.names)
-    parsing = csv.ParseOptions(delimiter=delimiter, newlines_in_values=True)
+    parsing = csv.ParseOptions(
+        delimiter=delimiter, newlines_in_values=True, invalid_row_handler=_skip_if_blank
+    )
     given = dict(types)
     if types or options.is_text:
-        header = csv_header(path, options._replace(delimiter=delimiter))
+        with csv.open_csv(path, reading, parsing) as reader:
+            header = reader.schema.names
         rest = pa.string() if options.is_text else None
         given = {raw: kind for raw in header if (kind := types.get(raw.strip(), rest)) is not None}
     table = csv.read_csv(path, reading, parsing, csv.ConvertOptions(column_types=given))
@@ -103,20 +109,33 @@ def _read_csv(path: Path, delimiter: str, options: TextOptions, types: Mapping[s
         raise ValueError(f"its header names the column {twice[0]!r} twice")
     # Spreadsheets save the empty rows and columns that were ever touched, and pandas an index without a name.
     kept = [i for i, name in enumerate(names) if name or not _is_empty(table[i])]
+    if unnamed := [i for i in kept if i and not names[i]]:
+        raise ValueError(f"column {unnamed[0] + 1} has no name in the first line, which must be the header")
     table = table.select(kept).rename_columns([names[i] or f"column_{i}" for i in kept])
     compute = arrow("compute")
     blank = reduce(compute.and_, map(_blanks, table.columns)) if kept else None
     return table.filter(compute.invert(blank)) if kept and compute.any(blank).as_py() else table
 
 
-def csv_header(path: Path, options: TextOptions) -> list[str]:
-    """The names as they are written."""
-    csv = arrow("csv")
-    reading = csv.ReadOptions(block_size=_BLOCK_BYTES, encoding=options.encoding, column_names=options.names)
-    with csv.open_csv(
-        path, reading, csv.ParseOptions(delimiter=options.delimiter, newlines_in_values=True)
-    ) as reader:
-        return list(reader.schema.names)
+def _skip_if_blank(row: Any) -> str:
+    return "error" if row.text.strip() else "skip"
+
+
+def warn_of_spoiled_numbers(path: Path, name: str, column: Any) -> None:
+    """One value that is no number, such as 1,5 or #DIV/0!, makes its whole column text."""
+    compute = arrow("compute")
+    if column.type != arrow().string():
+        return
+    if 2 * compute.sum(compute.match_substring_regex(head := column[:1000], _LIKE_A_NUMBER)).as_py() < len(
+        head
+    ):
+        return
+    if (row := compute.index(compute.match_substring_regex(column, _NUMBER_OR_NOTHING), False).as_py()) >= 0:
+        warnings.warn(
+            f"{path}, row {row + 1}: {column[row].as_py()!r:.80} is no number, so column {name!r} is read as "
+            f"text. Mend it or, if text is meant, pass column_types={{{name!r}: str}}",
+            stacklevel=4,
+        )
 
 
 def _blanks(column: Any) -> Any:
@@ -135,6 +154,8 @@ def _explained(error: Exception, form: str, options: TextOptions) -> str:
         return f"{text:.200}. Is the header the first line, and the delimiter {form!r}?"
     if "JSON parse error" in text:
         return (
-            f"{text:.200} (counted from 0). The file must be {options.encoding} with one object on each line"
+            f"{text:.200}. The file must be {options.encoding} with one object on each line, each key "
+            "must keep its "
+            "type, and NaN must be written as null"
         )
     return text

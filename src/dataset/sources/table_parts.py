@@ -17,7 +17,7 @@ from ..arguments import Columns
 from ..caching.fingerprints import file_stamp
 from ..samples import Blocks
 from .table_cells import MissingError, Reader, reader_of
-from .table_files import PARQUET, TextOptions, arrow, format_of, read_text
+from .table_files import JSON, PARQUET, TextOptions, arrow, format_of, read_text, warn_of_spoiled_numbers
 
 
 class _Part(NamedTuple):
@@ -64,6 +64,10 @@ class Table:
             arguments.existing(argument, list(given) or None, tuple(first.names))
         self.schema = _common_schema(schemas, self.columns, kinds, is_whole=columns is None)
         self.classes, self.audio_columns = _hugging_face_features(first, self.columns)
+        for part in self._parts:
+            if not options.is_text and format_of(part.path, options) not in (JSON, PARQUET):
+                for name in (name for name in self.columns if name not in kinds):
+                    warn_of_spoiled_numbers(part.path, name, part.held[name])
         self._ends = list(accumulate(part.rows for part in self._parts))
         sizes = [self._bytes_of(part) for part in self._parts]
         # Workers may still need the last window's groups when others begin the next.
