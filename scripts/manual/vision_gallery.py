@@ -28,6 +28,7 @@ CONVERSIONS = {
     "Rescale(1 / 127.5, -1.0)": COFFEE,
     "Normalize([128] * 3, [64] * 3)": COFFEE,
     "NormalizePad([128] * 3, [64] * 3)": COFFEE,
+    "ToRgb()": COFFEE[..., 0],
     "HWC2CHW()": COFFEE,
     "ToTensor()": COFFEE,
 }

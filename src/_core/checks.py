@@ -81,6 +81,13 @@ def spelled(member: Enum) -> str:
     return f"{type(member).__name__}.{member.name}"
 
 
+def as_code(value: Any) -> str:
+    """`repr`, but with members spelled so, in a tuple too."""
+    if type(value) is tuple:
+        return f"({', '.join(map(as_code, value))}{',' * (len(value) == 1)})"
+    return spelled(value) if isinstance(value, Enum) else repr(value)
+
+
 def member(name: str, value: Any, kind: type[E]) -> E:
     if not isinstance(value, kind):
         raise TypeError(f"{name} must be one of {', '.join(map(spelled, kind))}, got {value!r}")

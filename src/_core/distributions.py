@@ -38,7 +38,7 @@ class Distribution(_AnyArgument):  # type: ignore[misc]
     def __repr__(self) -> str:
         values = [(field, getattr(self, field.name)) for field in fields(self)]
         shown = [
-            f"{field.name}={value!r}" if field.default is None else repr(value)
+            f"{field.name}={value!r}" if field.default is None else checks.as_code(value)
             for field, value in values
             if value is not None
         ]

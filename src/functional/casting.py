@@ -17,8 +17,8 @@ from .._core.dtypes import (
     saturate,
     working_float,
 )
-from .._core.finish import Finish
-from .stages import map_values, transform
+from .._core.finish import Finish, Scaling
+from .stages import Image, Replace, Step, transform
 from .stages.action import Action
 from .stages.base import ValueStage
 
@@ -54,8 +54,8 @@ def type_cast(x: Array, data_type: DTypeLike) -> Array:
             flat = xp.astype(xp.reshape(x, (-1,)), native_dtype(x, target))
         return xp.reshape(flat, x.shape)  # By way of a vector, the result is contiguous.
 
-    finish = Finish(dtype=target) if target in ("float16", "float32") else None
-    return ValueStage(Action(convert, None, {}), finish)(x)
+    lower = (lambda image: [Finish(dtype=target)]) if target in ("float16", "float32") else None
+    return ValueStage(Action(convert, None, {}), lower)(x)
 
 
 @transform
@@ -100,7 +100,12 @@ def convert_image_dtype(image: Array, dtype: DTypeLike = "float32") -> Array:
             raise TypeError(f"expected an image of integers or floats, got dtype {source}")
         return fresh_copy(namespace(image).asarray(_rescale_range(image, source, target)))
 
-    return map_values(convert)(image)
+    def lower(image: Image) -> list[Step]:
+        if image.dtype == "uint8":
+            return [Finish(Scaling((0.0,), (1 / 255,), (0.0,)), requested)]
+        return [Finish(dtype=requested) if image.dtype in FLOATS else Replace(convert(image.pixels()))]
+
+    return ValueStage(Action(convert, None, {}), lower if requested == "float32" else None)(image)
 
 
 def _rescale_range(image: Array, source: str, target: str) -> Array:

@@ -4,7 +4,6 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import Field, dataclass, field, fields
-from enum import Enum
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
@@ -185,8 +184,6 @@ def key_from_members(members: Iterable[Any]) -> Key | None:
 
 def readable(value: Any) -> str:
     """A value as one would write it in a call."""
-    if isinstance(value, Enum):
-        return checks.spelled(value)
     if isinstance(value, list):
         return f"[{', '.join(map(readable, value))}]"
-    return value.__name__ if isinstance(value, type) or inspect.isfunction(value) else repr(value)
+    return value.__name__ if isinstance(value, type) or inspect.isfunction(value) else checks.as_code(value)

@@ -42,6 +42,8 @@ CASES = [
     Case(ops.ConvertColor(ConvertMode.COLOR_BGR2GRAY), FLOATS, gives=RECORDED, atol=1e-6),
     Case(ops.Grayscale(), PHOTO, gives=RECORDED, atol=1, pil=True, kernels=["convert_color"]),
     Case(ops.Grayscale(3), PHOTO, gives=RECORDED, atol=1, pil=True),
+    Case(ops.ToRgb(), PHOTO[..., 0], gives=PHOTO[..., [0, 0, 0]]),
+    Case(ops.ToRgb(), PHOTO, gives=PHOTO, skip=["jax", "jit"]),
     Case(ops.RgbToHsv(), PLANES, gives=HSV.transpose(2, 0, 1), atol=1e-5),
     Case(ops.RgbToHsv(True), FLOATS[:3], gives=HSV[:3], atol=1e-5),
     Case(ops.HsvToRgb(True), HSV[:3], gives=FLOATS[:3], atol=1e-5),

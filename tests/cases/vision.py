@@ -73,6 +73,17 @@ CASES = [
     Case(ops.Rescale(2 / 255, -1.0), PHOTO[:4], gives=RECORDED, atol=1e-6, kernels=FAST),
     Case(ops.HWC2CHW(), PHOTO, gives=PHOTO.transpose(2, 0, 1), kernels=FAST),
     Case(ops.HWC2CHW(), GREY, gives=GREY),
+    Case(ops.HWC2CHW(add_channel=True), GREY, gives=GREY[None]),
+    *(
+        Case(
+            ops.Compose([ops.ConvertImageDtype(), ops.HWC2CHW()]),
+            image,
+            gives=np.float32(PHOTO / 255).transpose(2, 0, 1),
+            atol=2e-7,
+            skip=["jax", "jit"],
+        )
+        for image in (PHOTO, PHOTO * np.uint16(257), np.float32(PHOTO / 255))
+    ),
     Case(ops.ToTensor(), PHOTO[:4], gives=RECORDED, atol=2e-7, kernels=FAST),
     Case(
         ops.ToTensor("float16"), GREY, gives=(GREY[None] / 255).astype(np.float16), atol=5e-4, skip=["strict"]

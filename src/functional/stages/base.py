@@ -9,7 +9,6 @@ import numpy as np
 
 from ..._core.arrays import Array, as_array, device_of, namespace, on_device_of, upload
 from ..._core.errors import locate
-from ..._core.finish import Finish
 from ..._core.keys import Key, KeyLike, as_key
 from ..primitives.control import by_shard
 from .action import Action, Drawing, aligned_values
@@ -139,11 +138,11 @@ class ArrayStage(Stage):
 class ValueStage(ArrayStage):
     """Maps each input by an action whose values broadcast against it, and which may also name `batch_axes`.
 
-    `finish` does the same to an image.
+    `lower` gives the steps that do the same to an image, so that it can fuse with image stages.
     """
 
-    def __init__(self, action: Action, finish: Finish | None = None, *, arity: int | None = None) -> None:
-        self.action, self.random, self.finish, self.arity = action, action.random, finish, arity
+    def __init__(self, action: Action, lower: Callable[[Any], Any] | None = None, *, arity: int | None = None) -> None:
+        self.action, self.random, self.lower, self.arity = action, action.random, lower, arity
 
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         results: Values = ()

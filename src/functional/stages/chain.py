@@ -1,7 +1,7 @@
 """Run stages in order, with neighbouring image stages fused."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from ..._core.errors import locate
@@ -54,7 +54,7 @@ def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:
 
 def _fuse(links: Sequence[Link]) -> list[Link]:
     fused: list[Link] = []
-    for link in links:
+    for link, following in zip_longest(links, links[1:]):
         stage = link.stage
         previous = fused[-1].stage if fused else None
         if previous and (both := previous.then(stage)):
@@ -62,8 +62,8 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
             continue
         if isinstance(stage, ImageStage):
             [part] = stage.parts
-        elif isinstance(stage, ValueStage) and stage.finish and isinstance(previous, ImageStage):
-            part = _only(stage.finish)
+        elif isinstance(stage, ValueStage) and stage.lower and _meets_an_image(previous, following):
+            part = Part(Action(stage.lower, None, {}))
         else:
             fused.append(link)
             continue
@@ -75,5 +75,6 @@ def _fuse(links: Sequence[Link]) -> list[Link]:
     return fused
 
 
-def _only(step: Any) -> Part:
-    return Part(Action(lambda image: [step], None, {}))
+def _meets_an_image(previous: Stage | None, following: Link | None) -> bool:
+    after = following and following.stage
+    return isinstance(previous, ImageStage) or (isinstance(after, ImageStage) and not after.parts[0].decode)

@@ -67,14 +67,18 @@ def rescale(image: Array, rescale: Varying, shift: Varying, *, key: KeyLike = No
 
 
 @transform
-def hwc2chw(image: Array) -> Array:
-    """Move the channels in front of the rows, in memory too. An (H, W) image stays as it is.
+def hwc2chw(image: Array, *, add_channel: bool = False) -> Array:
+    """Move the channels in front of the rows, in memory too.
+
+    Args:
+        add_channel: Make an (H, W) image (1, H, W), rather than leave it as it is.
 
     >>> F.hwc2chw(np.zeros((4, 6, 3))).shape
     (3, 4, 6)
     """
-    steps = [Finish(channels_first=True)]
-    return image_stage(lambda image: steps if len(image.shape) > 2 else [])(image)
+    steps: list[Step] = [Finish(channels_first=True)]
+    for_grey = [GreyAsChannel(), *steps] if checks.flag("add_channel", add_channel) else []
+    return image_stage(lambda image: steps if len(image.shape) > 2 else for_grey)(image)
 
 
 @transform

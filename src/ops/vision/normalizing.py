@@ -24,7 +24,7 @@ class Rescale(Transform, function=normalizing.rescale):
 
 
 class HWC2CHW(Transform, function=normalizing.hwc2chw):
-    pass
+    add_channel: bool = field(default=False, kw_only=True)
 
 
 class ToTensor(Transform, function=normalizing.to_tensor):

@@ -17,7 +17,7 @@ from .adjusting import saturation_steps
 from .checking import check_channels, check_numbers, check_tones
 from .lowering import NEGLIGIBLE, color_stage
 
-__all__ = ["convert_color", "grayscale", "hsv_to_rgb", "random_grayscale", "rgb_to_hsv"]
+__all__ = ["convert_color", "grayscale", "hsv_to_rgb", "random_grayscale", "rgb_to_hsv", "to_rgb"]
 
 _FROM_GREY = (ConvertMode.COLOR_GRAY2RGB, ConvertMode.COLOR_GRAY2RGBA)
 
@@ -67,6 +67,23 @@ def grayscale(image: Array, num_output_channels: int = 1, *, key: KeyLike = None
         return [Replace(fresh_copy(grey) if is_grey else grey, flat=True)]
 
     return color_stage(lower, check=check, keeps_pil=True)(image, key=key)
+
+
+@transform
+def to_rgb(image: Array) -> Array:
+    """Repeat a grey image in three channels. One that has three stays as it is.
+
+    >>> F.to_rgb(np.array([[7]], np.uint8))
+    array([[[7, 7, 7]]], dtype=uint8)
+    """
+
+    def lower(image: Image) -> list[Step]:
+        check_channels(image, 1, 3)
+        if image_channels(image.shape) == 3:
+            return []
+        return [Replace(color.convert_color(image.pixels(), ConvertMode.COLOR_GRAY2RGB))]
+
+    return color_stage(lower)(image)
 
 
 @transform

@@ -5,7 +5,7 @@ from ...._core.varying import Varying
 from ....functional.vision.color import spaces
 from ...base import Transform
 
-__all__ = ["ConvertColor", "Grayscale", "HsvToRgb", "RandomGrayscale", "RgbToHsv"]
+__all__ = ["ConvertColor", "Grayscale", "HsvToRgb", "RandomGrayscale", "RgbToHsv", "ToRgb"]
 
 
 class ConvertColor(Transform, function=spaces.convert_color):
@@ -14,6 +14,10 @@ class ConvertColor(Transform, function=spaces.convert_color):
 
 class Grayscale(Transform, function=spaces.grayscale):
     num_output_channels: int = 1
+
+
+class ToRgb(Transform, function=spaces.to_rgb):
+    pass
 
 
 class RandomGrayscale(Transform, function=spaces.random_grayscale):
