@@ -17,6 +17,7 @@ __all__ = [
     "DecodeError",
     "backends",
     "compat",
+    "convert",
     "dataset",
     "extend",
     "functional",
@@ -34,6 +35,7 @@ _pickle_as(__name__, *(getattr(_enums, _name) for _name in _enums.__all__))
 
 if _TYPE_CHECKING:
     from . import backends, compat, dataset, extend, functional, ops
+    from .converting import convert
     from .previewing import preview
     from .saving import load, save, saveable
 else:
@@ -42,6 +44,8 @@ else:
         # The large subpackages load on first use, which keeps `import arrayprep` quick.
         if name in ("load", "save", "saveable"):
             return getattr(_import_module(".saving", __name__), name)
+        if name == "convert":
+            return _import_module(".converting", __name__).convert
         if name == "preview":
             return _import_module(".previewing", __name__).preview
         if name in __all__:

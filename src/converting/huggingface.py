@@ -25,18 +25,36 @@ _CLIP = {
     "crop_size": 224,
     "do_convert_rgb": True,
 }
-_COMMON = {"do_resize": True, "resample": 2, "do_rescale": True, "rescale_factor": 1 / 255, "do_normalize": True}
+_COMMON = {
+    "do_resize": True,
+    "resample": 2,
+    "do_rescale": True,
+    "rescale_factor": 1 / 255,
+    "do_normalize": True,
+}
 # A file leaves out what equals the defaults of its class.
 _DEFAULTS: dict[str, Settings] = {
     "ViT": {**_HALVES, "size": 224},
     "DeiT": {**_HALVES, "size": 256, "resample": 3, "do_center_crop": True, "crop_size": 224},
     "CLIP": _CLIP,
     "Bit": _CLIP,
-    "Siglip": {**_HALVES, "size": (224, 224), "default_to_square": False, "resample": 3, "do_convert_rgb": True},
+    "Siglip": {
+        **_HALVES,
+        "size": (224, 224),
+        "default_to_square": False,
+        "resample": 3,
+        "do_convert_rgb": True,
+    },
     "ConvNext": {**_HALVES, "size": 384, "default_to_square": False, "resample": 3, "crop_pct": 0.875},
     "Detr": {**_IMAGENET, "size": 800, "do_pad": True},
     "RTDetr": {**_IMAGENET, "size": (640, 640), "do_normalize": False},
-    "Sam": {**_IMAGENET, "size": {"longest_edge": 1024}, "do_convert_rgb": True, "do_pad": True, "pad_size": 1024},
+    "Sam": {
+        **_IMAGENET,
+        "size": {"longest_edge": 1024},
+        "do_convert_rgb": True,
+        "do_pad": True,
+        "pad_size": 1024,
+    },
 }
 _BY_MODEL_TYPE = {name.lower(): name for name in _DEFAULTS} | {"dinov2": "Bit", "resnet": "ConvNext"}
 _TYPE_KEYS = ("image_processor_type", "feature_extractor_type")
@@ -57,7 +75,9 @@ def describe_settings(given: Settings, model_type: Any) -> Foreign:
     """The oldest files name no class. Their model's type tells it, and those of ViT hold only a few keys."""
     given = given["image_processor"] if isinstance(given.get("image_processor"), Mapping) else given
     name = next((given[key] for key in _TYPE_KEYS if given.get(key)), None)
-    settings = {key: plain(value) for key, value in given.items() if value is not None and key not in _TYPE_KEYS}
+    settings = {
+        key: plain(value) for key, value in given.items() if value is not None and key not in _TYPE_KEYS
+    }
     if name is None and model_type is not None:
         name = _BY_MODEL_TYPE.get(str(model_type), model_type)
     if name is None and "size" in settings and settings.keys() <= {*_COMMON, *_DEFAULTS["ViT"]}:
@@ -89,14 +109,19 @@ def _box(size: Any) -> tuple[int, int]:
 
 def _resize(at: Translation, size: dict[str, int]) -> Steps:
     kernel = at.pick("resample", at.source.settings["resample"], _FILTERS)
-    options: dict[str, Any] = {"interpolation": kernel, "antialias": kernel in (Inter.BILINEAR, Inter.BICUBIC)}
+    options: dict[str, Any] = {
+        "interpolation": kernel,
+        "antialias": kernel in (Inter.BILINEAR, Inter.BICUBIC),
+    }
     match sorted(size):
         case ["height", "width"]:
             return [ops.Resize(_box(size), **options)]
         case ["shortest_edge"]:
             return [ops.Resize(size["shortest_edge"], **options)]
         case ["longest_edge", "shortest_edge"]:
-            return [ops.Resize(size["shortest_edge"], max_size=size["longest_edge"], convention="detr", **options)]
+            return [
+                ops.Resize(size["shortest_edge"], max_size=size["longest_edge"], convention="detr", **options)
+            ]
         case ["max_height", "max_width"]:
             return [ops.ResizeToFit((size["max_height"], size["max_width"]), rounding="down", **options)]
         case ["longest_edge"]:

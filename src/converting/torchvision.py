@@ -219,7 +219,13 @@ def _linear_transformation(at: Translation, transformation_matrix: Any, mean_vec
 
 @rule("ImageClassification", "SemanticSegmentation")
 def _preset(
-    at: Translation, resize_size: Any, mean: Any, std: Any, interpolation: Any, antialias: Any, crop_size: Any = None
+    at: Translation,
+    resize_size: Any,
+    mean: Any,
+    std: Any,
+    interpolation: Any,
+    antialias: Any,
+    crop_size: Any = None,
 ) -> Steps:
     steps = _resize(at, resize_size, interpolation, None, antialias) if resize_size else []
     steps += _center_crop(at, crop_size) if crop_size else []
@@ -241,7 +247,9 @@ def _resize(at: Translation, size: Any, interpolation: Any, max_size: Any, antia
 
 
 @rule("RandomResize")
-def _random_resize(at: Translation, min_size: int, max_size: int, interpolation: Any, antialias: Any) -> Steps:
+def _random_resize(
+    at: Translation, min_size: int, max_size: int, interpolation: Any, antialias: Any
+) -> Steps:
     return [ops.Resize(Integers(min_size, max_size), **resizing(at, interpolation, antialias))]
 
 
@@ -392,7 +400,9 @@ def color_jitter(at: Translation, brightness: Any, contrast: Any, saturation: An
     ranges: dict[str, Any] = {name: span(ends) for name, ends in given.items() if ends is not None}
     if not (at.pixels.is_float and ranges):
         return [ops.RandomColorAdjust(**ranges)]
-    return [ops.RandomOrder([joined(_clipped(at, ops.RandomColorAdjust(**{k: v}))) for k, v in ranges.items()])]
+    return [
+        ops.RandomOrder([joined(_clipped(at, ops.RandomColorAdjust(**{k: v}))) for k, v in ranges.items()])
+    ]
 
 
 @rule("RandomPhotometricDistort")
@@ -454,7 +464,7 @@ def _random_autocontrast(at: Translation, p: float) -> Steps:
 @rule("RandomEqualize")
 def _random_equalize(at: Translation, p: float) -> Steps:
     at.needs_white()
-    return [ops.RandomEqualize(p)]
+    return [ops.RandomEqualize(p, convention="pillow")]
 
 
 @rule("RandomAdjustSharpness")
@@ -538,7 +548,9 @@ def _aug_mix(
 
 
 @rule("SanitizeBoundingBoxes")
-def _sanitize_bounding_boxes(at: Translation, min_size: float, labels_getter: Any, min_area: float = 1) -> Steps:
+def _sanitize_bounding_boxes(
+    at: Translation, min_size: float, labels_getter: Any, min_area: float = 1
+) -> Steps:
     """A function as `labels_getter` is not called: every entry with a row for each box is filtered."""
     return [ops.DropInvalidBoxes(min_size, min_area=min_area, inclusive=True)]
 

@@ -173,7 +173,11 @@ class Translation:
     def _note(self, setting: str | None, text: str, near: bool) -> None:
         settings = self.source.settings
         if setting is not None:
-            text = f"{setting}={reprlib.repr(settings[setting])} {text}" if setting in settings else f"{setting} {text}"
+            text = (
+                f"{setting}={reprlib.repr(settings[setting])} {text}"
+                if setting in settings
+                else f"{setting} {text}"
+            )
         finding = Finding(f"{' > '.join(self._path[1:] or self._path)}: {text}", near)
         if finding not in self.findings:
             self.findings.append(finding)

@@ -71,7 +71,7 @@ def _box_rules(at: Translation, params: Settings, point_labels: Any) -> Steps:
         min_area=params.get("min_area", 0),
         max_aspect=params.get("max_accept_ratio"),
     )
-    return [ops.DropInvalidBoxes(keep=("masks", *point_labels))]
+    return [ops.DropInvalidBoxes(keep=("masks", *point_labels), required=False)]
 
 
 def _keypoint_rules(at: Translation, params: Settings) -> Steps:
@@ -81,7 +81,7 @@ def _keypoint_rules(at: Translation, params: Settings) -> Steps:
         at.targets["keypoints"] = "keypoints"
         return []
     at.targets["keypoints"] = Keypoints()
-    return [ops.DropInvalidKeypoints(along=tuple(params.get("label_fields") or ()))]
+    return [ops.DropInvalidKeypoints(along=tuple(params.get("label_fields") or ()), required=False)]
 
 
 @rule("Sequential")

@@ -36,7 +36,9 @@ def _resizing(at: Translation, interpolation: int, mask_interpolation: int) -> I
 def _border(at: Translation, border_mode: int, fill: Any, fill_mask: Any) -> dict[str, Any]:
     border = at.pick("border_mode", border_mode, _BORDERS)
     if border in (Border.REFLECT, Border.SYMMETRIC) and (has_boxes(at) or has_keypoints(at)):
-        at.differs("border_mode", "gives mirrored objects boxes and keypoints of their own, and ours does not")
+        at.differs(
+            "border_mode", "gives mirrored objects boxes and keypoints of their own, and ours does not"
+        )
     if border is not Border.CONSTANT:
         return {"padding_mode": border}
     return {"fill_value": fill_value(fill), "mask_fill": fill_value(fill_mask or 0)}
@@ -122,7 +124,9 @@ def _pad_if_needed(
     fill_mask: Any,
 ) -> Steps:
     size = (min_height or 1, min_width or 1) if min_height or min_width else None
-    multiple = (pad_height_divisor or 1, pad_width_divisor or 1) if pad_height_divisor or pad_width_divisor else 1
+    multiple = (
+        (pad_height_divisor or 1, pad_width_divisor or 1) if pad_height_divisor or pad_width_divisor else 1
+    )
     border = _border(at, border_mode, fill, fill_mask)
     return [ops.PadIfSmaller(size, multiple=multiple, position=position, **border)]
 
@@ -163,7 +167,12 @@ def _random_resized_crop(
 
 @rule("RandomSizedCrop", only=_RESIZING)
 def _random_sized_crop(
-    at: Translation, min_max_height: Any, size: Any, w2h_ratio: float, interpolation: int, mask_interpolation: int
+    at: Translation,
+    min_max_height: Any,
+    size: Any,
+    w2h_ratio: float,
+    interpolation: int,
+    mask_interpolation: int,
 ) -> Steps:
     kernel = _resizing(at, interpolation, mask_interpolation)
     return [ops.RandomSizedCrop(min_max_height, ratio=w2h_ratio, size=size, interpolation=kernel)]
@@ -191,7 +200,9 @@ def _crop_non_empty_mask(at: Translation, height: int, width: int, ignore_values
 
 
 @rule("Rotate", only=_TURNING | {"crop_border": False})
-def _rotate(at: Translation, limit: Any, interpolation: int, border_mode: int, fill: Any, fill_mask: Any) -> Steps:
+def _rotate(
+    at: Translation, limit: Any, interpolation: int, border_mode: int, fill: Any, fill_mask: Any
+) -> Steps:
     kernel = at.pick("interpolation", interpolation, FILTERS)
     return [ops.RandomRotation(span(limit), kernel, **_border(at, border_mode, fill, fill_mask))]
 
@@ -254,13 +265,37 @@ def _shift_scale_rotate(
     fill_mask: Any,
 ) -> Steps:
     shifts, zooms = (*span(shift_limit_x), *span(shift_limit_y)), span(scale_limit, shift=1) * 2
-    kernel, border = at.pick("interpolation", interpolation, FILTERS), _border(at, border_mode, fill, fill_mask)
-    return [ops.RandomAffine(span(rotate_limit), shifts, zooms, None, kernel, convention="albumentations", **border)]
+    kernel, border = (
+        at.pick("interpolation", interpolation, FILTERS),
+        _border(at, border_mode, fill, fill_mask),
+    )
+    return [
+        ops.RandomAffine(
+            span(rotate_limit), shifts, zooms, None, kernel, convention="albumentations", **border
+        )
+    ]
 
 
-def _remapping(at: Translation, interpolation: int, border_mode: int, fill: Any, fill_mask: Any) -> dict[str, Any]:
+@rule("Perspective", only=_WARPING | {"keep_size": True, "fit_output": False})
+def _perspective(
+    at: Translation, scale: Any, interpolation: int, border_mode: int, fill: Any, fill_mask: Any
+) -> Steps:
+    return [
+        ops.RandomPerspective(
+            uniform(scale), 1, **_remapping(at, interpolation, border_mode, fill, fill_mask)
+        )
+    ]
+
+
+def _remapping(
+    at: Translation, interpolation: int, border_mode: int, fill: Any, fill_mask: Any
+) -> dict[str, Any]:
     kernel = at.pick("interpolation", interpolation, FILTERS)
-    return {"interpolation": kernel, "convention": "albumentations", **_border(at, border_mode, fill, fill_mask)}
+    return {
+        "interpolation": kernel,
+        "convention": "albumentations",
+        **_border(at, border_mode, fill, fill_mask),
+    }
 
 
 @rule("ElasticTransform", only=_WARPING, ignores=_REMAPPING)

@@ -7,7 +7,7 @@ from ... import ops
 from ..._core import checks
 from ...random import Integers, Uniform
 from ...targets import Keypoints
-from ..rules import Steps, fill_value, one_of, per_channel, span, tidy, uniform, whole
+from ..rules import Steps, fill_value, one_of, per_channel, span, uniform, whole
 from ..torchvision import color_jitter
 from ..translation import Translation
 from .containers import has_boxes
@@ -76,7 +76,9 @@ def _random_brightness_contrast(
 
 @rule("ColorJitter", ignores=["transforms"])
 def _color_jitter(at: Translation, brightness: Any, contrast: Any, saturation: Any, hue: Any) -> Steps:
-    return color_jitter(at, brightness, contrast, saturation, _hue(hue, _HUE_STEPS) if not at.pixels.is_float else hue)
+    return color_jitter(
+        at, brightness, contrast, saturation, _hue(hue, _HUE_STEPS) if not at.pixels.is_float else hue
+    )
 
 
 def _hue(ends: Any, steps_per_unit: float) -> tuple[float, float]:
@@ -88,7 +90,9 @@ def _hue(ends: Any, steps_per_unit: float) -> tuple[float, float]:
 
 
 @rule("HueSaturationValue")
-def _hue_saturation_value(at: Translation, hue_shift_limit: Any, sat_shift_limit: Any, val_shift_limit: Any) -> Steps:
+def _hue_saturation_value(
+    at: Translation, hue_shift_limit: Any, sat_shift_limit: Any, val_shift_limit: Any
+) -> Steps:
     at.needs_white()
     saturation, value = uniform(sat_shift_limit, 1 / 255), uniform(val_shift_limit, 1 / 255)
     return [ops.ShiftHsv(uniform(_hue(hue_shift_limit, 1)), saturation, value)]
@@ -138,9 +142,8 @@ def _equalize(at: Translation, mode: str) -> Steps:
     """`mode="pil"`, which is approximate."""
     at.needs_white()
     if mode != "cv":
-        at.differs("mode", "counts each level's own pixels, and ours, like Pillow, does not")
-        return [ops.Equalize()]
-    return [ops.Equalize(convention="opencv")]
+        at.differs("mode", "counts each level's own pixels, which Pillow's rule and ours do not")
+    return [ops.Equalize(convention=None if mode == "cv" else "pillow")]
 
 
 @rule("AutoContrast", only={"method": "pil", "cutoff": 0, "ignore": None})
@@ -208,7 +211,9 @@ def _image_compression(at: Translation, quality_range: Any) -> Steps:
 
 @rule("Downscale")
 def _downscale(at: Translation, scale_range: Any, interpolation_pair: Any) -> Steps:
-    down, up = (at.pick("interpolation_pair", interpolation_pair[way], FILTERS) for way in ("downscale", "upscale"))
+    down, up = (
+        at.pick("interpolation_pair", interpolation_pair[way], FILTERS) for way in ("downscale", "upscale")
+    )
     return [ops.Downscale(uniform(scale_range), down, up)]
 
 
@@ -267,12 +272,6 @@ def _emboss(at: Translation, alpha: Any, strength: Any) -> Steps:
     return [ops.Emboss(uniform(alpha), uniform(strength))]
 
 
-@rule("UnsharpMask")
-def _unsharp_mask(at: Translation, blur_limit: Any, sigma_limit: Any, alpha: Any, threshold: float) -> Steps:
-    at.needs_white()
-    return [ops.UnsharpMask(_odd_size(blur_limit), uniform(sigma_limit), uniform(alpha), tidy(threshold / 255))]
-
-
 # Holes
 
 
@@ -288,7 +287,12 @@ def _holes(at: Translation, fill: Any, fill_mask: Any) -> dict[str, Any]:
 
 @rule("CoarseDropout")
 def _coarse_dropout(
-    at: Translation, num_holes_range: Any, hole_height_range: Any, hole_width_range: Any, fill: Any, fill_mask: Any
+    at: Translation,
+    num_holes_range: Any,
+    hole_height_range: Any,
+    hole_width_range: Any,
+    fill: Any,
+    fill_mask: Any,
 ) -> Steps:
     """Here and in other holes: inpainting. With boxes, or keypoints that may be removed, it is approximate."""
     sides, in_pixels = [span(hole_height_range), span(hole_width_range)], hole_height_range[1] >= 1

@@ -23,7 +23,9 @@ def describe(item: Any) -> Foreign:
     if name not in LIBRARY.rules:
         return Foreign(LIBRARY, name, {})
     if ignored := getattr(item, "invalid_args", None):
-        warnings.warn(f"Albumentations ignores {', '.join(ignored)} in {name}, and so does convert", stacklevel=2)
+        warnings.warn(
+            f"Albumentations ignores {', '.join(ignored)} in {name}, and so does convert", stacklevel=2
+        )
     settings = {key: value for key, value in attributes(item).items() if key not in _STATE}
     if not hasattr(item, "set_mask_interpolation"):
         return describe_entry({**settings, **item.to_dict_private(), NAME: name})
