@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 
-.PHONY: demo test test-install test-lowest test-loaders test-torch test-ray lint docs bench gpu record
+.PHONY: demo test test-install test-lowest test-loaders test-torch test-peers test-ray lint docs bench gpu record
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py $(if $(DIR),"$$DIR")
@@ -23,6 +23,9 @@ test-loaders: .venv/.loaders
 test-torch: .venv/.loaders
 	$(BIN)/python -m pytest -n 2 -k torch
 
+test-peers: .venv/.peers
+	NO_ALBUMENTATIONS_UPDATE=1 OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 tests/peers/*.py
+
 # Root runs Ray in a network namespace that has nothing but loopback.
 test-ray: .venv/.ray
 	$(if $(filter 0,$(shell id -u)),unshare --net )$(BIN)/python -m pytest tests/ray_cluster.py
@@ -34,6 +37,7 @@ lint: .venv/.dev
 
 docs: .venv/.docs
 	$(BIN)/python scripts/manual/support.py
+	$(BIN)/python scripts/manual/conversions.py
 	$(BIN)/python -m mkdocs build --strict
 
 bench: .venv-peers/.peers
@@ -70,6 +74,10 @@ record: .venv-peers/.peers
 
 .venv/.loaders: .venv/.dev
 	$(BIN)/python -m pip install --quiet -c benchmarks/requirements.txt grain torch torchvision
+	@touch $@
+
+.venv/.peers: .venv/.loaders tests/peers/requirements.txt
+	$(BIN)/python -m pip install --quiet -r tests/peers/requirements.txt
 	@touch $@
 
 .venv/.ray: .venv/.dev

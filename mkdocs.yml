@@ -54,6 +54,8 @@ nav:
       - MindSpore: compat.md
       - torchvision: torchvision.md
       - Albumentations: albumentations.md
+      - convert.md
+      - conversions.md
   - Gallery:
       - Images: gallery/vision.md
       - Audio: gallery/audio.md

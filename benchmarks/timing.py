@@ -36,3 +36,4 @@ def compare(title, contenders, *, items, target=None, rounds=21):
     if path := os.environ.get("BENCHMARK_RESULTS"):
         with open(path, "a", newline="", encoding="utf-8") as file:
             csv.writer(file).writerow([title, medians[OURS] / items * 1e6, rival, middle])
+    return middle

@@ -28,6 +28,7 @@ MAY_IMPORT = {
     "dataset": {"_core", "functional", "ops"},
     "saving": {"_core", "functional", "ops", "random"},
     "previewing": {"_core", "functional", "ops"},
+    "converting": {"_core", "ops", "random", "targets"},
     "compat": {"_core", "ops", "dataset"},
 }
 

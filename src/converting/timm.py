@@ -7,8 +7,10 @@ from typing import Any
 
 from .. import ops
 from ..random import Normal, Uniform
-from . import torchvision
 from .rules import Foreign, Library, Steps, attributes, fill_value, plain, tidy, whole
+from .torchvision.containers import pil_to_tensor, to_dtype, to_tensor
+from .torchvision.geometry import random_resized_crop
+from .torchvision.reading import BORDERS, resizing, warp_filter
 from .translation import Translation, choice, joined
 
 LIBRARY = Library("timm")
@@ -29,18 +31,18 @@ def _filters(interpolation: Any) -> tuple[Any, ...]:
     return interpolation if isinstance(interpolation, tuple) else (interpolation,)
 
 
-rule("MaybeToTensor")(torchvision.to_tensor)
-rule("MaybePILToTensor", "ToNumpy")(torchvision.pil_to_tensor)
+rule("MaybeToTensor")(to_tensor)
+rule("MaybePILToTensor", "ToNumpy")(pil_to_tensor)
 
 
 @rule("ToTensor")
 def _to_tensor(at: Translation, dtype: Any) -> Steps:
-    return torchvision.pil_to_tensor(at) + torchvision.to_dtype(at, dtype)
+    return pil_to_tensor(at) + to_dtype(at, dtype)
 
 
 @rule("RandomResizedCropAndInterpolation")
 def _random_resized_crop(at: Translation, size: Any, scale: Any, ratio: Any, interpolation: Any) -> Steps:
-    crops = [torchvision.random_resized_crop(at, size, scale, ratio, one) for one in _filters(interpolation)]
+    crops = [random_resized_crop(at, size, scale, ratio, one) for one in _filters(interpolation)]
     return choice(list(map(joined, crops)))
 
 
@@ -52,12 +54,12 @@ def _random_resized_crop(at: Translation, size: Any, scale: Any, ratio: Any, int
 def _resize_keep_ratio(at: Translation, size: Any, longest: float, interpolation: Any) -> Steps:
     """`longest` between 0 and 1."""
     cover = at.pick("longest", longest, {0: True, 1: False})
-    options = [torchvision.resizing(at, one) for one in _filters(interpolation)]
+    options = [resizing(at, one) for one in _filters(interpolation)]
     return choice([ops.ResizeToFit(size, cover=cover, **one) for one in options])
 
 
 def _padding(at: Translation, size: Any, position: str, fill: Any, padding_mode: str) -> ops.Transform:
-    border = at.pick("padding_mode", padding_mode, torchvision.BORDERS)
+    border = at.pick("padding_mode", padding_mode, BORDERS)
     return ops.PadIfSmaller(size, position=position, fill_value=fill_value(fill), padding_mode=border)
 
 
@@ -108,7 +110,7 @@ def _augment_op(
         at.refuse("magnitude", "is drawn uniformly beyond its cap")
     if magnitude_std > 0:
         level = Uniform(0, level) if magnitude_std == math.inf else Normal(magnitude, magnitude_std, 0, top)
-    filters = [torchvision.warp_filter(at, one) for one in _filters(plain(kwargs["resample"]))]
+    filters = [warp_filter(at, one) for one in _filters(plain(kwargs["resample"]))]
     step = ops.TimmRandAugment(
         level,
         1,

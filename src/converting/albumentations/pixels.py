@@ -8,7 +8,7 @@ from ..._core import checks
 from ...random import Integers, Uniform
 from ...targets import Keypoints
 from ..rules import Steps, fill_value, one_of, per_channel, span, uniform, whole
-from ..torchvision import color_jitter
+from ..torchvision.pixels import color_jitter
 from ..translation import Translation
 from .containers import has_boxes
 from .geometry import FILTERS
