@@ -8,7 +8,10 @@ from ...._core.arrays import Array, beside, fresh_copy, namespace
 from ...._core.dispatch import primitive
 from ..projection import project
 from .constants import Constant
+from .padded import times
 from .samples import as_complex, excerpt, frames_of, pad_time
+
+NO_WEIGHT = 1e-11  # Of the squared windows on a sample, as a share of their peak.
 
 
 @primitive
@@ -81,3 +84,12 @@ def add_frames(frames: Array, hop: int) -> Array:
     line = (count + layers - 1) * hop
     total = xp.sum(xp.reshape(flat[:, : layers * line], (rows, layers, line)), axis=1)
     return total[:, : (count - 1) * hop + length]
+
+
+def overlap_add_clips(spectra: Array, counts: Array, window: Constant, hop: int) -> Array:
+    """`overlap_add` with the windows undone, for rows of a column of `counts` frames and then zeros."""
+    xp, summed = namespace(spectra), overlap_add(spectra, window, hop)
+    used = times(counts, spectra.shape[1]) < counts
+    weights = add_frames(xp.where(used[..., None], window.like(summed) ** 2, 0.0), hop)
+    unreached = weights < NO_WEIGHT * float(window.values.max()) ** 2
+    return xp.where(unreached, 0.0, summed / xp.where(unreached, 1.0, weights))
