@@ -11,26 +11,8 @@ import timm
 import torch
 from PIL import Image
 
-from arrayprep import Inter, functional as F, ops
-
-
-def center_crop(image, size):
-    """Where the margin is odd, `ops.CenterCrop` rounds the offset down, and torchvision to even."""
-    return F.crop(image, [round((side - size) / 2) for side in image.shape[:2]], size)
-
-
-def evaluation_steps(config):
-    size = config["input_size"][-1]
-    interpolation = Inter[config["interpolation"].upper()]
-    return ops.Compose(
-        [
-            ops.Decode(),
-            ops.Resize(int(size / config["crop_pct"]), interpolation, antialias=True),
-            lambda image: center_crop(image, size),
-            ops.ToTensor(),
-            ops.Normalize(config["mean"], config["std"], is_hwc=False),
-        ]
-    )
+import arrayprep as ap
+from arrayprep import functional as F, ops
 
 
 def main():
@@ -38,8 +20,9 @@ def main():
     model = timm.create_model("hf-hub:timm/resnet18.a1_in1k", pretrained=True).eval()
     config = timm.data.resolve_model_data_config(model)
 
-    ours = torch.from_numpy(evaluation_steps(config).batch([F.read_file(path) for path in paths]))
     transform = timm.data.create_transform(**config)
+    from_bytes = ops.Compose([ops.Decode(), ap.convert(transform)])
+    ours = torch.from_numpy(from_bytes.batch([F.read_file(path) for path in paths]))
     theirs = torch.stack([transform(Image.open(path).convert("RGB")) for path in paths])
     with torch.inference_mode():
         our_top, their_top = (model(images).topk(5).indices.tolist() for images in (ours, theirs))

@@ -65,6 +65,11 @@ def test_the_table_of_backends_follows_the_cases():
     assert (ROOT / "docs" / "support.md").read_text("utf-8") == written, "run: make docs"
 
 
+def test_the_table_of_conversions_follows_the_rules():
+    written = runpy.run_path(ROOT / "scripts" / "manual" / "conversions.py")["text"]()
+    assert (ROOT / "docs" / "conversions.md").read_text("utf-8") == written, "run: make docs"
+
+
 def test_the_detection_example_pads_its_batches(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["coco_detection.py", "--picture", str(tmp_path / "draws.png")])
     runpy.run_path(ROOT / "examples" / "coco_detection.py", run_name="__main__")

@@ -84,8 +84,8 @@ def describe_settings(given: Settings, model_type: Any) -> Foreign:
         name = "ViT"
     if name is None:
         raise ValueError(
-            "expected what albumentations.save writes, with the key 'transform', or the settings of a Hugging "
-            f"Face image processor, with the key 'image_processor_type'; got the keys {list(given)!r:.200}"
+            "expected what albumentations.save writes, with the key 'transform', or the settings of an "
+            f"image processor, with the key 'image_processor_type'; got the keys {list(given)!r:.200}"
         )
     family = re.sub(r"(ImageProcessor|FeatureExtractor)(Fast|Pil)?$", "", str(name))
     return Foreign(LIBRARY, f"{family}ImageProcessor", {**_COMMON, **_DEFAULTS.get(family, {}), **settings})
@@ -168,7 +168,7 @@ _CROPPING = ["do_center_crop", "crop_size"]
     ignores=_SHARED + _CROPPING,
 )
 def _classifier(at: Translation, size: Any, default_to_square: bool = True) -> Steps:
-    """The filters `BOX` and `HAMMING`, in every processor. DINOv2 uses `BitImageProcessor`."""
+    """No processor takes the filters `BOX` and `HAMMING`. DINOv2 uses `BitImageProcessor`."""
     return _around(at, _resize(at, _sizes(size, default_to_square)))
 
 

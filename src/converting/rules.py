@@ -50,13 +50,13 @@ class Library:
 
 
 class Foreign(NamedTuple):
-    """One of their transforms, as data. It runs with probability `prob`. `prefix` is "v2." for torchvision's v2."""
+    """One of their transforms, as data. It runs with probability `prob`."""
 
     library: Library | None
     name: str
     settings: Settings
     prob: float = 1
-    prefix: str = ""
+    is_v2: bool = False  # Of torchvision, whose v2 also moves masks and boxes.
 
 
 def attributes(item: Any) -> dict[str, Any]:

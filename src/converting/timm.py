@@ -52,7 +52,7 @@ def _random_resized_crop(at: Translation, size: Any, scale: Any, ratio: Any, int
     ignores=["random_scale_range", "random_scale_area", "random_aspect_range"],
 )
 def _resize_keep_ratio(at: Translation, size: Any, longest: float, interpolation: Any) -> Steps:
-    """`longest` between 0 and 1."""
+    """`longest` must be 0 or 1."""
     cover = at.pick("longest", longest, {0: True, 1: False})
     options = [resizing(at, one) for one in _filters(interpolation)]
     return choice([ops.ResizeToFit(size, cover=cover, **one) for one in options])
@@ -103,7 +103,7 @@ def _augment_op(
     hparams: Any,
     kwargs: Any,
 ) -> Steps:
-    """`TranslateX` and `TranslateY`, which shift by pixels."""
+    """Not `TranslateX` and `TranslateY`, which shift by pixels."""
     top = magnitude_max or _TOP_MAGNITUDE
     level: Any = min(max(magnitude, 0), top)
     if magnitude_std == math.inf and magnitude > top:
@@ -125,7 +125,7 @@ def _augment_op(
 
 @rule("RandAugment")
 def _rand_augment(at: Translation, ops: Any, num_layers: int, choice_weights: Any) -> Steps:
-    """Operations that differ in more than their name."""
+    """The operations may differ only in their names."""
     return _merged(at, at.in_order(ops), num_layers, choice_weights)
 
 

@@ -1,4 +1,4 @@
-"""Each rule for torchvision, against torchvision. `make test-peers` runs this folder; `make test` does not."""
+"""Each rule for torchvision, against torchvision. Only `make test-peers` runs this folder."""
 
 import numpy as np
 import pytest

@@ -35,7 +35,7 @@ def _compose(
     additional_targets: Any = None,
     seed: int | None = None,
 ) -> Steps:
-    """Keypoints with an angle, a scale or a depth. `check_each_transform=False` is approximate."""
+    """Keypoints have no angle, scale or depth. `check_each_transform=False` is approximate."""
     if not at.is_outermost:  # Only the outermost one looks after the targets.
         return at.in_order(transforms)
     at.seed = seed
@@ -109,7 +109,7 @@ def _one_or_other(at: Translation, transforms: Any, first: float) -> Steps:
 
 @rule("SomeOf")
 def _some_of(at: Translation, transforms: Any, n: int, replace: bool) -> Steps:
-    """`replace=True` with `n` above 1."""
+    """With `replace`, `n` must be 1."""
     if replace and n > 1:
         at.refuse("replace", "converts only with n=1")
     members = at.branches(transforms)
@@ -118,7 +118,7 @@ def _some_of(at: Translation, transforms: Any, n: int, replace: bool) -> Steps:
 
 @rule("RandomOrder")
 def _random_order(at: Translation, transforms: Any, n: int, replace: bool) -> Steps:
-    """Without `replace`, an `n` between 1 and the number of transforms."""
+    """Without `replace`, `n` must be 1 or the number of transforms."""
     members = at.branches(transforms)
     if replace or n <= 1:
         return choice(members) * n

@@ -77,7 +77,7 @@ def _d4(at: Translation) -> Steps:
 
 @rule("Resize", only=_RESIZING)
 def _resize(at: Translation, height: int, width: int, interpolation: int, mask_interpolation: int) -> Steps:
-    """Here and elsewhere: `INTER_LANCZOS4`, and a `mask_interpolation` that blends."""
+    """No transform takes `INTER_LANCZOS4`, or a `mask_interpolation` that blends."""
     return [ops.Resize((height, width), _resizing(at, interpolation, mask_interpolation))]
 
 
@@ -107,7 +107,7 @@ def _random_scale(at: Translation, scale_limit: Any, interpolation: int, mask_in
 
 @rule("Pad")
 def _pad(at: Translation, padding: Any, border_mode: int, fill: Any, fill_mask: Any) -> Steps:
-    """Here and elsewhere: `BORDER_WRAP`. A mirroring border with boxes or keypoints is approximate."""
+    """No transform takes `BORDER_WRAP`. With boxes or keypoints, any mirroring border is approximate."""
     return [ops.Pad(padding, **_border(at, border_mode, fill, fill_mask))]
 
 

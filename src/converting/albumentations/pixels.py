@@ -26,7 +26,7 @@ _WHOLE_SIDE = (2**24, 2**24)
 
 @rule("Normalize", ignores=["mean_np", "denominator"])
 def _normalize(at: Translation, mean: Any, std: Any, max_pixel_value: Any, normalization: str) -> Steps:
-    """`min_max` and `min_max_per_channel`. `image` and `image_per_channel` are approximate."""
+    """Not by minimum and maximum. `image` and `image_per_channel` are approximate."""
     at.becomes(dtype="float32", has_white=False)
     if normalization == "standard":
         means, spreads = per_channel(mean, max_pixel_value), per_channel(std, max_pixel_value)
@@ -55,7 +55,7 @@ def _from_float(at: Translation) -> Steps:
 
 @rule("ToTensorV2")
 def _to_tensor(at: Translation, transpose_mask: bool) -> Steps:
-    """`transpose_mask=True`, which is approximate."""
+    """`transpose_mask=True` is approximate."""
     if transpose_mask:
         at.differs("transpose_mask", "moves the channels of masks, which stay last here")
     at.becomes(form="tensor")
@@ -129,7 +129,7 @@ def _solarize(at: Translation, threshold_range: Any) -> Steps:
 
 @rule("Posterize")
 def _posterize(at: Translation, num_bits: Any) -> Steps:
-    """Bits for each channel."""
+    """The same bits for all channels."""
     at.needs_white()
     if isinstance(num_bits[0], tuple):
         at.refuse("num_bits", "must be the same for all channels")
@@ -139,7 +139,7 @@ def _posterize(at: Translation, num_bits: Any) -> Steps:
 
 @rule("Equalize", only={"by_channels": True, "mask": None}, ignores=["mask_params"])
 def _equalize(at: Translation, mode: str) -> Steps:
-    """`mode="pil"`, which is approximate."""
+    """`mode="pil"` is approximate."""
     at.needs_white()
     if mode != "cv":
         at.differs("mode", "counts each level's own pixels, which Pillow's rule and ours do not")
@@ -163,7 +163,7 @@ def _clahe(at: Translation, clip_limit: Any, tile_grid_size: Any) -> Steps:
 
 @rule("ToGray", only={"method": "weighted_average"})
 def _to_gray(at: Translation, num_output_channels: int) -> Steps:
-    """Other numbers of channels than 1 and 3."""
+    """1 or 3 channels."""
     return [ops.RandomGrayscale(1) if num_output_channels == 3 else ops.Grayscale(num_output_channels)]
 
 
@@ -251,7 +251,7 @@ def _motion_blur(
 
 @rule("GaussianBlur")
 def _gaussian_blur(at: Translation, blur_limit: Any, sigma_limit: Any) -> Steps:
-    """A `sigma_limit` of 0."""
+    """`sigma_limit` must be above 0."""
     at.needs_white()
     widest = span(sigma_limit)[1]
     if widest == 0:
@@ -294,7 +294,7 @@ def _coarse_dropout(
     fill: Any,
     fill_mask: Any,
 ) -> Steps:
-    """Here and in other holes: inpainting. With boxes, or keypoints that may be removed, it is approximate."""
+    """No hole is inpainted. With boxes, or keypoints that may be removed, all holes are approximate."""
     sides, in_pixels = [span(hole_height_range), span(hole_width_range)], hole_height_range[1] >= 1
     height, width = [tuple(map(int, ends)) for ends in sides] if in_pixels else sides
     options = _holes(at, fill, fill_mask)

@@ -75,7 +75,7 @@ def _convert_image_dtype(at: Translation, dtype: Any) -> Steps:
 
 @rule("ToDtype")
 def to_dtype(at: Translation, dtype: Any, scale: bool = False) -> Steps:
-    """A dtype for masks or boxes, which keep theirs here."""
+    """A dtype for masks or boxes is approximate: they keep their own."""
     if isinstance(dtype, Mapping):
         others = {k: v for k, v in by_type(dtype).items() if not k.endswith(("Image", "Tensor", "Video"))}
         if any(value is not None for value in others.values()):
@@ -103,7 +103,7 @@ def _normalize(at: Translation, mean: Any, std: Any) -> Steps:
 
 @rule("LinearTransformation")
 def _linear_transformation(at: Translation, transformation_matrix: Any, mean_vector: Any) -> Steps:
-    """Any step after it."""
+    """It must be the last step."""
     at.last_steps = [ops.LinearTransformation(transformation_matrix, mean_vector)]
     return []
 

@@ -20,7 +20,7 @@ def _size(size: Any) -> Any:
 
 @rule("Resize")
 def resize(at: Translation, size: Any, interpolation: Any, max_size: Any, antialias: Any) -> Steps:
-    """The filters `BOX` and `HAMMING`, here and in every other resize."""
+    """No resize takes the filters `BOX` and `HAMMING`."""
     return [ops.Resize(_size(size), max_size=max_size, **resizing(at, interpolation, antialias))]
 
 
@@ -66,7 +66,7 @@ def _ten_crop(at: Translation, size: Any, vertical_flip: bool) -> Steps:
 def _random_crop(
     at: Translation, size: Any, padding: Any, pad_if_needed: bool, fill: Any, padding_mode: str
 ) -> Steps:
-    if at.source.prefix and padding:
+    if at.source.is_v2 and padding:
         left, right, top, bottom = padding
         padding = left if len(set(padding)) == 1 else (left, top, right, bottom)
     border = at.pick("padding_mode", padding_mode, BORDERS)
@@ -96,7 +96,7 @@ def _random_iou_crop(
 
 @rule("Pad")
 def _pad(at: Translation, padding: Any, fill: Any, padding_mode: str) -> Steps:
-    """Negative padding."""
+    """No negative padding."""
     border = at.pick("padding_mode", padding_mode, BORDERS)
     return [ops.Pad(_size(padding), padding_mode=border, **fills(at, fill))]
 
@@ -128,7 +128,7 @@ def _center(center: Any) -> Any:
 def _random_rotation(
     at: Translation, degrees: Any, interpolation: Any, expand: bool, center: Any, fill: Any
 ) -> Steps:
-    """`expand=True`, which is approximate."""
+    """`expand=True` is approximate."""
     if expand:
         at.differs("expand", "gives sides up to two pixels longer than ours")
     kernel = warp_filter(at, interpolation)
@@ -160,7 +160,7 @@ def _random_perspective(
 
 @rule("ElasticTransform")
 def _elastic_transform(at: Translation, alpha: Any, sigma: Any, interpolation: Any, fill: Any) -> Steps:
-    """Two different values of `sigma`."""
+    """One `sigma` for both axes."""
     if sigma[0] != sigma[1]:
         at.refuse("sigma", "must be the same on both axes")
     pixels = alpha[0] / 2 if alpha[0] == alpha[1] else (alpha[0] / 2, alpha[1] / 2)
@@ -181,13 +181,13 @@ def _sanitize_bounding_boxes(
 
 @rule("ClampBoundingBoxes")
 def _clamp_bounding_boxes(at: Translation, clamping_mode: Any = "auto") -> Steps:
-    """Any geometric op clips the boxes, even one that moves nothing."""
+    # Any geometric op clips the boxes, even one that moves nothing.
     return [] if clamping_mode is None else [ops.Pad(0)]
 
 
 @rule("ConvertBoundingBoxFormat")
 def _convert_bounding_box_format(at: Translation, format: str) -> Steps:
-    """Any format but XYXY. Call `F.convert_boxes` on the result."""
+    """Any format but XYXY is approximate: it is left out."""
     if format.upper() != "XYXY":
         at.differs("format", "is left out: boxes stay x1, y1, x2, y2, and F.convert_boxes converts them")
     return []

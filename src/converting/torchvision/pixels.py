@@ -114,7 +114,7 @@ def _gaussian_blur(at: Translation, kernel_size: Any, sigma: Any) -> Steps:
 
 @rule("GaussianNoise")
 def _gaussian_noise(at: Translation, mean: float, sigma: float, clip: bool) -> Steps:
-    """`clip=False` on uint8."""
+    """`clip=False` needs floats."""
     if not (clip or at.pixels.is_float):
         at.refuse("clip", "lets uint8 wrap around")
     return [ops.GaussianNoise(sigma, mean, clip=clip)]
@@ -127,7 +127,7 @@ def _jpeg(at: Translation, quality: Any) -> Steps:
 
 @rule("RandomErasing", ignores=["inplace"])
 def random_erasing(at: Translation, p: float, scale: Any, ratio: Any, value: Any) -> Steps:
-    """`value="random"` on uint8."""
+    """`value="random"` needs floats."""
     is_noise = value is None or isinstance(value, str)
     if is_noise and not at.pixels.is_float:
         at.refuse("value", "casts normal noise to uint8")

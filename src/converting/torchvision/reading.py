@@ -42,8 +42,7 @@ def describe(item: Any) -> Foreign:
     hooks = [*getattr(item, "_forward_hooks", ()), *getattr(item, "_forward_pre_hooks", ())]
     settings |= members | ({"hooks": len(hooks)} if hooks else {})
     known = kind.__module__.startswith(("torchvision.transforms", "torch.nn.modules.container"))
-    prefix = "v2." if ".v2." in kind.__module__ else ""
-    return Foreign(LIBRARY if known else None, kind.__name__, settings, prefix=prefix)
+    return Foreign(LIBRARY if known else None, kind.__name__, settings, is_v2=".v2." in kind.__module__)
 
 
 def first_pixels(source: Foreign, describe: Callable[[Any], Foreign], pixels: Pixels) -> Pixels:
@@ -64,7 +63,7 @@ def first_pixels(source: Foreign, describe: Callable[[Any], Foreign], pixels: Pi
 def resizing(at: Translation, interpolation: Any, antialias: bool | None = True) -> dict[str, Any]:
     """Pillow always antialiases, and its nearest pixel is the one under the centre."""
     kernel = at.pick("interpolation", _PILLOW_FILTERS.get(interpolation, interpolation), _FILTERS)
-    if at.source.prefix:
+    if at.source.is_v2:
         at.mask_filters.add(kernel if kernel is Inter.NEAREST_EXACT else Inter.NEAREST)
     if kernel is Inter.NEAREST and at.pixels.form != "tensor":
         kernel = Inter.NEAREST_EXACT
@@ -97,5 +96,5 @@ def fills(at: Translation, fill: Any) -> dict[str, Any]:
     if isinstance(fill, Mapping):
         entries = by_type(fill)
         fill, for_mask = for_image(at, fill), entries.get("torchvision.Mask", entries.get("others"))
-    for_mask = fill_value(for_mask or 0) if at.source.prefix else 0
+    for_mask = fill_value(for_mask or 0) if at.source.is_v2 else 0
     return {"fill_value": fill_value(fill or 0), "mask_fill": 0 if isinstance(for_mask, tuple) else for_mask}
