@@ -32,6 +32,8 @@ GEOMETRIC = [
     ops.Letterbox((70, 64), position="random"),
     ops.ScaleJitter(72, (0.8, 1.5), position="random"),
     ops.PadIfSmaller(84, position="random"),
+    ops.RandomIoUCrop((0.7, 1), min_ious=[0], size=70),
+    ops.QuarterTurn(3),
     ops.Rotate(30, LINEAR, True),
     ops.RandomRotation(180, center=(35, 25)),
     ops.Affine(20, (0.1, -0.1), 1.2, (10, 5), LINEAR),
