@@ -1,6 +1,7 @@
 """Each rule for Albumentations, against Albumentations."""
 
 import random
+import warnings
 
 import albumentations as alb
 import cv2
@@ -20,6 +21,8 @@ from harness.converted import (
 
 import arrayprep as ap
 from arrayprep.converting.albumentations import LIBRARY
+
+warnings.filterwarnings("ignore", ".*(is an alias for|special case of|specialized version of)")
 
 WARP = {"share": 0.98, "within": 2}
 FILLS = {"fill": (10, 200, 30), "fill_mask": 255}

@@ -1,5 +1,7 @@
 """Each rule for torchvision, against torchvision. Only `make test-peers` runs this folder."""
 
+import warnings
+
 import numpy as np
 import pytest
 import torch
@@ -22,6 +24,9 @@ from torchvision.transforms import InterpolationMode as Mode, v2
 import arrayprep as ap
 from arrayprep import ops
 from arrayprep.converting.torchvision import LIBRARY
+
+warnings.filterwarnings("ignore", "The transform `ToTensor")
+pytestmark = pytest.mark.filterwarnings("ignore:Anti-alias option is always applied")
 
 MEAN, STD = (0.4, 0.5, 0.3), (0.2, 0.25, 0.5)
 NORMALIZED = 1 / 255 / min(STD)

@@ -227,8 +227,8 @@ def _affine(
     fill: Any,
     fill_mask: Any,
 ) -> Steps:
-    options = _border(at, border_mode, fill, fill_mask) | {"convention": "albumentations"}
-    options["resample"] = at.pick("interpolation", interpolation, FILTERS)
+    options = _border(at, border_mode, fill, fill_mask)
+    options.update(resample=at.pick("interpolation", interpolation, FILTERS), convention="albumentations")
 
     def warp(*zooms: tuple[float, float]) -> ops.Transform:
         if _both_axes(translate_px) is None:

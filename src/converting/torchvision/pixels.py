@@ -132,7 +132,7 @@ def random_erasing(at: Translation, p: float, scale: Any, ratio: Any, value: Any
     if is_noise and not at.pixels.is_float:
         at.refuse("value", "casts normal noise to uint8")
     wide = tidy(1 / ratio[1]), tidy(1 / ratio[0])  # Theirs is the height over the width.
-    fill = "random" if is_noise else fill_value(value)
+    fill: Any = "random" if is_noise else fill_value(value)
     return [ops.RandomErasing(p, scale, wide, fill, log_ratio=True, is_hwc=True)]
 
 
