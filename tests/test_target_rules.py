@@ -4,6 +4,8 @@ import pickle
 
 import numpy as np
 import pytest
+from harness.backends import CUDA_ON_HOST, to_host
+from harness.images import GREY
 
 import arrayprep as ap
 from arrayprep import Inter, functional as F, ops
@@ -75,6 +77,21 @@ def test_each_sample_of_a_batch_swaps_and_loses_its_own_points(backend):
     flipped = [[24, 17, 2], [31, 14, 0], [22, 14, 1]], [True, False, True]
     results = list(zip(points.tolist(), valid.tolist(), strict=True))
     assert 0 < results.count(kept) == 8 - results.count(flipped) < 8
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (1, 3, 3)])
+def test_rules_hold_for_a_list_of_images_on_a_device(shape):
+    CUDA_ON_HOST.require()
+    rules = {**EYES, "boxes": Boxes(0.9), "mask": Mask(Inter.NEAREST), "masks": Masks(Inter.NEAREST)}
+    chain = ops.Compose(
+        [ops.RandomHorizontalFlip(), ops.RandomResizedCrop(8), ops.Letterbox(12)], targets=rules
+    )
+    images = [GREY, GREY[:12, :14], GREY[:, :20]]
+    given = {"image": images, "mask": images, "masks": [x[None] for x in images]}
+    given |= {"keypoints": [FACE.reshape(shape)] * 3, "boxes": [np.float32([[4, 4, 9, 9]])] * 3}
+    got = chain.batch(**{name: list(map(CUDA_ON_HOST.put, column)) for name, column in given.items()}, key=0)
+    for name, want in chain.batch(**given, key=0).items():
+        np.testing.assert_allclose(to_host(got[name]) * 1.0, want * 1.0, atol=2 if name == "image" else 1e-4)
 
 
 def test_lost_points_are_dropped_with_their_names_and_not_with_boxes():

@@ -15,6 +15,7 @@ from ..._core.coordinates import (
     points_after,
     rotated_boxes_after,
 )
+from ..._core.draws import stack
 from ..._core.dtypes import REALS, cast, name_of
 from ..._core.enums import Inter
 from ..._core.geometry import Displacement, Geometry, Padding, Warp, Window, image_size
@@ -186,7 +187,8 @@ def is_visible(points: Array) -> Array:
 
 def _flag_points(points: Array, size: Size) -> tuple[Array, Array]:
     xp, places = namespace(points), points[..., :2]
-    far = beside([size[1] + _SLIVER, size[0] + _SLIVER], points, points.dtype)
+    far = beside(stack(size[::-1]) + _SLIVER, points, points.dtype)  # Each sample may have its own.
+    far = xp.reshape(far, (*far.shape[:-1], *[1] * (points.ndim - far.ndim), 2))
     inside = xp.all((places >= -_SLIVER) & (places <= far), axis=-1)
     points = xp.concat([places, xp.where(inside[..., None], points[..., 2:], 0.0)], axis=-1)
     return points, inside & is_visible(points)
