@@ -217,7 +217,5 @@ def beside_its_original(title, original, samples, prepare):
 
 if __name__ == "__main__":
     run_selected({title: partial(beside_its_original, title, *row) for title, row in PIPELINES.items()})
-    mean = geometric_mean(RATIOS)
-    print(
-        f"\nGeometric mean {mean:.2f}x, least {min(RATIOS):.2f}x; target 3x {'met' if mean >= 3 else 'MISSED'}"
-    )
+    mean, least = geometric_mean(RATIOS), min(RATIOS)
+    print(f"\nGeometric mean {mean:.2f}x, least {least:.2f}x; target 3x {'met' if mean >= 3 else 'MISSED'}")

@@ -47,12 +47,12 @@ FIXED = checks(
     alb.NoOp(p=1),
     alb.Sequential([alb.HorizontalFlip(p=1), alb.Transpose(p=1), alb.TimeReverse(p=1)], p=1),
     alb.VerticalFlip(p=1),
-    alb.Resize(50, 70),
-    alb.Resize(50, 200, cv2.INTER_CUBIC),
-    alb.Resize(50, 70, cv2.INTER_AREA),
-    alb.Resize(50, 70, cv2.INTER_NEAREST),
+    alb.Resize(51, 70),
+    alb.Resize(51, 200, cv2.INTER_CUBIC),
+    alb.Resize(51, 70, cv2.INTER_AREA),
+    alb.Resize(51, 70, cv2.INTER_NEAREST),
     alb.LongestMaxSize(90),
-    alb.LongestMaxSize(max_size_hw=(50, None)),
+    alb.LongestMaxSize(max_size_hw=(51, None)),
     alb.SmallestMaxSize(70, interpolation=cv2.INTER_CUBIC),
     alb.SmallestMaxSize(max_size_hw=(50, 120)),
     alb.RandomScale(twice(-0.37), p=1),
@@ -87,7 +87,7 @@ FIXED = checks(
     with_boxes(alb.Resize(60, 90), alb.HorizontalFlip(p=1), alb.Crop(9, 9, 70, 50)),
     with_boxes(alb.Crop(30, 0, 140, 80), rules={"min_visibility": 0.5}),
     with_boxes(alb.Crop(30, 0, 140, 80), alb.Resize(200, 200), rules={"min_area": 400}),
-    with_boxes(alb.InvertImg(p=1), alb.Resize(400, 400), rules={"min_width": 12, "min_height": 5}),
+    with_boxes(alb.InvertImg(p=1), alb.Resize(401, 401), rules={"min_width": 12, "min_height": 5}),
     with_boxes(alb.Crop(40, 0, 140, 80), rules={"max_accept_ratio": 2}),
     with_boxes(alb.Affine(1.2, 0.1, None, 30, 10, p=1), rules={"min_visibility": 0.6}, **WARP),
     Check(alb.Compose([alb.Normalize((0.4, 0.5, 0.3), (0.2, 0.3, 0.5), 200), alb.ToTensorV2()]), level=1e-5),
@@ -118,12 +118,12 @@ FIXED = checks(
     alb.Downscale(twice(0.4), {"downscale": cv2.INTER_AREA, "upscale": cv2.INTER_LINEAR}, p=1),
     alb.Blur(twice(5), p=1),
     alb.MedianBlur(twice(5), p=1),
-    alb.MotionBlur(twice(9), False, twice(30), twice(0.5), p=1),
+    alb.MotionBlur(twice(9), False, twice(35), twice(0.5), p=1),
     alb.GaussianBlur(0, twice(1.7), p=1),
     alb.GaussianBlur(twice(5), twice(3), p=1),
     alb.Sharpen(twice(0.4), twice(0.7), p=1),
     alb.Emboss(twice(0.4), twice(0.7), p=1),
-    alb.GridDropout(0.4, False, holes_number_xy=(3, 5), shift_xy=(2, 5), p=1, **FILLS),
+    alb.Compose([alb.CenterCrop(90, 150), alb.GridDropout(0.4, False, None, (3, 5), (2, 5), p=1, **FILLS)]),
 )
 INVERT, GREY, FLIP = alb.InvertImg(p=0.8), alb.ToGray(p=0.3), alb.VerticalFlip(p=0.6)
 DRAWN = checks(
@@ -195,7 +195,7 @@ DRAWN = checks(
 )
 
 
-def prepared(check, image):
+def prepared(check, image, **options):
     """Our pipeline, our sample, and a function that gives their result for it."""
     is_whole = type(check.original) is alb.Compose
     original = check.original if is_whole else alb.Compose([check.original])
@@ -208,7 +208,7 @@ def prepared(check, image):
         result = original(**{"bboxes" if name == "boxes" else name: value for name, value in sample.items()})
         return {"boxes" if name == "bboxes" else name: np.asarray(value) for name, value in result.items()}
 
-    return convert(check.original), sample, run
+    return convert(check.original, **options), sample, run
 
 
 @pytest.mark.parametrize("check", FIXED, ids=repr)
@@ -230,8 +230,21 @@ def test_a_saved_file_converts_as_its_pipeline_does(data_format, tmp_path):
         assert repr(ap.convert(tmp_path / "saved")) == repr(ap.convert(check.original))
 
 
+NEAR = checks(
+    Check(alb.Erasing((0.1, 0.2), (0.8, 2), 200, p=0.8)),
+    Check(alb.Normalize(normalization="image_per_channel"), level=1e-3),
+)
+
+
+@pytest.mark.parametrize("check", NEAR, ids=repr)
+def test_an_approximation_comes_close(check):
+    with pytest.warns(UserWarning, match="approximate"):
+        ours, sample, run = prepared(check, SMALL, approximate=True)
+    assert not differing(lambda i: ours(**sample, key=i), run, **check.options)
+
+
 def test_every_rule_is_tested():
-    assert not LIBRARY.rules.keys() - rules_used(check.original for check in FIXED + DRAWN)
+    assert not LIBRARY.rules.keys() - rules_used(check.original for check in FIXED + DRAWN + NEAR)
 
 
 @pytest.mark.parametrize("remove", [True, False])

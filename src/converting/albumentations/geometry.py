@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 from ... import ops
+from ..._core import checks
 from ..._core.enums import Border, Inter
 from ..rules import Steps, fill_value, one_of, span, uniform, whole
 from ..translation import Translation, choice
@@ -291,6 +292,10 @@ def _remapping(
     at: Translation, interpolation: int, border_mode: int, fill: Any, fill_mask: Any
 ) -> dict[str, Any]:
     kernel = at.pick("interpolation", interpolation, FILTERS)
+    if fill and not checks.is_sequence(
+        fill
+    ):  # These hand it to OpenCV, which then fills only the first channel.
+        fill = (fill, 0, 0)
     return {
         "interpolation": kernel,
         "convention": "albumentations",

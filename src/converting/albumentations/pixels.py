@@ -137,13 +137,10 @@ def _posterize(at: Translation, num_bits: Any) -> Steps:
     return [ops.Posterize(whole(num_bits))]
 
 
-@rule("Equalize", only={"by_channels": True, "mask": None}, ignores=["mask_params"])
-def _equalize(at: Translation, mode: str) -> Steps:
-    """`mode="pil"` is approximate."""
+@rule("Equalize", only={"mode": "cv", "by_channels": True, "mask": None}, ignores=["mask_params"])
+def _equalize(at: Translation) -> Steps:
     at.needs_white()
-    if mode != "cv":
-        at.differs("mode", "counts each level's own pixels, which Pillow's rule and ours do not")
-    return [ops.Equalize(convention=None if mode == "cv" else "pillow")]
+    return [ops.Equalize()]
 
 
 @rule("AutoContrast", only={"method": "pil", "cutoff": 0, "ignore": None})

@@ -225,13 +225,15 @@ def lens_distortion(
         strength: Above 0 gives a barrel, and below 0 a pincushion.
         model: For "camera", `f` is `r^2 + r^4`, with `r` in shares of the width and height. For "fisheye" it
             is `r^2`, with `r` = 1 at the corners.
-        convention: "albumentations" puts the middle half a pixel further down and right.
+        convention: With "albumentations", the middle of the input lies half a pixel further down and right.
+            For "fisheye", so does that of the result.
 
     >>> F.lens_distortion(np.uint8([[0, 30, 60, 90, 120]]), -0.5, model="fisheye")
     array([[ 18,  32,  60,  88, 102]], dtype=uint8)
     """
     is_camera = checks.option("model", model, ("camera", "fisheye")) == "camera"
-    off_centre = 0.5 if checks.option("convention", convention, _CONVENTIONS) else 0.0
+    half = 0.5 if checks.option("convention", convention, _CONVENTIONS) else 0.0
+    shift, off_centre = (half, 0.0) if is_camera else (0.0, half)
 
     def field(grid: Any, strength: Drawn) -> tuple[Array, Array]:
         width, height = grid[0].shape[-1], grid[1].shape[-2]
@@ -240,7 +242,8 @@ def lens_distortion(
         bend = (x / wide) ** 2 + (y / tall) ** 2
         if is_camera:
             bend = bend * (bend + 1)
-        return bend * (x * strength), bend * (y * strength)
+        shifts = bend * (x * strength), bend * (y * strength)
+        return (shifts[0] + shift, shifts[1] + shift) if shift else shifts
 
     return warp_by_field(
         field,
