@@ -58,7 +58,8 @@ class Case:
         options = {"key": key} if "key" in parameters else {}
         arrays = [name for name in parameters if name not in {*arguments, "key"}]
         inputs = self.inputs[:1] if arrays == ["image"] else self.inputs
-        given = [inputs] if function is F.concatenate else inputs
+        takes_tuple = function is F.concatenate or len(inputs) > len(arrays) == 1
+        given = [inputs] if takes_tuple else inputs
         return function(*given, *arguments.pop("slices", ()), **arguments, **options), inputs
 
     def from_mindspore(self):
@@ -81,7 +82,7 @@ class Case:
         return [np.asarray(x) for x in (self.gives if isinstance(self.gives, tuple) else [self.gives])]
 
     def runs_on(self, backend):
-        return backend.name not in self.skip and (backend.is_numpy or not self.host)
+        return backend.name.removeprefix("portable-") not in self.skip and (backend.is_numpy or not self.host)
 
 
 def function_of(kind):

@@ -225,6 +225,9 @@ DECLARABLE: Kinds = {
     "rotated_boxes": Kind(
         _check_rows(5), rotated_boxes_after, _flag_rotated_boxes, _has_sides, family="rotated_boxes"
     ),
+    "info": Kind(
+        lambda name, value, batch_axes: value, family="info"
+    ),  # Of the whole image, and never of a box.
 }
 
 
@@ -270,6 +273,11 @@ def merge_kinds(tables: Iterable[Kinds]) -> Kinds:
 def flags_of(name: str) -> str:
     """The name of the flags that say which of these boxes or points are still in the image."""
     return "valid" if name == "boxes" else f"{name}_valid"
+
+
+def would_move(name: Any) -> bool:
+    """Whether it is our name, or another library's, for something that follows the image."""
+    return _MEANT.get(name, name) in ("mask", "masks", "boxes", "keypoints")
 
 
 def check_names(names: Iterable[str], kinds: Kinds = KINDS) -> None:
