@@ -29,6 +29,7 @@ MAY_IMPORT = {
     "dataset": {"_core", "functional", "ops"},
     "saving": {"_core", "functional", "ops", "random", "targets"},
     "previewing": {"_core", "functional", "ops"},
+    "converting": {"_core", "ops", "random", "targets"},
     "compat": {"_core", "ops", "dataset"},
 }
 
