@@ -12,7 +12,8 @@ import torch
 from op_by_op import PHOTOS, PLANES, compare_on_photos, on_a_large_photo, over, run_selected
 from PIL import Image
 from timing import OURS, take_turns
-from timm.data import RandomErasing, rand_augment_transform
+from timm.data import rand_augment_transform
+from timm.data.random_erasing import RandomErasing
 from torchvision.transforms import v2
 
 from arrayprep import Inter, ops
