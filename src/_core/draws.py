@@ -21,11 +21,11 @@ from .dtypes import cast
 from .keys import DRAW, Key
 
 Drawn: TypeAlias = Any
-Attempt: TypeAlias = Callable[[Drawn, Drawn], tuple[Drawn, tuple[Drawn, ...]]]
+Attempt: TypeAlias = Callable[..., tuple[Drawn, tuple[Drawn, ...]]]
 
 _COIN_BITS = 24
 _UNIT_BITS = 23
-_TABLE_BITS = 12
+TABLE_BITS = 12
 _MANY_KEYS = 256
 
 FARTHEST_NORMAL = math.sqrt(2 * math.log(2 ** (_UNIT_BITS + 1)))
@@ -79,9 +79,10 @@ def coin(key: Key, prob: Drawn, slot: Any = 0) -> Drawn:
 
 
 def happens(word: Drawn, prob: Drawn) -> Drawn:
-    level, limit = to_int(word >> (32 - _COIN_BITS)), prob * 2**_COIN_BITS
+    level, limit = word >> (32 - _COIN_BITS), prob * 2**_COIN_BITS
     if is_number(limit):
         return level < round(limit)
+    level = to_int(level)
     return (level if is_number(level) else beside(level, anchor(level, limit))) < namespace(limit).round(
         limit
     )
@@ -156,13 +157,13 @@ def normal(first: Drawn, second: Drawn, widen: Callable[[Drawn], Drawn] = lambda
 
 def quantiles() -> NDArray[np.float64]:
     """Evenly spread points in (0, 1). A function of them, as float32, is a table for `pick`."""
-    count = 1 << _TABLE_BITS
+    count = 1 << TABLE_BITS
     return (np.arange(count, dtype=np.float64) + 0.5) / count
 
 
 def pick(word: Drawn, table: NDArray[Any]) -> Drawn:
     """A uniformly chosen entry of `table`."""
-    index = word >> (32 - _TABLE_BITS)
+    index = word >> (32 - TABLE_BITS)
     return table[index] if type(index) is int else namespace(index).asarray(table)[index]
 
 
@@ -205,32 +206,43 @@ def clip(value: Drawn, low: float = -math.inf, high: float = math.inf) -> Drawn:
 
 
 def first_accepted(
-    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[Drawn, ...], *given: Drawn
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
-    """Rejection sampling of integers. Like this, `attempt(word, word)` gives (accepted, values)."""
+    """Rejection sampling of integers. Like this, `attempt(word, word, *given)` gives (accepted, values).
+
+    What is `given`, and the `fallback`, may be NumPy vectors with a value for each key.
+    """
     if key.is_single:
         for slot in slots:
-            accepted, values = attempt(*words(key, slot))
+            accepted, values = attempt(*words(key, slot), *given)
             if accepted:
                 return True, values
         return False, fallback
     if isinstance(key.high, np.ndarray) and key.high.ndim == 1 and key.high.size >= _MANY_KEYS and slots[1:]:
         # Most keys are done after one attempt, so only the others go on.
-        found, values = attempt(*words(key, slots[0]))
+        found, values = attempt(*words(key, slots[0]), *given)
         values, rest = tuple(to_int(np.where(found, value, 0)) for value in values), np.flatnonzero(~found)
-        found[rest], later = all_attempts(key.at(rest), slots[1:], attempt, fallback)
+        found[rest], later = all_attempts(
+            key.at(rest), slots[1:], attempt, _at(fallback, rest), _at(given, rest)
+        )
         for value, replacement in zip(values, later, strict=True):
             value[rest] = replacement
         return found, values
-    return all_attempts(key, slots, attempt, fallback)
+    return all_attempts(key, slots, attempt, fallback, given)
+
+
+def _at(values: tuple[Drawn, ...], index: Any) -> tuple[Drawn, ...]:
+    return tuple([value[index] if type(value) is np.ndarray else value for value in values])
 
 
 def all_attempts(
-    key: Key, slots: range, attempt: Attempt, fallback: tuple[int, ...]
+    key: Key, slots: range, attempt: Attempt, fallback: tuple[Drawn, ...], given: tuple[Drawn, ...] = ()
 ) -> tuple[Drawn, tuple[Drawn, ...]]:
     """`first_accepted` for keys in arrays, in one call of `attempt`, with the slots along a last axis."""
     xp = namespace(key.high)
-    accepted, values = attempt(*words(key.at((..., None)), np.asarray(slots, np.uint32)))
+    accepted, values = attempt(
+        *words(key.at((..., None)), np.asarray(slots, np.uint32)), *_at(given, (..., None))
+    )
     first = xp.argmax(accepted, axis=-1, keepdims=True)
     found = xp.any(accepted, axis=-1)
     return found, tuple(

@@ -48,6 +48,8 @@ class Span(NamedTuple):
     length: Drawn
 
     def select(self, part: "Span") -> "Span":
+        if type(self.start) is type(self.step) is int and self.start == 0 and self.step == 1:
+            return part
         return _new(Span, (self.start + self.step * part.start, self.step * part.step, part.length))
 
 
@@ -128,6 +130,10 @@ class Window(NamedTuple):
     @property
     def size(self) -> tuple[int, int]:
         return self.rows.kept.length, self.columns.kept.length
+
+    @property
+    def resized(self) -> tuple[int, int]:
+        return self.rows.resized, self.columns.resized
 
     @property
     def homography(self) -> Homography:

@@ -10,6 +10,7 @@ import operator
 import sys
 import threading
 from dataclasses import dataclass
+from functools import cached_property
 from types import SimpleNamespace
 
 import array_api_strict
@@ -69,7 +70,7 @@ class ndarray:  # noqa: N801 (CuPy's name)
         for name in ("shape", "ndim", "size", "dtype", "itemsize", "strides"):
             setattr(self, name, getattr(values, name))
 
-    @property
+    @cached_property  # In CuPy it is a field.
     def data(self):
         return SimpleNamespace(ptr=self._values.ctypes.data)
 

@@ -34,7 +34,7 @@ _LOUDEST_16_BITS = 1 - 2**-15
 
 
 def read_audio(
-    filename: PathLike | bytes,
+    filename: PathLike | bytes | NDArray[np.uint8],
     *,
     dtype: DTypeLike = "float32",
     offset: float = 0.0,
@@ -46,7 +46,7 @@ def read_audio(
     The format is told by the content. A file that is cut short, or is not audio, raises `DecodeError`.
 
     Args:
-        filename: A path, or the bytes of a file.
+        filename: A path, or the bytes of a file, also as a uint8 vector.
         dtype: float32 or float64. Full scale is 1.
         offset: The second at which to start, to the nearest sample. Past the end it is an error.
         duration: The most seconds to read.
@@ -61,6 +61,8 @@ def read_audio(
     """
     name = parse_dtype("dtype", dtype, frozenset({"float32", "float64"}))
     soundfile = require("soundfile", "audio")
+    if isinstance(filename, np.ndarray) and filename.ndim == 1 and filename.dtype == np.uint8:
+        filename = filename.tobytes()  # As a dataset's row holds a file.
     label = "the bytes" if isinstance(filename, bytes) else filename
     source = filename if isinstance(filename, bytes) else as_path("filename", filename)
     span = _Span(

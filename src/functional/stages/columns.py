@@ -50,9 +50,9 @@ def sample_at(column: Any, index: int) -> Any:
 
 def are_alike(arrays: Sequence[Any], first_axis: int = 0) -> bool:
     """Whether all are arrays of one library, dtype and shape, counted from `first_axis`."""
-    if any(namespace(x) is None for x in arrays):
-        return False
-    return len({(namespace(x), name_of(x.dtype), tuple(x.shape[first_axis:])) for x in arrays}) == 1
+    kinds = (namespace(x) and (namespace(x), name_of(x.dtype), tuple(x.shape[first_axis:])) for x in arrays)
+    first = next(kinds, None)
+    return first is not None and all(kind == first for kind in kinds)
 
 
 def collate(samples: Sequence[Any]) -> Column:
@@ -72,26 +72,33 @@ class ColumnWriter:
     """`collate`, for samples that come one at a time. NumPy's are stacked while they are in the cache."""
 
     def __init__(self, count: int) -> None:
-        self._count = count
+        self._count, self._filled = count, 0
         self._stack: Any = None
-        self._samples: list[Any] = []
+        self._usual: tuple[Any, ...] = ()  # The shape and dtype that the stack holds.
+        self._samples: list[Any] = []  # In its place, once they differ.
 
     def room(self, shape: Shape, dtype: Any) -> Array | None:
         """Where the next sample may be written, as long as all are alike."""
-        if not self._samples and self._stack is None:
-            self._stack = memory.empty((self._count, *shape), dtype)
-        if self._stack is not None and (shape, dtype) == (self._stack.shape[1:], self._stack.dtype):
-            return self._stack[len(self._samples), ...]
-        return None
+        if not self._filled and self._stack is None:
+            self._stack, self._usual = memory.empty((self._count, *shape), dtype), (shape, dtype)
+        return self._stack[self._filled, ...] if (shape, dtype) == self._usual else None
 
     def append(self, sample: Any) -> None:
-        is_plain = type(sample) is np.ndarray and sample.dtype.kind not in "USTO"
-        room = self.room(sample.shape, sample.dtype) if is_plain else None
-        if room is None and self._stack is not None:  # Let go of a stack that will never be filled.
-            self._samples, self._stack = [earlier.copy() for earlier in self._samples], None
-        if room is not None and not np.may_share_memory(sample, room):
-            room[...] = sample
-        self._samples.append(sample if room is None else room)
+        if type(sample) is np.ndarray and (sample.shape, sample.dtype) == self._usual:
+            self._stack[self._filled] = sample  # NumPy copies nothing if it was written in its room.
+        else:
+            self._put_unusual(sample)
+        self._filled += 1
 
     def column(self) -> Column:
         return collate(self._samples) if self._stack is None else self._stack
+
+    def _put_unusual(self, sample: Any) -> None:
+        is_plain = type(sample) is np.ndarray and sample.dtype.kind not in "USTO"
+        if is_plain and (room := self.room(sample.shape, sample.dtype)) is not None:
+            room[...] = sample
+            return
+        if self._stack is not None:  # Let go of a stack that will never be filled.
+            self._samples = [self._stack[i, ...].copy() for i in range(self._filled)]
+            self._stack, self._usual = None, ()
+        self._samples.append(sample)

@@ -1,0 +1,48 @@
+"""Draw a box of random area and shape inside an image."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core import draws
+from ..._core.dispatch import primitive
+from ..._core.draws import Drawn
+from ..._core.keys import Key
+
+
+class BoxRules(NamedTuple):
+    """The tables are for `draws.pick`. `odd` is 1 if a centred box leaves an odd pixel before it."""
+
+    attempts: int
+    odd: int
+    root_scale: NDArray[np.float32]
+    root_ratio: NDArray[np.float32]
+    inverse_ratio: NDArray[np.float32]
+
+
+@primitive
+def random_box(
+    like: Any, key: Key, rules: BoxRules, area: tuple[Drawn, Drawn], fallback: tuple[Drawn, Drawn]
+) -> tuple[Drawn, ...]:
+    """(top, left, height, width) of the first attempt that fits `area`, or else of `fallback`, centred.
+
+    Slot 0 places the box, and each later one is an attempt. `like` is a word of the key.
+    """
+
+    def attempt(
+        for_scale: Drawn, for_ratio: Drawn, side: Drawn, *area: Drawn
+    ) -> tuple[Drawn, tuple[Drawn, ...]]:
+        share = draws.pick(for_scale, rules.root_scale) * draws.pick(for_ratio, rules.root_ratio)
+        width = draws.rounded(share * side)
+        height = draws.rounded(width * draws.pick(for_ratio, rules.inverse_ratio))
+        return (height > 0) & (height <= area[0]) & (width <= area[1]), (height, width)
+
+    pixels = area[0] * area[1]
+    side = np.float32(draws.library(pixels).sqrt(pixels))
+    found, box = draws.first_accepted(key, range(1, 1 + rules.attempts), attempt, fallback, side, *area)
+    corner = [
+        draws.where(found, draws.below(word, whole - part + 1), (whole - centred + rules.odd) // 2)
+        for word, whole, part, centred in zip(draws.words(key), area, box, fallback, strict=True)
+    ]
+    return *corner, *box
