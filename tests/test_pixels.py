@@ -130,14 +130,14 @@ def test_holes_are_where_the_draw_says_and_reach_every_edge():
     op, drawn = ops.CoarseDropout(Integers(0, 4), (2, 5), (45, 99), in_pixels=True), []
     for key in range(200):
         [(_, values)], expected = op.draws(ONES, key=key), ONES.copy()
-        boxes = np.array([values[name] for name in ("top", "left", "height", "width")]).T[: values["holes"]]
-        for top, left, height, width in boxes:
-            expected[top : top + height, left : left + width] = 0
+        boxes = values["edges"][: values["holes"]]
+        for top, left, bottom, right in boxes:
+            expected[top:bottom, left:right] = 0
         np.testing.assert_array_equal(op(ONES, key=key), expected)
         drawn.extend(boxes)
-    top, left, height, width = np.transpose(drawn)
-    assert (set(height), set(width)) == ({2, 3, 4, 5}, set(range(45, 51)))
-    assert (top.min(), left.min(), (top + height).max(), (left + width).max()) == (0, 0, 40, 50)
+    top, left, bottom, right = np.transpose(drawn)
+    assert (set(bottom - top), set(right - left)) == ({2, 3, 4, 5}, set(range(45, 51)))
+    assert (top.min(), left.min(), bottom.max(), right.max()) == (0, 0, 40, 50)
 
 
 def test_a_hole_takes_a_share_of_each_side_and_noise_spans_the_tones():

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from .arrays import beside, namespace
 from .dtypes import cast
-from .keys import DRAW, Key
+from .keys import DRAW, Key, random_words
 
 Drawn: TypeAlias = Any
 Attempt: TypeAlias = Callable[..., tuple[Drawn, tuple[Drawn, ...]]]
@@ -126,9 +126,8 @@ def one_of(key: Key, count: int, slot: int = 0) -> Drawn:
 
 def shuffled(key: Key, count: int, first_slot: int = 0) -> Drawn:
     """The numbers below `count` in a random order, along a last axis. It uses `count` slots."""
-    slots = np.arange(first_slot, first_slot + count, dtype=np.uint32)
-    scores, _ = words(key if key.is_single else key.at((..., None)), slots)
-    return to_int(namespace(scores).argsort(scores, axis=-1, stable=True))
+    scores = random_words(None, key, first_slot + count)[0][..., first_slot:]
+    return scores.argsort(stable=True).astype(np.int32)
 
 
 def unit(word: Drawn) -> Drawn:

@@ -102,9 +102,11 @@ CASES = [
     Case(ops.SaltAndPepper(0.25, 0.75), PHOTO, kernels=["speckle"]),
     Case(ops.SaltAndPepper(per_channel=True, max_value=2), FLOATS, kernels=["speckle"], skip=SPARED),
     Case(ops.BoxBlur(5), PHOTO, gives=cv2.blur(PHOTO, (5, 5)), atol=1, kernels=["blur_samples"], skip=SPARED),
+    Case(ops.BoxBlur(41), GREY, gives=cv2.blur(GREY, (41, 41)), atol=1, kernels=["box_filter"], skip=SPARED),
     Case(ops.BoxBlur(SIZES), FLOATS, atol=1e-6),
     Case(ops.GaussianBlur(SIZES, Uniform(0.5, 3)), PHOTO, atol=1, skip=SPARED),
     Case(ops.MedianBlur(OneOf([1, 3])), CLIP, kernels=["median_filter"]),
+    Case(ops.MedianBlur(), PHOTO, gives=cv2.medianBlur(PHOTO, 3), kernels=["median_filter"], skip=SPARED),
     Case(ops.MedianBlur(7), PHOTO, gives=cv2.medianBlur(PHOTO, 7), kernels=["median_filter"], skip=SPARED),
     Case(ops.MedianBlur(5), FLOATS, gives=cv2.medianBlur(FLOATS, 5), skip=SPARED),
     Case(

@@ -85,3 +85,10 @@ def mix_each(words: Array) -> None:
     """Rows 0 and 1 hold keys. Replace the counters in rows 2 and 3 with their random words."""
     for i in range(words.shape[1]):
         words[2, i], words[3, i] = mix_words(words[0, i], words[1, i], words[2, i], words[3, i])
+
+
+@compiled
+def mix_counting(high: int, low: int, domain: int, words: Array) -> None:
+    """Fill the two rows of `words` for one key, whose counter runs from 0."""
+    for i in range(words.shape[1]):
+        words[0, i], words[1, i] = mix_words(np.uint32(high), np.uint32(low), np.uint32(domain), np.uint32(i))

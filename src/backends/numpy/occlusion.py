@@ -12,6 +12,7 @@ from ..registry import register
 from .deferred import compiled_module
 from .frames import read_only
 
+_FEW_BOXES = 4
 _MIXED_DTYPES = frozenset(map(np.dtype, ("uint8", "uint16", "float32", "float64")))
 
 
@@ -21,7 +22,7 @@ def fill_boxes(images: Array, boxes: Array, source: Array, picks: Array | None, 
         return NotImplemented
     out = _writable(images, overwrite)
     # For one image and a colour, a few slices cost less than the views below.
-    if len(out) == 1 and source.shape[0] == source.shape[2] == 1:
+    if len(out) == 1 and boxes.shape[1] <= _FEW_BOXES and source.shape[0] == source.shape[2] == 1:
         for top, left, bottom, right in boxes.tolist()[0]:
             if bottom > 0 and right > 0:
                 columns = slice(max(left, 0), right)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.keys import Key
+from ..._core.keys import DRAW, Key
 from ...functional.primitives.boxes import BoxRules
 from ..registry import register
 from .deferred import compiled_module
@@ -33,3 +33,12 @@ def random_box(like: Any, key: Key, rules: BoxRules, area: Any, fallback: Any) -
     (boxes[0], boxes[1]), (boxes[2], boxes[3]) = area, fallback
     compiled_module("box_loops").draw_boxes(*key, *rules, boxes)
     return boxes[0], boxes[1], boxes[2], boxes[3]
+
+
+@register("random_words", "numpy", requires=["numba"])
+def random_words(like: Any, key: Key, count: int) -> Any:
+    if not key.is_single:
+        return NotImplemented
+    words = np.empty((2, count), np.uint32)
+    compiled_module("loops").mix_counting(key.high, key.low, DRAW, words)
+    return words[0], words[1]

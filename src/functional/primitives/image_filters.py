@@ -41,6 +41,13 @@ def blur_samples(images: Array, down: Array, across: Array) -> Array:
     return fresh_copy(saturate(x, name_of(images.dtype)))
 
 
+@primitive
+def box_filter(images: Array, sizes: Array, reach: int) -> Array:
+    """`blur_samples` with the mean of a square, whose odd side in `sizes` is at most `2 * reach + 1`."""
+    weights = (beside(2 * abs(np.arange(-reach, reach + 1)), sizes) < sizes[:, None]) / sizes[:, None]
+    return blur_samples(images, weights, weights)
+
+
 def trimmed(weights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Without the tails that no float can feel, whose products would be subnormal and slow."""
     return weights[weights > _NEGLIGIBLE_WEIGHT]

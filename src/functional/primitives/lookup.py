@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._core.arrays import Array, beside, device_of, namespace
 from ..._core.dispatch import primitive
-from ..._core.dtypes import cast
+from ..._core.dtypes import cast, saturate
 
 LEVELS = 256
 
@@ -22,6 +22,14 @@ def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
     starts = xp.reshape(rows * LEVELS, (*samples, *[1] * (images.ndim - 1 - len(samples)), channels))
     indices = xp.reshape(cast(images, "int32") + starts, (-1,))
     return xp.reshape(xp.take(xp.reshape(beside(table, images), (-1,)), indices), images.shape)
+
+
+@primitive
+def line_tables(lines: Array, white: float) -> Array:
+    """For each (gain, shift) along the last axis, the table of `level * gain + shift`, up to `white`."""
+    xp, lines = namespace(lines), cast(lines, "float32")
+    levels = xp.arange(LEVELS, dtype=xp.float32, device=device_of(lines))
+    return saturate(xp.minimum(levels * lines[..., :1] + lines[..., 1:], float(white)), "uint8")
 
 
 def merge_tables(first: Array, second: Array) -> Array:

@@ -72,13 +72,14 @@ def token_mask(
 
     def hidden(grid: Shape, key: Key, ratio: Drawn) -> Array:
         count = math.prod(grid)
-        scores = draws.shuffled(key, count)
-        xp = namespace(scores)
+        ranks = draws.shuffled(key, count)
         if blocks:
-            first = _first_blocks(key.fold_in(0), grid).reshape(scores.shape)
-            scores = first * count + xp.where(first < _BLOCKS, np.arange(count, dtype=np.int32), scores)
-        ranks, limit = draws.together(xp.argsort(xp.argsort(scores, axis=-1), axis=-1), draws.column(ratio))
-        return ranks < limit * count * (1 - 2**-20)  # A whole number stays one in any precision.
+            first = _first_blocks(key.fold_in(0), grid).reshape(ranks.shape)
+            among_equals = namespace(first).where(first < _BLOCKS, np.arange(count, dtype=np.int32), ranks)
+            ranks = (first * count + among_equals).argsort().argsort()
+        return ranks < draws.column(ratio) * count * (
+            1 - 2**-20
+        )  # A whole number stays one in any precision.
 
     stage = _TokenMask(Action(hidden, None, {"ratio": ratio}), patch, checks.flag("is_hwc", is_hwc))
     result: tuple[Array, Array] = stage(image, key=key)

@@ -35,6 +35,13 @@ def lookup(images: Array, table: Array, out: Array | None = None) -> Array:
     return out
 
 
+@register("line_tables", "numpy", requires=["numba"], extra="cpu")
+def line_tables(lines: Array, white: float) -> Array:
+    tables = np.empty((*lines.shape[:-1], LEVELS), np.uint8)
+    compiled_module("color.tables").draw_lines(lines.ravel(), float(white), tables.ravel())
+    return tables
+
+
 @register("histogram", "numpy", requires=["numba"], extra="cpu")
 def histogram(images: Array) -> Array:
     height, width, channels = images.shape[-3:]

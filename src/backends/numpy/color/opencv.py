@@ -1,4 +1,4 @@
-"""Kernels that hand each frame to OpenCV."""
+"""Kernels that hand each frame to OpenCV, but for the smallest median."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,11 +10,13 @@ from ...._core.enums import Inter
 from ....functional.primitives.local_histograms import tile_size
 from ....functional.primitives.lookup import LEVELS
 from ...registry import register
-from ..frames import USUAL_DTYPES, read_only
+from ..deferred import compiled_module
+from ..frames import USUAL_DTYPES, frames_to_read, read_only
 
 _LARGEST_MEDIAN, _LARGEST_MEDIAN_OF_BYTES = 5, 255
 _LONGEST_JPEG_SIDE = 65_500
 _MOST_CHANNELS = 4
+_REACHES_OF_RUNNING_SUMS = range(5, 1024)  # Below, `blur` is quicker; above, the sums would overflow.
 
 
 def _each_frame(images: Array, values: Array, out: Array) -> Iterator[tuple[Array, Any, Array]]:
@@ -22,6 +24,19 @@ def _each_frame(images: Array, values: Array, out: Array) -> Iterator[tuple[Arra
     frames, numbers = read_only(images, -1, *images.shape[-3:]), values.tolist()
     for i, target in enumerate(out.reshape(-1, *out.shape[-3:])):
         yield frames[i], numbers[i * len(numbers) // len(frames)], target
+
+
+@register("box_filter", "numpy", requires=["cv2"], extra="cpu")
+def box_filter(images: Array, sizes: Array, reach: int) -> Array:
+    """Running sums cost the same for any size, but would carry a NaN along."""
+    import cv2
+
+    if images.dtype != np.uint8 or images.shape[-1] > _MOST_CHANNELS or reach not in _REACHES_OF_RUNNING_SUMS:
+        return NotImplemented
+    out = np.empty(images.shape, np.uint8)
+    for frame, size, target in _each_frame(images, sizes, out):
+        cv2.blur(frame, (size, size), target)
+    return out
 
 
 @register("median_filter", "numpy", requires=["cv2"], extra="cpu")
@@ -41,6 +56,15 @@ def median_filter(images: Array, sizes: Array, possible: tuple[int, ...]) -> Arr
     return out
 
 
+@register("median_filter", "numpy", requires=["numba"], extra="cpu")
+def median_of_nine(images: Array, sizes: Array, possible: tuple[int, ...]) -> Array:
+    if images.dtype != np.uint8 or set(sizes.tolist()) != {3}:
+        return NotImplemented
+    frames, out = frames_to_read(images), np.empty(images.shape, np.uint8)
+    compiled_module("color.neighbours").median_of_nine(frames, images.shape[-1], out.reshape(frames.shape))
+    return out
+
+
 @register("shrink", "numpy", requires=["cv2"], extra="cpu")
 def shrink(images: Array, scales: Array, least: float, room: tuple[int, int], interpolation: Inter) -> Array:
     import cv2
@@ -57,7 +81,7 @@ def shrink(images: Array, scales: Array, least: float, room: tuple[int, int], in
     out = np.zeros((*leading, *room, channels), images.dtype)
     for frame, scale, target in _each_frame(images, scales, out):
         own = target[: round(height * scale), : round(width * scale)]
-        own[...] = cv2.resize(frame, None, None, scale, scale, flag).reshape(own.shape)
+        cv2.resize(frame, None, own, scale, scale, flag)
     return out
 
 
@@ -72,25 +96,24 @@ def equalize_tiles(images: Array, limits: Array, tiles: tuple[int, int]) -> Arra
         if images.shape[-1] == 1:
             equalizer.apply(frame, target)
         else:
-            cv2.cvtColor(frame, cv2.COLOR_RGB2Lab, target)
-            cv2.insertChannel(equalizer.apply(cv2.extractChannel(target, 0)), target, 0)
-            cv2.cvtColor(target, cv2.COLOR_Lab2RGB, target)
+            lab = cv2.cvtColor(frame, cv2.COLOR_RGB2Lab)
+            lab[..., 0] = equalizer.apply(lab[..., 0])
+            cv2.cvtColor(lab, cv2.COLOR_Lab2RGB, target)
     return out
 
 
-@register("jpeg_round_trip", "numpy", requires=["cv2"], extra="cpu")
+@register("jpeg_round_trip", "numpy", requires=["cv2", "simplejpeg"], extra="cpu")
 def jpeg_round_trip(images: Array, qualities: Array, is_bgr: bool) -> Array:
+    """simplejpeg decodes straight into the result, but encodes with a rougher transform than the usual."""
     import cv2
+    import simplejpeg
 
     if max(images.shape[-3:-1]) > _LONGEST_JPEG_SIDE:
         return NotImplemented
-    out, swaps = np.empty(images.shape, np.uint8), images.shape[-1] == 3 and not is_bgr
+    out = np.empty(images.shape, np.uint8)
+    colours = "GRAY" if images.shape[-1] == 1 else "BGR" if is_bgr else "RGB"
     for frame, quality, target in _each_frame(images, qualities, out):
-        given = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR, target) if swaps else frame
+        given = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR, target) if colours == "RGB" else frame
         _, data = cv2.imencode(".jpg", given, (cv2.IMWRITE_JPEG_QUALITY, quality))
-        decoded: Any = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
-        if swaps:
-            cv2.cvtColor(decoded, cv2.COLOR_BGR2RGB, target)
-        else:
-            target[...] = decoded.reshape(target.shape)
+        simplejpeg.decode_jpeg(data, colours, fastdct=False, fastupsample=False, buffer=target)
     return out

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from ...._core.arrays import Array
 from ..loops import compiled
 from ..vector_ir import arrays, call, constant, has_feature, load, prefetch, store
+from .rounding import stored
 
 _LANES = 64
 _BYTE = ir.IntType(8)
@@ -84,6 +85,15 @@ def look_up(values: Array, entries: Array, channels: int, out: Array) -> None:
             for start in range(0, len(source), channels):
                 for c in range(channels):
                     target[np.uintp(start + c)] = table[c, source[np.uintp(start + c)]]
+
+
+@compiled
+def draw_lines(lines: Array, white: float, entries: Array) -> None:
+    """Both arrays are flat. Each gain and shift in `lines` fills a table of 256 `entries`."""
+    for t in range(len(lines) // 2):
+        gain, shift, table = np.float32(lines[2 * t]), np.float32(lines[2 * t + 1]), entries[256 * t :]
+        for level in range(256):
+            table[level] = stored(min(np.float32(level) * gain + shift, np.float32(white)), table)
 
 
 @compiled

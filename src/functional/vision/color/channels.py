@@ -3,17 +3,17 @@
 import numpy as np
 
 from ...._core import draws, varying
-from ...._core.arrays import Array, namespace
+from ...._core.arrays import Array, beside, contiguous, namespace
 from ...._core.draws import Drawn
 from ...._core.geometry import image_channels
 from ...._core.keys import Key, KeyLike
 from ...._core.layout import doubt_layout
 from ...._core.varying import Varying
 from ...primitives.color import reorder_channels
-from ...stages import Image, Replace, Step, image_stage, transform
+from ...stages import ByteTable, Image, Replace, Step, image_stage, transform
 from ..fills import FillValue, check_fill, fill_for
 from .checking import check_numbers
-from .lowering import color_stage, curve_steps, for_channels
+from .lowering import BYTES, color_stage, for_channels
 
 __all__ = ["channel_dropout", "channel_shuffle"]
 
@@ -59,15 +59,17 @@ def channel_dropout(image: Array, count: Varying = 1, fill_value: FillValue = 0,
             )
 
     def draw(image: Image, key: Key, count: Drawn) -> dict[str, Drawn]:
-        places, limit = draws.together(draws.shuffled(key, image_channels(image.shape)), draws.column(count))
-        return {"dropped": places < limit}
+        return {"dropped": draws.shuffled(key, image_channels(image.shape)) < draws.column(count)}
 
     def lower(image: Image, dropped: Array) -> list[Step]:
-        fills = for_channels(image, np.array(fill_for(image, fill)))
-        return curve_steps(image, _filled, for_channels(image, dropped), fills)
+        fills = fill_for(image, fill)
+        if image.dtype == "uint8":
+            table = namespace(dropped).where(dropped[..., None], np.array(fills, np.uint8)[:, None], BYTES)
+            return [ByteTable(table)]
+        pixels = image.pixels()
+        chosen = beside(for_channels(image, dropped)[..., None, None, :], pixels)
+        return [
+            Replace(contiguous(namespace(pixels).where(chosen, beside(fills, pixels, pixels.dtype), pixels)))
+        ]
 
     return color_stage(lower, draw, check, keeps_pil=True, count=count)(image, key=key)
-
-
-def _filled(x: Array, dropped: Array, fills: Array) -> Array:
-    return namespace(x).where(dropped > 0, fills, x)

@@ -12,7 +12,7 @@ from ...._core.draws import Drawn
 from ...._core.keys import KeyLike
 from ...._core.layout import doubt_layout
 from ...._core.varying import Bounded, Varying
-from ...primitives.image_filters import blur_samples, median_filter, sum_neighbours
+from ...primitives.image_filters import box_filter, median_filter, sum_neighbours
 from ...primitives.warp import TIE_BREAK
 from ...stages import Image, Replace, Stage, Step, transform
 from .blur_and_sharpen import check_kernel_size, reach_of
@@ -38,12 +38,10 @@ def box_blur(image: Array, kernel_size: Bounded = 3, *, key: KeyLike = None) -> 
     array([[ 0, 30, 30, 30,  0]], dtype=uint8)
     """
     size = check_kernel_size("kernel_size", kernel_size)
-    distances = abs(np.arange(-reach_of(size), reach_of(size) + 1))
+    reach = reach_of(size)
 
     def lower(image: Image, kernel_size: Drawn) -> list[Step]:
-        sizes = as_vector(kernel_size)[:, None]
-        weights = (2 * beside(distances, sizes) < sizes) / sizes
-        return [Replace(blur_samples(image.pixels(), weights, weights))]
+        return [Replace(box_filter(image.pixels(), as_vector(kernel_size), reach))]
 
     return color_stage(lower, check=_check, keeps_pil=True, kernel_size=size)(image, key=key)
 

@@ -9,8 +9,9 @@ from ...._core.geometry import image_channels
 from ...._core.keys import KeyLike
 from ...._core.varying import Varying
 from ...primitives.color import clamp, shift_colors
+from ...primitives.lookup import line_tables
 from ...primitives.pixel_statistics import channel_means
-from ...stages import Image, Replace, Step, transform
+from ...stages import ByteTable, Image, Replace, Step, transform
 from .checking import check_channels, check_grey_or_rgb, check_max_value, check_rgb, check_shift
 from .lowering import as_rows, color_stage, curve_steps, for_channels, white_of
 
@@ -40,11 +41,12 @@ def brightness_contrast(
     max_value = check_max_value(max_value)
 
     def lower(image: Image, brightness: Drawn, contrast: Drawn) -> list[Step]:
-        white = unit = white_of(image, max_value)
-        if by_mean:
-            means = channel_means(image.pixels())
-            unit = namespace(means).mean(means, axis=-1, keepdims=True)
-        return curve_steps(image, _line, _spread(image, contrast), _spread(image, brightness), unit, white)
+        white = white_of(image, max_value)
+        if not by_mean:
+            return _line_steps(image, contrast, brightness, white)
+        means = channel_means(image.pixels())
+        mean = namespace(means).mean(means, axis=-1, keepdims=True)
+        return curve_steps(image, _line, _spread(image, contrast), _spread(image, brightness), mean, white)
 
     brightness = _one_or_each("brightness", brightness, check_shift)
     contrast = _one_or_each("contrast", contrast, check_shift)
@@ -72,8 +74,7 @@ def shift_rgb(
     max_value = check_max_value(max_value)
 
     def lower(image: Image, red: Drawn, green: Drawn, blue: Drawn) -> list[Step]:
-        white = white_of(image, max_value)
-        return curve_steps(image, _line, 1.0, _spread(image, (red, green, blue)), white, white)
+        return _line_steps(image, 1.0, (red, green, blue), white_of(image, max_value))
 
     shifts = {name: check_shift(name, x) for name, x in {"red": red, "green": green, "blue": blue}.items()}
     return color_stage(lower, check=check_rgb, keeps_pil=True, **shifts)(image, key=key)
@@ -124,11 +125,30 @@ def _one_or_each(name: str, value: Varying, check: Callable[[str, Varying], Vary
     return checks.sequence(name, value, check) if checks.is_sequence(value) else check(name, value)
 
 
-def _spread(image: Image, value: Drawn) -> Drawn:
+def _line_steps(image: Image, gain: Drawn, shift: Drawn, white: float) -> list[Step]:
+    """`gain`, and `shift` in whites, may each be a tuple with a value for each channel."""
+    if image.dtype != "uint8":
+        return curve_steps(image, _line, _spread(image, gain), _spread(image, shift), white, white)
+    terms = [gain, shift]
+    if tuple in (type(gain), type(shift)):
+        pairs = zip(_for_each_channel(image, gain), _for_each_channel(image, shift), strict=True)
+        terms = [term for pair in pairs for term in pair]
+    terms[1::2] = [term * white for term in terms[1::2]]
+    lines = draws.stack(terms)
+    return [ByteTable(line_tables(lines.reshape(*lines.shape[:-1], len(terms) // 2, 2), white))]
+
+
+def _for_each_channel(image: Image, value: Drawn) -> tuple[Drawn, ...]:
     if type(value) is not tuple:
-        return value
+        return (value,) * image_channels(image.shape)
     check_channels(image, len(value))
-    return for_channels(image, draws.stack(value))
+    return value
+
+
+def _spread(image: Image, value: Drawn) -> Drawn:
+    return (
+        for_channels(image, draws.stack(_for_each_channel(image, value))) if type(value) is tuple else value
+    )
 
 
 def _line(x: Array, gain: Drawn, shift: Drawn, unit: Drawn, white: float) -> Array:

@@ -1,9 +1,11 @@
 """Fill many small boxes of an image, scattered or on a grid."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...._core import checks, draws, limits, varying
 from ...._core.arrays import Array, beside, namespace
@@ -21,7 +23,7 @@ from ...stages.layouts import Turned
 from ..color.checking import check_max_value
 from ..color.lowering import white_of
 from ..fills import FillValue
-from .boxes import plane_shape
+from .boxes import plane_shape, stacked_boxes
 from .painting import Noise, check_paint, color_rows, paint, paint_noise, tone_levels
 
 __all__ = ["coarse_dropout", "grid_dropout"]
@@ -31,6 +33,7 @@ GridFill: TypeAlias = FillValue | Literal["random"]
 
 _MOST_HOLES = 10_000
 _LONGEST_SIDE = 2**24
+_SIDES = len(draws.quantiles())
 _CELLS_BY_DEFAULT = 10
 _BYTES_FOR_A_CELL = 96  # Its box, and what that is worked out from.
 
@@ -50,6 +53,8 @@ def coarse_dropout(
 ) -> Array:
     """Fill boxes at random places inside the image. Each draws its own height and width, uniformly.
 
+    `draws` shows their `edges` as top, left, bottom and right.
+
     Args:
         holes: How many.
         height: The range of a hole's share of the image's height. The result is rounded down.
@@ -68,21 +73,26 @@ def coarse_dropout(
     checks.flag("in_pixels", in_pixels)
     ranges = [_check_sides(name, x, in_pixels) for name, x in {"height": height, "width": width}.items()]
 
+    def span(key: Key, slot: Drawn, length: int, ends: tuple[float, float]) -> tuple[Drawn, Drawn]:
+        for_side, for_start = draws.words(key, slot)
+        if in_pixels:
+            low, high = int(min(ends[0], length)), int(min(ends[1], length))
+            side = low + draws.below(for_side, high - low + 1)
+        else:
+            side = draws.entry(_sides(ends, length), draws.below(for_side, _SIDES))
+        return draws.below(for_start, length - side + 1), side
+
     def draw(image: Image, key: Key, holes: Drawn) -> dict[str, Drawn]:
-        for_sides, for_starts = random_words(None, key, 2 * most)
-        is_due = beside(np.arange(most), draws.anchor(for_sides, holes)) < draws.column(holes)
-        spans = []
-        for axis, (length, (low, high)) in enumerate(zip(image_size(image.shape), ranges, strict=True)):
-            if in_pixels:
-                low, high = int(min(low, length)), int(min(high, length))
-                sides = low + draws.below(for_sides[..., axis::2], high - low + 1)
-            else:
-                table = ((low + (high - low) * draws.quantiles()) * length).astype(np.int32)
-                sides = draws.pick(for_sides[..., axis::2], table)
-            spans.append((draws.below(for_starts[..., axis::2], length - sides + 1), sides * is_due))
-        (top, tall), (left, wide) = spans
-        boxes = namespace(top).stack([top, left, top + tall, left + wide], axis=-1)
-        return {"top": top, "left": left, "height": tall, "width": wide, "_boxes": boxes}
+        size, edges = image_size(image.shape), []
+        # For one sample, Python's numbers are far quicker than short arrays.
+        numbers: Any = range(max(holes, 1)) if key.is_single else [np.arange(most, dtype=np.int32)]
+        keys, holes = (key, holes) if key.is_single else (key.at((..., None)), draws.column(holes))
+        for k in numbers:
+            top, tall = span(keys, 2 * k, size[0], ranges[0])
+            left, wide = span(keys, 2 * k + 1, size[1], ranges[1])
+            edges.append((top, left, top + tall * (k < holes), left + wide))
+        boxes = stacked_boxes(edges).reshape(*image.batch, len(edges) if key.is_single else most, 4)
+        return {"edges": boxes, "_boxes": boxes}
 
     fill = check_paint("fill_value", fill_value, ("random", "random_color"))
     return _stage(draw, fill, mask_fill, max_value, holes=holes)(image, key=key)
@@ -160,6 +170,12 @@ def _check_sides(name: str, value: Any, in_pixels: bool) -> tuple[float, float]:
     return checks.interval(name, value, 0, 1)
 
 
+@lru_cache(maxsize=256)
+def _sides(shares: tuple[float, float], length: int) -> NDArray[np.int32]:
+    """Equally likely sides. From a table, every backend rounds a share to the same one."""
+    return ((shares[0] + (shares[1] - shares[0]) * draws.quantiles()) * length).astype(np.int32)
+
+
 def _cells(key: Key, length: int, count: Drawn, most: int, ratio: Drawn) -> tuple[Array, Array, Array]:
     """For `most` cells along an axis: where each starts, the room that its hole leaves, and the hole's side.
 
@@ -169,7 +185,7 @@ def _cells(key: Key, length: int, count: Drawn, most: int, ratio: Drawn) -> tupl
     xp = namespace(order)
     exists = beside(np.arange(most), order) < count
     # Among the cells that exist, each one's rank in the drawn order.
-    ranks = xp.argsort(xp.argsort(xp.where(exists, order, most), axis=-1), axis=-1)
+    ranks = xp.where(exists, order, most).argsort().argsort()
     lengths = draws.to_int((length // count + (ranks < length % count)) * exists)
     share = ratio if draws.is_number(ratio) else cast(ratio, "float32")
     sides = draws.to_int(cast(lengths, "float32") * share)
