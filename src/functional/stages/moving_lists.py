@@ -10,7 +10,7 @@ from .columns import are_alike, collate, holds_objects
 from .lists import ListPlan, UnevenError, same_size
 from .moving import MovingTargets
 from .sample import Sample
-from .targets import KINDS, Targets, check_targets, flags_of
+from .targets import Targets, check_targets, flags_of
 
 
 class MovingLists(MovingTargets):
@@ -42,7 +42,8 @@ class MovingLists(MovingTargets):
     def _opened(self, name: str, column: Any) -> Any:
         kind = self._sample.kinds.get(name)
         owner = next((n for n, k in self._kinds.items() if k.clip and flags_of(n) == name), None)
-        if kind is KINDS["masks"] or (kind and kind.move and not kind.plan and kind is not KINDS["matrix"]):
+        family = kind and kind.family
+        if kind and family in ("masks", "boxes", "rotated_boxes", "keypoints"):
             entries = self._entries(column)
             if any(x.ndim < 2 for x in entries if x.shape[0]):
                 raise UnevenError
@@ -57,8 +58,8 @@ class MovingLists(MovingTargets):
             ]:
                 raise UnevenError
             return _joined(entries)
-        if kind in (KINDS["image"], KINDS["mask"]) or not isinstance(column, list):
-            return tuple(column) if kind is KINDS["mask"] and isinstance(column, list) else column
+        if family in ("image", "mask") or not isinstance(column, list):
+            return tuple(column) if family == "mask" and isinstance(column, list) else column
         if name == "labels":
             column = [check_targets({name: labels}, {}, 0)[name] for labels in column]
         return collate(column)
