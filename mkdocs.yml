@@ -38,6 +38,7 @@ nav:
   - Images:
       - geometry.md
       - color.md
+      - degrading.md
       - mixing.md
       - targets.md
       - image-files.md

@@ -95,7 +95,9 @@ ROWS = {
         ops.Downscale(Uniform(0.4, 0.6), Inter.AREA, Inter.BILINEAR),
         a("Downscale", (0.4, 0.6), SMOOTH),
     ),
-    "JpegCompression": (ops.JpegCompression(), a("ImageCompression", "jpeg", (75, 75)) | tv(v2.JPEG(75))),
+    "JpegCompression": (ops.JpegCompression(), tv(v2.JPEG(75))),
+    # Albumentations encodes the channels as BGR.
+    "JpegCompression, as BGR": (ops.JpegCompression(bgr=True), a("ImageCompression", "jpeg", (75, 75))),
     "CoarseDropout": (ops.CoarseDropout(Integers(1, 9)), a("CoarseDropout", (1, 8))),
     "GridDropout": (ops.GridDropout(), a("GridDropout")),
     "AugMix": (ops.AugMix(), tv(v2.AugMix()) | on_pillow("torchvision", v2.AugMix())),

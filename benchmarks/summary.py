@@ -14,6 +14,7 @@ RESULTS = ROOT / "build" / "benchmarks"
 OP_BY_OP = {
     "geometry": "Geometry and policies",
     "color": "Colour",
+    "pixels": "Noise, filters and dropout",
     "occlusion": "Erasing and mixing",
     "files": "Image files",
     "audio": "Audio",

@@ -200,6 +200,12 @@ def test_tokens_and_their_mask_come_as_named_targets_in_either_layout():
     assert all((planar[name] == out[name]).all() for name in out)
 
 
+@pytest.mark.parametrize("op", [ops.BrightnessContrast(0.1, [1, 0.5, 2]), ops.Clahe(), ops.JpegCompression()])
+def test_a_large_image_of_sixteen_bits_looks_like_bytes(op):
+    image = np.tile(PHOTO, (9, 7, 1))  # Several bands.
+    np.testing.assert_allclose(op(image * np.uint16(257)) / 257, op(image), atol=0.51)
+
+
 def test_a_pil_image_comes_back_as_one():
     for op in (ops.ShiftHsv(0.1), ops.GaussianNoise(), ops.MedianBlur(), ops.JpegCompression(), ops.Clahe()):
         result = op(Image.fromarray(PHOTO), key=0)

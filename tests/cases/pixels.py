@@ -108,7 +108,7 @@ CASES = [
     Case(ops.MedianBlur(OneOf([1, 3])), CLIP, kernels=["median_filter"]),
     Case(ops.MedianBlur(), PHOTO, gives=cv2.medianBlur(PHOTO, 3), kernels=["median_filter"], skip=SPARED),
     Case(ops.MedianBlur(7), PHOTO, gives=cv2.medianBlur(PHOTO, 7), kernels=["median_filter"], skip=SPARED),
-    Case(ops.MedianBlur(5), FLOATS, gives=cv2.medianBlur(FLOATS, 5), skip=SPARED),
+    Case(ops.MedianBlur(7), np.float32(GREY), gives=np.float32(cv2.medianBlur(GREY, 7)), skip=SPARED),
     Case(
         ops.MotionBlur(5, 30, 0.7, (0.3, -0.4)),
         PHOTO,
@@ -145,6 +145,13 @@ CASES = [
         skip=SPARED,
     ),
     Case(ops.Downscale(Uniform(0.2, 0.9), Inter.BICUBIC), FLOATS, atol=1e-5, skip=SPARED),
+    Case(
+        ops.Downscale(0.37, Inter.AREA),
+        PHOTO,
+        gives=down_and_up(PHOTO, 0.37, cv2.INTER_AREA, cv2.INTER_NEAREST),
+        atol=1,
+        skip=SPARED,
+    ),
     Case(ops.Clahe(9, (2, 3)), PHOTO, gives=LOCAL, atol=2, kernels=["equalize_tiles"]),
     Case(
         ops.Clahe(max_value=255),

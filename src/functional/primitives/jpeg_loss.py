@@ -47,7 +47,7 @@ _COSINES = np.hstack([_HALF_COSINES, _HALF_COSINES[:, ::-1] * (-1) ** np.arange(
 def jpeg_round_trip(images: Array, qualities: Array, is_bgr: bool) -> Array:
     """For uint8 `images` of shape (..., H, W, 1 or 3). Chroma is kept at half the size on both axes.
 
-    `qualities` holds one int32 from 1 to 100, or one for each entry of the first axis. It may be on the host.
+    `qualities` holds one integer from 1 to 100, or one for each entry of the first axis, perhaps on the host.
     """
     xp, (height, width, channels) = namespace(images), images.shape[-3:]
     planes = [cast(images[..., c], "int32") for c in range(channels)][:: -1 if is_bgr else 1]
@@ -105,7 +105,7 @@ def _coded(plane: Array, qualities: Array, base: Array) -> Array:
     plane = _padded(_padded(plane, -2, _BLOCK), -1, _BLOCK) - _MIDDLE
     *leading, rows, columns = plane.shape
     blocks = xp.reshape(plane, (*leading, rows // _BLOCK, _BLOCK, columns // _BLOCK, _BLOCK))
-    steps = beside(_steps(qualities, base), plane)
+    steps = beside(_steps(qualities, base), plane, plane.dtype)
     steps = xp.reshape(
         steps, (*steps.shape[: min(len(leading), 1)], *[1] * len(leading[1:]), 1, _BLOCK, 1, _BLOCK)
     )

@@ -27,8 +27,8 @@ _KNEE = 6 / 29  # Below this, the cube root in Lab's formula gives way to a line
 def equalize_tiles(images: Array, limits: Array, tiles: tuple[int, int]) -> Array:
     """Equalize uint8 `images` of shape (..., H, W, 1), or the lightness of RGB ones, in a grid of tiles.
 
-    `limits` holds the most that a level may count in a tile, as int32: once, or for each entry of the first
-    axis. It may be on the host.
+    `limits` holds the most that a level may count in a tile, as an integer: once, or for each entry of the
+    first axis. It may be on the host.
     """
     if images.shape[-1] == 1:
         return fresh_copy(_equalized(images, limits, tiles))
@@ -68,7 +68,7 @@ def _equalized(grey: Array, limits: Array, tiles: tuple[int, int]) -> Array:
 def _tables(counts: Array, limits: Array, area: int) -> Array:
     """What is over the limit is shared among all levels, and the remainder among evenly spaced ones."""
     xp, levels = namespace(counts), beside(np.arange(LEVELS, dtype=np.int32), counts)
-    kept = xp.minimum(counts, by_sample(limits, counts))
+    kept = xp.minimum(counts, by_sample(limits, counts, counts.dtype))
     excess = area - xp.sum(kept, axis=-1, keepdims=True, dtype=xp.int32)
     rest = excess % LEVELS
     extra = xp.minimum(levels // (LEVELS // xp.maximum(rest, 1)) + 1, rest)

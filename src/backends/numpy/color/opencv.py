@@ -1,9 +1,10 @@
-"""Kernels that hand each frame to OpenCV, but for the smallest median."""
+"""Kernels that hand each frame to OpenCV, and those that take over the cases in which it is slow."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ...._core.arrays import Array
 from ...._core.enums import Inter
@@ -36,6 +37,17 @@ def box_filter(images: Array, sizes: Array, reach: int) -> Array:
     out = np.empty(images.shape, np.uint8)
     for frame, size, target in _each_frame(images, sizes, out):
         cv2.blur(frame, (size, size), target)
+    return out
+
+
+@register("median_filter", "numpy")
+def median_by_rows(images: Array, sizes: Array, possible: tuple[int, ...]) -> Array:
+    """For what OpenCV declines. Sorting all the squares at once would take a copy for each neighbour."""
+    out = np.empty(images.shape, images.dtype.name)
+    for frame, size, target in _each_frame(images, sizes, out):
+        padded = np.pad(frame, [(size // 2,) * 2] * 2 + [(0, 0)], "edge")
+        for row, squares in zip(target, sliding_window_view(padded, (size, size), (0, 1)), strict=True):
+            row[...] = np.sort(squares.reshape(*row.shape, -1))[..., size * size // 2]
     return out
 
 
@@ -82,6 +94,22 @@ def shrink(images: Array, scales: Array, least: float, room: tuple[int, int], in
     for frame, scale, target in _each_frame(images, scales, out):
         own = target[: round(height * scale), : round(width * scale)]
         cv2.resize(frame, None, own, scale, scale, flag)
+    return out
+
+
+@register("shrink", "numpy", requires=["numba"], extra="cpu")
+def shrink_areas(
+    images: Array, scales: Array, least: float, room: tuple[int, int], interpolation: Inter
+) -> Array:
+    *leading, height, width, channels = images.shape
+    if interpolation is not Inter.AREA or images.dtype != np.uint8 or min(height, width) * least < 1:
+        return NotImplemented
+    if len(scales) == 1 and (1 / scales[0]).is_integer():
+        return NotImplemented
+    out = np.zeros((*leading, *room, channels), np.uint8)
+    for frame, scale, target in _each_frame(images, scales, out):
+        size, rows = (round(height * scale), round(width * scale)), target.reshape(room[0], -1)
+        compiled_module("color.shrinking").shrink(frame.reshape(height, -1), channels, 1 / scale, *size, rows)
     return out
 
 

@@ -45,7 +45,7 @@ def jpeg_compression(
     max_value = check_max_value(max_value)
 
     def lower(image: Image, quality: Drawn) -> list[Step]:
-        qualities = draws.to_int(as_vector(quality))
+        qualities = as_vector(quality)
         return on_bytes(image, max_value, lambda pixels: jpeg_round_trip(pixels, qualities, bgr))
 
     quality = varying.integer("quality", quality, 1, 100)

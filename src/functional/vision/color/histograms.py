@@ -268,7 +268,7 @@ def clahe(
     def lower(image: Image, clip_limit: Drawn) -> list[Step]:
         limits.check_working_memory("the histograms of these tiles", 4 * LEVELS * math.prod(grid))
         area = math.prod(tile_size(image_size(image.shape), grid))
-        most = draws.to_int(draws.clip(as_vector(draws.widened(clip_limit)) * area / LEVELS, 1, area))
+        most = as_vector(draws.to_int(draws.clip(draws.widened(clip_limit) * area / LEVELS, 1, area)))
         return on_bytes(image, max_value, lambda pixels: equalize_tiles(pixels, most, grid))
 
     clip_limit = varying.varying(checks.positive)("clip_limit", clip_limit)

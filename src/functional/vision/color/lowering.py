@@ -28,6 +28,7 @@ BYTES = np.arange(LEVELS, dtype=np.uint8)
 # A smaller divisor counts as zero, since a gradient would divide by its square, which float32 cannot hold.
 NEGLIGIBLE = 1e-18
 _RAMP = BYTES.astype(np.float32)[None, :]
+_VALUES_IN_A_BAND = 2**16
 _NUMBERS = frozenset({int, float})
 
 
@@ -80,9 +81,11 @@ def curve_steps(image: Image, curve: Curve, *values: Any) -> list[Step]:
     A value is drawn, or is an array that has the image's leading axes and then one for the channels.
     """
     if image.dtype != "uint8":
-        x = as_float(image.pixels())
-        spread = [v if type(v) in _NUMBERS else _by_channel(v, image, x)[..., None, None, :] for v in values]
-        return [Replace(contiguous(saturate(curve(x, *spread), image.dtype)))]
+        like = as_float(image.pixels()[..., :1, :1, :])
+        spread = [
+            v if type(v) in _NUMBERS else _by_channel(v, image, like)[..., None, None, :] for v in values
+        ]
+        return [Replace(_mapped(image.pixels(), lambda x: curve(x, *spread), image.dtype))]
     if _NUMBERS.issuperset(map(type, values)):
         return [_fixed_table(curve, values)]
     ramp = beside(_RAMP, draws.anchor(*values))
@@ -120,8 +123,20 @@ def on_bytes(image: Image, max_value: float | None, work: Callable[[Array], Arra
     pixels, level = image.pixels(), white_of(image, max_value) / TOP_LEVEL
     if image.dtype == "uint8" and level == 1:
         return [Replace(work(pixels))]
-    result = work(saturate(as_float(pixels) / level, "uint8"))
-    return [Replace(contiguous(saturate(cast(result, working_float(image.dtype)) * level, image.dtype)))]
+    result, wide = work(_mapped(pixels, lambda x: x / level, "uint8")), working_float(image.dtype)
+    return [Replace(_mapped(result, lambda x: cast(x, wide) * level, image.dtype))]
+
+
+def _mapped(pixels: Array, function: Callable[[Array], Array], dtype: str) -> Array:
+    """`function` of the pixels as floats, stored as `dtype`. On the host, only a band is floats at a time."""
+    if type(pixels) is not np.ndarray or pixels.size <= _VALUES_IN_A_BAND:
+        return contiguous(saturate(function(as_float(pixels)), dtype))
+    out, height = np.empty(pixels.shape, dtype), pixels.shape[-3]
+    rows = max(_VALUES_IN_A_BAND * height // pixels.size, 1)
+    for top in range(0, height, rows):
+        band = np.s_[..., top : top + rows, :, :]
+        out[band] = saturate(function(as_float(pixels[band])), dtype)
+    return out
 
 
 def leading_axes(image: Image) -> int:
