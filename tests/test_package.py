@@ -25,8 +25,9 @@ MAY_IMPORT = {
     "backends": {"_core", "functional"},
     "extend": {"_core", "functional"},
     "ops": {"_core", "functional"},
+    "nn": {"_core", "ops"},
     "dataset": {"_core", "functional", "ops"},
-    "saving": {"_core", "functional", "ops", "random"},
+    "saving": {"_core", "functional", "ops", "random", "targets"},
     "previewing": {"_core", "functional", "ops"},
     "compat": {"_core", "ops", "dataset"},
 }
