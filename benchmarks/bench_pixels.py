@@ -12,7 +12,8 @@ import torch
 from op_by_op import PHOTOS, PLANES, compare_on_photos, on_a_large_photo, over, run_selected
 from PIL import Image
 from timing import OURS, take_turns
-from timm.data import RandomErasing, rand_augment_transform
+from timm.data import rand_augment_transform
+from timm.data.random_erasing import RandomErasing
 from torchvision.transforms import v2
 
 from arrayprep import Inter, ops
@@ -94,7 +95,9 @@ ROWS = {
         ops.Downscale(Uniform(0.4, 0.6), Inter.AREA, Inter.BILINEAR),
         a("Downscale", (0.4, 0.6), SMOOTH),
     ),
-    "JpegCompression": (ops.JpegCompression(), a("ImageCompression", "jpeg", (75, 75)) | tv(v2.JPEG(75))),
+    "JpegCompression": (ops.JpegCompression(), tv(v2.JPEG(75))),
+    # Albumentations encodes the channels as BGR.
+    "JpegCompression, as BGR": (ops.JpegCompression(bgr=True), a("ImageCompression", "jpeg", (75, 75))),
     "CoarseDropout": (ops.CoarseDropout(Integers(1, 9)), a("CoarseDropout", (1, 8))),
     "GridDropout": (ops.GridDropout(), a("GridDropout")),
     "AugMix": (ops.AugMix(), tv(v2.AugMix()) | on_pillow("torchvision", v2.AugMix())),

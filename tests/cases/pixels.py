@@ -102,11 +102,13 @@ CASES = [
     Case(ops.SaltAndPepper(0.25, 0.75), PHOTO, kernels=["speckle"]),
     Case(ops.SaltAndPepper(per_channel=True, max_value=2), FLOATS, kernels=["speckle"], skip=SPARED),
     Case(ops.BoxBlur(5), PHOTO, gives=cv2.blur(PHOTO, (5, 5)), atol=1, kernels=["blur_samples"], skip=SPARED),
+    Case(ops.BoxBlur(41), GREY, gives=cv2.blur(GREY, (41, 41)), atol=1, kernels=["box_filter"], skip=SPARED),
     Case(ops.BoxBlur(SIZES), FLOATS, atol=1e-6),
     Case(ops.GaussianBlur(SIZES, Uniform(0.5, 3)), PHOTO, atol=1, skip=SPARED),
     Case(ops.MedianBlur(OneOf([1, 3])), CLIP, kernels=["median_filter"]),
+    Case(ops.MedianBlur(), PHOTO, gives=cv2.medianBlur(PHOTO, 3), kernels=["median_filter"], skip=SPARED),
     Case(ops.MedianBlur(7), PHOTO, gives=cv2.medianBlur(PHOTO, 7), kernels=["median_filter"], skip=SPARED),
-    Case(ops.MedianBlur(5), FLOATS, gives=cv2.medianBlur(FLOATS, 5), skip=SPARED),
+    Case(ops.MedianBlur(7), np.float32(GREY), gives=np.float32(cv2.medianBlur(GREY, 7)), skip=SPARED),
     Case(
         ops.MotionBlur(5, 30, 0.7, (0.3, -0.4)),
         PHOTO,
@@ -143,6 +145,13 @@ CASES = [
         skip=SPARED,
     ),
     Case(ops.Downscale(Uniform(0.2, 0.9), Inter.BICUBIC), FLOATS, atol=1e-5, skip=SPARED),
+    Case(
+        ops.Downscale(0.37, Inter.AREA),
+        PHOTO,
+        gives=down_and_up(PHOTO, 0.37, cv2.INTER_AREA, cv2.INTER_NEAREST),
+        atol=1,
+        skip=SPARED,
+    ),
     Case(ops.Clahe(9, (2, 3)), PHOTO, gives=LOCAL, atol=2, kernels=["equalize_tiles"]),
     Case(
         ops.Clahe(max_value=255),
