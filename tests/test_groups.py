@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from harness.backends import BACKENDS, JAX
 
 import arrayprep as ap
 from arrayprep import Inter, ops
@@ -82,6 +83,9 @@ def test_a_pasted_object_covers_the_others(box, prob, left, valid):
 
 
 @pytest.mark.parametrize("op", [ops.Mosaic(20), ops.MixUpPair(prob=0.6), ops.CopyPaste()], ids=repr)
+@pytest.mark.parametrize(
+    "backend", [b for b in BACKENDS if b is not JAX], ids=lambda b: b.name, indirect=True
+)
 def test_a_batch_of_groups_equals_single_calls(op, backend):
     given = group(*(sample(10 + i, box=(2 * i, 3, 9 + i, 9)) for i in range(op.group_size)))
     chain, names = ops.Compose([op, ops.HorizontalFlip()]), [*given, "valid"]

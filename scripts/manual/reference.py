@@ -51,7 +51,10 @@ def pages():
     found["dataset"] += entries_of(ap.dataset) + entries_of(ap.dataset.ray, "ray.")
     found["package"] = ["# Keys, enums and settings", "These are in `arrayprep`."]
     found["package"] += (
-        entries_of(ap.random, "random.") + entries_of(ap.backends, "backends.") + entries_of(ap)
+        entries_of(ap.random, "random.")
+        + entries_of(ap.targets, "targets.")
+        + entries_of(ap.backends, "backends.")
+        + entries_of(ap)
     )
     found["extend"] = ["# Writing ops", "These are in `arrayprep.extend`.", markdown(ap.extend)]
     found["extend"] += entries_of(ap.extend)

@@ -11,6 +11,7 @@ from .arrays import Array, beside, contiguous, namespace
 from .draws import Drawn, stack
 from .dtypes import cast
 from .geometry import Displacement, Geometry
+from .homography import Homography
 
 _NEAREST_TO_HORIZON = 1e-8
 _NEWTON_STEPS = 8
@@ -25,6 +26,8 @@ def points_after(points: Array, geometry: Geometry) -> Array:
     if isinstance(geometry, Displacement):
         return _displace(points, geometry)
     homography = geometry.homography
+    if _is_upright(homography):
+        return _scaled(points, homography)
     return move_points(points, homography.to_array(), homography.is_affine)
 
 
@@ -42,7 +45,27 @@ def boxes_after(boxes: Array, geometry: Geometry) -> Array:
         moved = _displace(start + (stop - start) * beside(_OUTLINE, boxes, boxes.dtype), geometry)
         return xp.concat([xp.min(moved, axis=-2), xp.max(moved, axis=-2)], axis=-1)
     homography = geometry.homography
+    if _is_upright(homography):
+        xp, start, stop = namespace(boxes), *(_scaled(boxes[..., k : k + 2], homography) for k in (0, 2))
+        return xp.concat([xp.minimum(start, stop), xp.maximum(start, stop)], axis=-1)
     return move_boxes(boxes, homography.to_array(), homography.is_affine)
+
+
+def _is_upright(homography: Homography) -> bool:
+    """Whether it is known to only scale and shift one sample, as crops, flips and resizes do."""
+    return set(map(type, homography)) <= {int, float} and homography[1:4:2] + homography[6:] == (
+        0,
+        0,
+        0,
+        0,
+        1,
+    )
+
+
+def _scaled(points: Array, homography: Homography) -> Array:
+    a, _, c, _, e, f, *_ = homography
+    terms = beside([[a, e], [c, f]], points, points.dtype)
+    return points * terms[0, :] + terms[1, :]
 
 
 def rotated_boxes_after(boxes: Array, geometry: Geometry) -> Array:

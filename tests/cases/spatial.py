@@ -10,6 +10,7 @@ from arrayprep import Border, Inter, ops
 MASK_FILL = ["mask_fill"]  # test_targets.py shows its effect.
 SPARED = {"skip": ["jax", "jit"]}
 EAGER = {"skip": ["jit"]}
+COMPILED = {"skip": ["jax"]}  # Eager JAX would compile each of their many small steps.
 LINEAR, EXACT = Inter.BILINEAR, Inter.NEAREST_EXACT
 ROW = np.uint8([[1, 2, 3, 4]])
 FRAME, SHRUNK = [[0, 0], [28, 0], [28, 18], [0, 18]], [[5, 4], [22, 3], [24, 14], [3, 15]]
@@ -153,10 +154,10 @@ GUIDED = [
     ),
     Case(ops.RandomIoUCrop(size=8, interpolation=EXACT), GREY, BOXES, atol=1e-5, **SPARED),
     Case(ops.RandomIoUCrop(min_ious=[1]), GREY, BOXES, gives=(GREY, BOXES), **EAGER),
-    Case(ops.RandomBoxSafeCrop(8, 0.5, Inter.BICUBIC, antialias=True), PHOTO, BOXES, atol=2),
+    Case(ops.RandomBoxSafeCrop(8, 0.5, Inter.BICUBIC, antialias=True), PHOTO, BOXES, atol=2, **COMPILED),
     Case(ops.RandomForegroundCrop(1), GREY, DOT, gives=(GREY[4:5, 9:10], np.int32([[1]])), **SPARED),
-    Case(ops.RandomForegroundCrop((5, 6), (1, 2, 300)), PHOTO, LABELS),
-    Case(ops.RandomBalancedCrop((4, 40), 0.6, (1,), 2), PHOTO, LABELS),
+    Case(ops.RandomForegroundCrop((5, 6), (1, 2, 300)), PHOTO, LABELS, **COMPILED),
+    Case(ops.RandomBalancedCrop((4, 40), 0.6, (1,), 2), PHOTO, LABELS, **COMPILED),
     Case(ops.RandomBalancedCrop(4, 0.6, (1,), 2), GREY, LABELS, **SPARED),
     Case(ops.RandomZoomOut((1.2, 2), 9), GREY, inert=MASK_FILL, **EAGER),
     Case(ops.DropInvalidBoxes(8, inclusive=True), BOXES, gives=BOXES[:1], **EAGER),
@@ -173,7 +174,14 @@ DENSE = [
     Case(ops.Transpose(), PHOTO, gives=PHOTO.swapaxes(0, 1), **SPARED),
     Case(ops.RandomQuarterTurn(), PHOTO[:6, :6], **SPARED),
     Case(ops.RandomSymmetry(), PHOTO[:6, :6]),
-    Case(ops.RandomElastic((30.0, 9.0), 4, **MIRRORED), PHOTO, atol=1, kernels=["remap"], inert=MASK_FILL),
+    Case(
+        ops.RandomElastic((30.0, 9.0), 4, **MIRRORED),
+        PHOTO,
+        atol=1,
+        kernels=["remap"],
+        inert=MASK_FILL,
+        **COMPILED,
+    ),
     Case(
         ops.RandomElastic(20, 2, noise="normal", same_field=True, kernel_size=5, **PAINTING),
         GREY,
@@ -204,6 +212,7 @@ GROUPS = [
         FOUR,
         atol=2,
         kernels=["place_onto"],
+        **COMPILED,
     ),
     Case(ops.Mosaic(12, fit=False), FOUR[..., 0], **SPARED),
     Case(
@@ -214,7 +223,7 @@ GROUPS = [
         **SPARED,
     ),
     Case(ops.MixUpPair(2.0, 0.7), CLIP, atol=1),
-    Case(ops.CopyPaste(0.7), CLIP, OBJECTS, kernels=["paste_where"], **GROUP),
+    Case(ops.CopyPaste(0.7), CLIP, OBJECTS, kernels=["paste_where"], **GROUP, **COMPILED),
     Case(
         ops.Tiles((12, 16), 3),
         PHOTO,

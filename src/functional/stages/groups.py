@@ -16,7 +16,7 @@ from .layouts import turned
 from .moving import in_one_trace
 from .plan import Plan
 from .sample import Sample
-from .targets import Targets
+from .targets import Targets, as_masks
 
 
 class Member:
@@ -35,6 +35,8 @@ class Member:
                 raise ValueError(
                     f"{name} must be (H, W) or (H, W, C) with the size {self.size}, got shape {plan.shape}"
                 )
+        for name in sample.names_of("masks"):
+            self.targets[name] = as_masks(name, self.targets[name], self.size, sample.batch_axes)
 
     def pixels(self, name: str) -> Array:
         """An image or a mask, with a channel axis."""

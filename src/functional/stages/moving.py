@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from ..._core.arrays import Array, beside, is_traced, namespace, take, upload
 from ..._core.coordinates import is_mirrored
 from ..._core.draws import Drawn
@@ -64,12 +62,16 @@ class MovingTargets:
         points = self._targets[name]
         if mirrored is False or not points.shape[-2]:
             return
-        order, (left, right) = np.arange(points.shape[-2]), np.array(pairs).T
-        order[left], order[right] = right, left
+        order = list(range(points.shape[-2]))
+        for left, right in pairs:
+            order[left], order[right] = right, left
         for own, axis in ((name, -2), (flags_of(name), -1)):
-            xp, value, where = namespace(points), upload(self._targets[own], points), beside(mirrored, points)
-            where = xp.reshape(where, (*where.shape, *[1] * (value.ndim - where.ndim)))
-            self._targets[own] = xp.where(where, take(value, order, axis), value)
+            xp, value = namespace(points), upload(self._targets[own], points)
+            swapped = self._targets[own] = take(value, order, axis)
+            if mirrored is not True:
+                where = beside(mirrored, points)
+                where = xp.reshape(where, (*where.shape, *[1] * (value.ndim - where.ndim)))
+                self._targets[own] = xp.where(where, swapped, value)
 
     def _looks_like_an_image(self, name: str, size: tuple[int, int]) -> bool:
         return _covers(self._targets[name], size, self._sample.batch_axes)

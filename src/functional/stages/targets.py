@@ -15,7 +15,7 @@ from ..._core.coordinates import (
     points_after,
     rotated_boxes_after,
 )
-from ..._core.draws import stack
+from ..._core.draws import is_number
 from ..._core.dtypes import REALS, cast, name_of
 from ..._core.enums import Inter
 from ..._core.geometry import Displacement, Geometry, Padding, Warp, Window, image_size
@@ -117,13 +117,17 @@ def _plan_mask(name: str, mask: Any, size: Size, batch_axes: int) -> Plan:
     return Plan(mask, batch_axes)
 
 
-def _plan_masks(name: str, value: Any, size: Size, batch_axes: int) -> Plan:
+def as_masks(name: str, value: Any, size: Size, batch_axes: int) -> Array:
     masks = as_array(value)
     if tuple(masks.shape[batch_axes:]) == (0,):
         masks = namespace(masks).reshape(masks, (*masks.shape, *size))
     if (shape := tuple(masks.shape[batch_axes:]))[1:] != size:
         raise ValueError(f"{name} must have shape (N, {size[0]}, {size[1]}) to match the image, got {shape}")
-    return Plan(masks[..., None], batch_axes)
+    return masks
+
+
+def _plan_masks(name: str, value: Any, size: Size, batch_axes: int) -> Plan:
+    return Plan(as_masks(name, value, size, batch_axes)[..., None], batch_axes)
 
 
 def for_mask(geometry: Geometry, dtype: str, interpolation: Inter | None) -> Any:
@@ -178,20 +182,24 @@ def check_points(name: str, value: Any, batch_axes: int, least: int = 0) -> Arra
 
 
 def _move_points(points: Array, geometry: Geometry) -> Array:
-    return namespace(points).concat([points_after(points[..., :2], geometry), points[..., 2:]], axis=-1)
+    moved = points_after(points[..., :2], geometry)
+    return namespace(points).concat([moved, points[..., 2:]], axis=-1) if points.shape[-1] > 2 else moved
 
 
 def is_visible(points: Array) -> Array:
-    return namespace(points).all(points[..., 2:] > 0, axis=-1)
+    return points[..., 2] > 0 if points.shape[-1] > 2 else ~namespace(points).isnan(points[..., 0])
 
 
 def _flag_points(points: Array, size: Size) -> tuple[Array, Array]:
-    xp, places = namespace(points), points[..., :2]
-    far = beside(stack(size[::-1]) + _SLIVER, points, points.dtype)  # Each sample may have its own.
-    far = xp.reshape(far, (*far.shape[:-1], *[1] * (points.ndim - far.ndim), 2))
-    inside = xp.all((places >= -_SLIVER) & (places <= far), axis=-1)
-    points = xp.concat([places, xp.where(inside[..., None], points[..., 2:], 0.0)], axis=-1)
-    return points, inside & is_visible(points)
+    xp, x, y = namespace(points), points[..., 0], points[..., 1]
+    height, width = (  # Each sample may have its own.
+        side if is_number(side) else xp.reshape(beside(side, x, x.dtype), (-1, *[1] * (x.ndim - 1)))
+        for side in size
+    )
+    inside = (xp.minimum(x, y) >= -_SLIVER) & (x <= width + _SLIVER) & (y <= height + _SLIVER)
+    if points.shape[-1] == 2:
+        return points, inside
+    return xp.stack([x, y, xp.where(inside, points[..., 2], 0.0)], axis=-1), inside & is_visible(points)
 
 
 def _has_sides(boxes: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core import checks, draws, limits, varying
+from ..._core import checks, draws, varying
 from ..._core.arrays import Array, beside, namespace
 from ..._core.checks import Size
 from ..._core.draws import Drawn
@@ -17,6 +17,7 @@ from ..._core.enums import Border, Inter
 from ..._core.geometry import image_size
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
+from ..primitives.projection import project
 from ..stages import Image, Step, image_stage, transform
 from .custom import warp_by_field
 from .fills import FillValue
@@ -26,6 +27,8 @@ __all__ = ["lens_distortion", "random_elastic", "random_grid_distortion"]
 
 _CONVENTIONS = (None, "albumentations")
 _MOST_SIGMA = 1e4
+_PIXELS_IN_A_BLOCK = 64
+_MOST_BLOCKS = 32
 _MOST_CELLS = 1000
 _CELLS_PER_SIGMA = 2  # Noise is drawn this finely, which keeps the shifts' deviation to within 1%.
 
@@ -87,38 +90,54 @@ def random_elastic(
 
     def lower(image: Image, key: Key, alpha: Drawn) -> list[Step]:
         like, size = image.like(), image_size(image.shape)
-        down, across = (beside(_blur_of_cells(length, spread, width, edge), like) for length in size)
-        cells = down.shape[1], across.shape[1]
-        gain = 2 * (math.sqrt(3) / _largest_normal(fields * size[0] * size[1]) if is_normal else 1)
-        words, shifts = random_words(like, key, cells[0] * cells[1]), []
+        xp, (down, across) = namespace(like), (_blur_of_cells(length, spread, width, edge) for length in size)
+        cells, shifts = (down[-1][0].stop, across[-1][0].stop), []
+        gain = (math.sqrt(3) / _largest_normal(fields * size[0] * size[1]) if is_normal else 1) / 2**15
+        words = random_words(like, key, (cells[0] * cells[1] + 1) // 2)
         for word, own in zip(
             words[:fields] * (2 // fields), alpha if type(alpha) is tuple else (alpha, alpha), strict=True
         ):
-            values = namespace(like).reshape(beside(draws.unit(word), like), (*image.batch, *cells)) - 0.5
-            shifts.append(down @ (values * _for_fields(own * gain, like)) @ across.mT)
+            halves = xp.concat(
+                [beside(cast(half, "float32"), like) for half in (word >> 16, word & 0xFFFF)], axis=-1
+            )
+            values = xp.reshape(halves[..., : cells[0] * cells[1]], (*image.batch, *cells))
+            values = (values - (2**15 - 0.5)) * _for_fields(own * gain, like)
+            values = xp.concat(
+                [project(values[..., part], beside(blur, like).mT) for part, blur in across], axis=-1
+            )
+            shifts.append(
+                xp.concat([project(beside(blur, like), values[..., part, :]) for part, blur in down], axis=-2)
+            )
         return [options.displacement(image, *shifts)]
 
     return image_stage(lower, geometric=True, keeps_pil=True, one_size=True, alpha=alphas)(image, key=key)
 
 
-@lru_cache(maxsize=16)
-def _blur_of_cells(length: int, sigma: float, width: int, edge: Border) -> NDArray[np.float32]:
-    """(pixels, cells): what a blur along one axis makes of the noise in each run of pixels.
+@lru_cache(maxsize=64)
+def _blur_of_cells(
+    length: int, sigma: float, width: int, edge: Border
+) -> list[tuple[slice, NDArray[np.float32]]]:
+    """A blur along one axis. For each block of pixels: the cells that it reads, and (pixels, cells) weights.
 
     A blur much wider than a cell treats its pixels alike, so one value with the variance of their sum stands
     for them. The end pixels, which a repeated edge weighs heavily, are cells of their own.
     """
     step = max(int(min(sigma / _CELLS_PER_SIGMA, width / 16)), 1)
-    cell_of = np.minimum(np.arange(length), length - 2) + step - 1
-    cell_of = np.maximum(cell_of // step, 0) + (np.arange(length) == length - 1) * (length > 1)
-    limits.check_working_memory("the weights of this blur", 16 * length * (int(cell_of[-1]) + 1))
+    cell_of = (np.arange(length) + step - 1) // step
+    cell_of[-1] = cell_of[-2] + 1 if length > 1 else 0
     taps = np.exp(-0.5 * ((np.arange(width) - width // 2) / sigma) ** 2)
-    sources, weights = np.pad(cell_of, width // 2, edge.value), np.zeros((length, cell_of[-1] + 1))
-    rows = np.arange(length)
-    for start, tap in enumerate(taps / taps.sum()):
-        weights[rows, sources[start : start + length]] += tap
-    blur: NDArray[np.float32] = (weights / np.sqrt(np.bincount(cell_of))).astype(np.float32)
-    return blur
+    sources, scales = (
+        np.pad(cell_of, width // 2, edge.value),
+        1 / (taps.sum() * np.sqrt(np.bincount(cell_of))),
+    )
+    block, blocks = max(_PIXELS_IN_A_BLOCK, length // _MOST_BLOCKS), []
+    for start in range(0, length, block):
+        read = sources[start : start + block + width - 1]
+        part = slice(int(read.min()), int(read.max()) + 1)
+        windows = np.lib.stride_tricks.sliding_window_view(read - part.start, width)
+        weights = np.stack([np.bincount(cells, taps, part.stop - part.start) for cells in windows])
+        blocks.append((part, (weights * scales[part]).astype(np.float32)))
+    return blocks
 
 
 def _largest_normal(count: int) -> float:

@@ -9,7 +9,7 @@ from ..._core import checks, draws, limits, varying
 from ..._core.arrays import Array, beside, device_of, namespace, upload
 from ..._core.checks import Size
 from ..._core.draws import Drawn
-from ..._core.dtypes import cast, item_size
+from ..._core.dtypes import cast, item_size, name_of
 from ..._core.enums import Inter
 from ..._core.geometry import NEAREST_FILTERS, Padding, Placement
 from ..._core.keys import Key, KeyLike
@@ -20,7 +20,7 @@ from ..primitives.resample import place, place_onto
 from ..stages import transform
 from ..stages.groups import Grouping, Member
 from ..stages.moving import moved_by
-from ..stages.targets import KINDS, Targets, flags_of, for_mask
+from ..stages.targets import Targets, flags_of, for_mask
 from .fills import FillValue, check_fill, fill_for
 from .fitting import factor_to_fit
 from .occlusion.beta import beta_quantiles
@@ -140,20 +140,29 @@ def mix_up_pair(
             "weight": draws.where(applied, draws.pick(draws.words(key, 1)[0], table), 1.0),
         }
 
+    def pad(member: Member, padding: Padding) -> None:
+        for name, plan in member.planes.items():
+            is_mask = member.sample.kinds[name].family == "mask"
+            plan.add(
+                padding.for_labels(plan.dtype) if is_mask else padding._replace(fill=fill_for(plan, fill))
+            )
+        member.targets |= moved_by(member.sample, member.size, padding, skip=list(member.planes))
+
     def combine(members: list[Member], applied: Drawn, weight: Drawn) -> Targets:
         height, width = (max(sides) for sides in zip(*(member.size for member in members), strict=True))
         for member in members:
-            right, bottom = width - member.size[1], height - member.size[0]
-            padding = Padding(member.size, 0, 0, right, bottom, mask_fill=mask_fill)
-            if right or bottom:
-                for name, plan in member.planes.items():
-                    is_mask = member.sample.kinds[name].family == "mask"
-                    plan.add(
-                        padding.for_labels(plan.dtype)
-                        if is_mask
-                        else padding._replace(fill=fill_for(plan, fill))
-                    )
-            member.targets |= moved_by(member.sample, member.size, padding, skip=list(member.planes))
+            if member.size != (height, width):
+                pad(
+                    member,
+                    Padding(
+                        member.size,
+                        0,
+                        0,
+                        width - member.size[1],
+                        height - member.size[0],
+                        mask_fill=mask_fill,
+                    ),
+                )
         if applied is not True:
             _keep_objects(members[1], beside(applied, members[1].image.like())[..., None])
         first, second = members
@@ -219,11 +228,11 @@ def copy_paste(
     def combine(members: list[Member], pasted: Array) -> Targets:
         first, second = members
         name, axis = first.sample.names_of("masks")[0], first.sample.batch_axes
-        xp, pasted = namespace(second.targets[name]), beside(pasted, second.targets[name])
+        pasted = beside(pasted, second.targets[name])
         for boxes in first.sample.names_of("boxes", "rotated_boxes")[:1]:
             pasted = pasted & upload(second.targets[flags_of(boxes)], pasted)
         _keep_objects(second, pasted)
-        cover = xp.any(cast(second.targets[name], "bool"), axis=axis)
+        cover = _any(second.targets[name], axis)
         _cover_objects(first, name, cover[..., None, :, :])
         return {own: paste_where(first.pixels(own), second.pixels(own), cover) for own in first.planes}
 
@@ -236,11 +245,7 @@ def _check_objects(member: Member) -> int:
     sample, targets = member.sample, member.targets
     if len(names := sample.names_of("masks")) != 1:
         raise TypeError(f"objects are pasted by one target 'masks', got {', '.join(map(repr, sample.names))}")
-    assert KINDS["masks"].plan
-    masks = targets[names[0]] = (
-        KINDS["masks"].plan(names[0], targets[names[0]], member.size, sample.batch_axes).pixels()[..., 0]
-    )
-    count: int = masks.shape[sample.batch_axes]
+    count: int = targets[names[0]].shape[sample.batch_axes]
     for name in sample.names_of("boxes", "rotated_boxes", "keypoints"):
         shape = tuple(targets[name].shape[sample.batch_axes :])
         if shape[0] != count or (count and len(shape) < 3 and name in sample.names_of("keypoints")):
@@ -254,8 +259,8 @@ def _cover_objects(member: Member, name: str, cover: Array) -> None:
     left = targets[name] = _only(before, ~cover)
     if not (boxed := member.sample.names_of("boxes", "rotated_boxes")[:1]):
         return
-    rows, columns = (xp.any(cast(left, "bool"), axis=axis) for axis in (-1, -2))
-    is_cut = xp.any(xp.any(left != before, axis=-1), axis=-1)
+    rows, columns = _any(left, -1), _any(left, -2)
+    is_cut = xp.any(left != before, axis=(-2, -1))
     flags = flags_of(boxed[0])
     targets[flags] = upload(targets[flags], cover) & (xp.any(rows, axis=-1) | ~is_cut)
     if boxed[0] in member.sample.names_of("boxes"):
@@ -263,6 +268,14 @@ def _cover_objects(member: Member, name: str, cover: Array) -> None:
         (top, bottom), (start, stop) = _extent(rows), _extent(columns)
         bounds = xp.astype(xp.stack([start, top, stop, bottom], axis=-1), boxes.dtype)
         targets[boxed[0]] = xp.where(is_cut[..., None], bounds, boxes)
+
+
+def _any(masks: Array, axis: int) -> Array:
+    """For bytes, a maximum saves the pass that would cast them."""
+    xp = namespace(masks)
+    if name_of(masks.dtype) == "uint8" and masks.shape[axis]:
+        return xp.max(masks, axis=axis) > 0
+    return xp.any(cast(masks, "bool"), axis=axis)
 
 
 def _extent(marked: Array) -> tuple[Array, Array]:

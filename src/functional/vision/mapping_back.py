@@ -109,7 +109,12 @@ def _way_back(
     plan = Plan(values, matrix.ndim - 2)
     height, width = image_size(plan.shape)
     seen = (height, width) if input_size is None else checks.size("input_size", input_size)
-    forward = Homography(*(matrix[..., k // 3, k % 3] for k in range(count)))
+    entries = (
+        matrix.ravel().tolist()
+        if matrix.ndim == 2 and not is_traced(matrix)
+        else [matrix[..., k // 3, k % 3] for k in range(9)]
+    )
+    forward = Homography(*entries[:count])
     backward = forward.then(Homography(a=width / seen[1], e=height / seen[0])).about(-0.5, -0.5)
     fill = fill_for(plan, check_fill("fill_value", fill_value))
     return plan, Warp(backward, checks.size("size", size), Inter.NEAREST, fill)

@@ -6,9 +6,14 @@ from ...._core.arrays import Array
 from ..loops import compiled, inlined, inner
 from ..simd import copy_bytes, gather, load, prefetch, shuffler, store
 
+_ROWS_IN_A_BAND = 128  # Their cache lines stay at hand while a transposition walks along them.
 _MIRRORED = 10  # RGB pixels in 32 bytes.
 _mirror = shuffler([2 + 3 * (_MIRRORED - 1 - i // 3) + i % 3 for i in range(3 * _MIRRORED)] + [0, 0])
 _pack = shuffler([8 * p + c for p in range(4) for c in range(3)] + [0] * 4)
+_join = shuffler(list(range(32)))
+_column0, _column1, _column2, _column3 = (
+    shuffler([16 * row + 3 * k + c for row in range(4) for c in range(3)] + [0] * 4) for k in range(4)
+)
 
 
 @inner
@@ -133,3 +138,44 @@ def pad(frames: Array, size: int, rows: Array, left: Array, right: Array, blank:
             else:
                 copy_pixels(out, to, frames, start, left, stride, size)
                 copy_pixels(out, to + before + stride, frames, start, right, stride, size)
+
+
+@compiled
+def transpose(frames: Array, size: int, up: bool, back: bool, out: Array) -> None:
+    """Rows become columns, a band at a time. `up` and `back` reverse the rows and the columns first."""
+    count, height, stride = frames.shape
+    width = stride // size
+    offsets = (np.arange(height - 1, -1, -1) if up else np.arange(height)) * stride
+    for f in range(count):
+        for first in range(0, height, _ROWS_IN_A_BAND):
+            band = offsets[first : first + _ROWS_IN_A_BAND]
+            reach = max(band[0], band[-1])
+            for column in range(0, width, 4):
+                start, done = f * height * stride + column * size, 0
+                to = (f * width + (width - 1 - column if back else column)) * height * size + first * size
+                pitch = -height * size if back else height * size
+                # A load and a store each reach a little past their four pixels.
+                while (
+                    size == 3 and column + 6 <= width and done + 4 <= len(band) and first + done + 6 <= height
+                ):
+                    _transpose_rgb(out, to + 3 * done, pitch, frames, start, band, done)
+                    done += 4
+                if done < len(band):
+                    for k in range(min(4, width - column)):
+                        rest = band[done:]
+                        copy_pixels(
+                            out, to + k * pitch + done * size, frames, start + k * size, rest, reach, size
+                        )
+
+
+@inlined
+def _transpose_rgb(
+    target: Array, to: int, pitch: int, source: Array, start: int, rows: Array, i: int
+) -> None:
+    """Four by four pixels."""
+    upper = _join(load(source, start + rows[i], 16), load(source, start + rows[i + 1], 16))
+    lower = _join(load(source, start + rows[i + 2], 16), load(source, start + rows[i + 3], 16))
+    store(target, to, _column0(upper, lower))
+    store(target, to + pitch, _column1(upper, lower))
+    store(target, to + 2 * pitch, _column2(upper, lower))
+    store(target, to + 3 * pitch, _column3(upper, lower))

@@ -32,6 +32,12 @@ def warp(images: Array, geometry: Warp) -> Array:
     taps, size = _TAPS[geometry.interpolation], channels * images.itemsize
     if max(height, width, *geometry.size) > _LONGEST_SIDE or (height + 10) * (width + 10) * size >= 2**31:
         return NotImplemented
+    if not taps and (reversals := _as_transposition(geometry, height, width)):
+        out = memory.empty((*leading, width, height, channels), images.dtype)
+        compiled_module("geometry.copying").transpose(
+            frames_to_read(images), size, *reversals, as_frames(out)
+        )
+        return out
     border = _BORDERS.index(geometry.border)
     if border and min(height, width) < _LEAST_SIDE:
         return NotImplemented
@@ -46,6 +52,15 @@ def warp(images: Array, geometry: Warp) -> Array:
     else:
         loops.warp_nearest(frames, size, matrices, border, blank, as_frames(out))
     return out
+
+
+def _as_transposition(geometry: Warp, height: int, width: int) -> tuple[bool, bool] | None:
+    """If it only swaps rows and columns: whether it reads each of them backwards."""
+    a, b, c, d, e, f, *_ = backward = geometry.backward
+    if set(map(type, backward)) != {int} or geometry.size != (width, height) or backward[6:] != (0, 0, 1):
+        return None
+    is_swap = a == e == 0 and (b, c) in ((1, 0), (-1, width - 1)) and (d, f) in ((1, 0), (-1, height - 1))
+    return (d < 0, b < 0) if is_swap else None
 
 
 @register("remap", "numpy", requires=["cv2"], extra="cpu")
@@ -107,8 +122,7 @@ def _by_frames(images: Array, geometry: Warp | Displacement, move: Callable[...,
     if images.dtype in (np.float16, np.int16):  # Even OpenCV 5 rounds the positions for int16.
         moved = _by_frames(images.astype(np.float32), geometry, move)
         return moved if moved is NotImplemented else saturate(moved, images.dtype.name)
-    # OpenCV lets NaN and infinity spread through taps that have no weight.
-    if images.dtype not in _OPENCV_DTYPES or (images.dtype.kind == "f" and not np.isfinite(images).all()):
+    if images.dtype not in _OPENCV_DTYPES:
         return NotImplemented
     flag = {0: cv2.INTER_NEAREST, 2: cv2.INTER_LINEAR, 4: cv2.INTER_CUBIC}[_TAPS[geometry.interpolation]]
     *leading, _, _, channels = images.shape
@@ -120,7 +134,8 @@ def _by_frames(images: Array, geometry: Warp | Displacement, move: Callable[...,
             moved = move(images[frame][..., group], frame[0] if frame else 0, whole, flag, fill[group])
             if whole is None:
                 out[frame][..., group] = moved.reshape(*geometry.size, -1)
-    return out
+    # OpenCV lets NaN and infinity spread through taps that have no weight.
+    return NotImplemented if images.dtype.kind == "f" and not np.isfinite(out).all() else out
 
 
 def _channel_groups(channels: int) -> list[slice]:

@@ -69,7 +69,9 @@ def find_folded_taps(
         return
     to_first = np.int32((1 - reach) * (pitch + step))
     for x in range(len(xs)):
-        inside = _within(xs[x], reach - 1, width - reach - 1) & _within(ys[x], reach - 1, height - reach)
+        inside = _within(xs[x], reach - 1, width - reach) & _within(ys[x], reach - 1, height - reach)
+        # A load reaches past the taps, which matters only at the end of the image.
+        inside &= (xs[x] < np.float32(width - reach - 1)) | (ys[x] < np.float32(height - reach - 1))
         offset = np.int32(np.int32(ys[x]) * pitch + np.int32(xs[x]) * step + to_first)
         offsets[x] = offset if inside else ON_EDGE
 
@@ -78,6 +80,8 @@ def find_folded_taps(
 def _fold(positions: Array, length: int, reach: int, border: int) -> None:
     """Bring positions to within `reach` of the image. With no reach, they are rounded."""
     low, high = (np.float32(-reach), np.float32(length - 1 + reach)) if border == EDGE else (-_FAR, _FAR)
+    if border == EDGE and reach == 1:  # Two taps read just the same there, and both lie inside.
+        low, high = np.float32(0), np.nextafter(np.float32(length - 1), np.float32(0))
     for x in range(len(positions)):
         position = positions[x] if reach else np.floor(positions[x] + _NEAREST)
         position = position if position > low else low  # NaN too.
