@@ -34,6 +34,7 @@ nav:
       - randomness.md
       - backends.md
       - gpu.md
+      - torch.md
       - limits.md
   - Images:
       - geometry.md
@@ -44,6 +45,7 @@ nav:
       - preview.md
   - Audio and text:
       - audio.md
+      - speech.md
       - text.md
   - Pipelines:
       - datasets.md

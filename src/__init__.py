@@ -34,7 +34,7 @@ __all__ += _enums.__all__
 _pickle_as(__name__, *(getattr(_enums, _name) for _name in _enums.__all__))
 
 if _TYPE_CHECKING:
-    from . import backends, compat, dataset, extend, functional, ops, targets
+    from . import backends, compat, dataset, extend, functional, nn, ops, targets
     from .previewing import preview
     from .saving import load, save, saveable
 else:
@@ -45,7 +45,7 @@ else:
             return getattr(_import_module(".saving", __name__), name)
         if name == "preview":
             return _import_module(".previewing", __name__).preview
-        if name in __all__:
+        if name in __all__ or name == "nn":  # That one imports torch, so `import *` leaves it out.
             return _import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from ..._core import checks, limits
 from ..._core.arrays import Array, beside, namespace
+from ..._core.blocks import joined
 from ..._core.dtypes import name_of
 from ..._core.enums import BorderType, WindowType
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.fourier import NO_WEIGHT, band_powers, frame_spectra, overlap_add, overlap_add_clips
 from ..primitives.audio.padded import pad_clips
-from ..primitives.audio.samples import check_length, excerpt, joined, pad_time
+from ..primitives.audio.samples import check_length, excerpt, pad_time
 from .arguments import count_or
 
 _KAISER_BETA = 12
