@@ -22,6 +22,7 @@ _PACKAGE = __name__.partition(".")[0]
 _ALIASES = {"jaxlib": "jax", "builtins": "numpy"}
 
 _portable = ContextVar("portable", default=False)
+is_portable: Callable[[], bool] = _portable.get
 _loaded: set[str] = set()
 _warned_of_missing_packages: set[str] = set()
 _libraries: dict[type, str] = {}
@@ -120,10 +121,6 @@ def portable() -> Iterator[None]:
         yield
     finally:
         _portable.reset(token)
-
-
-def is_portable() -> bool:
-    return _portable.get()
 
 
 def library_of(value: Any) -> str:

@@ -20,6 +20,7 @@ from .._core.streams import GLOBAL_STREAM, Stream, is_spawning
 from .._core.varying import leaves
 from ..functional.stages import Sample, Stage, stage_of
 from ..functional.stages.base import Values
+from ..functional.stages.borrowing import HOST_TYPES
 from ..functional.stages.callables import Op, batch_owner
 from ..functional.stages.calling import run_batch, run_sample
 from ..functional.stages.functions import definition_of
@@ -93,7 +94,7 @@ class Transform(_Dataclass):
                 `matrix`, which move with it, and other names, which ride along. A dict comes back.
         """
         stage = self._stage
-        if len(inputs) == 1 and type(inputs[0]) is np.ndarray and not targets:  # Nothing to check.
+        if len(inputs) == 1 and type(inputs[0]) in HOST_TYPES and not targets:  # Nothing to check.
             return stage.run(Sample(inputs), self._key(key, ()) if stage.random else None).unwrapped()
         return run_sample(stage, *self._start(inputs, targets, key)).unwrapped()
 

@@ -24,6 +24,11 @@ def compiled(function: Callable[..., Any], *, nogil: bool = True, **options: Any
     return dispatcher
 
 
+def brief(function: Callable[..., Any]) -> Any:
+    """`compiled`, for what is over at once. A thread that lets go of the GIL may wait long to get it back."""
+    return compiled(function, nogil=False)
+
+
 def summing(function: Callable[..., Any]) -> Any:
     """`compiled`, for sums that may be taken in any order, and so in the lanes of a vector."""
     return compiled(function, fastmath={"contract", "reassoc"})
@@ -50,8 +55,7 @@ def inlined(function: Callable[..., Any]) -> Any:
     return inner(function, forceinline=True)
 
 
-# It is over in nanoseconds, and a thread that lets go of the GIL may wait long to get it back.
-mix_one = compiled(mix, nogil=False)
+mix_one = brief(mix)
 
 
 @inlined

@@ -26,13 +26,15 @@ def threefry(k0: Any, k1: Any, x0: Any, x1: Any) -> Any:
 
 
 @register("random_box", "numpy", requires=["numba"])
-def random_box(like: Any, key: Key, rules: BoxRules, area: Any, fallback: Any) -> Any:
-    if type(like) is not np.ndarray or like.ndim != 1:
+def random_box(like: Any, key: Key, rules: BoxRules, area: Any) -> Any:
+    if type(like) is int:
+        return compiled_module("box_loops").draw_box(*key, *area, *rules)
+    if like.ndim != 1:
         return NotImplemented
-    boxes = np.empty((4, len(like)), np.int32)
-    (boxes[0], boxes[1]), (boxes[2], boxes[3]) = area, fallback
-    compiled_module("box_loops").draw_boxes(*key, *rules, boxes)
-    return boxes[0], boxes[1], boxes[2], boxes[3]
+    boxes = np.empty((4, len(like)), np.int64)
+    boxes[0], boxes[1], boxes[2], boxes[3] = *key, *area
+    compiled_module("box_loops").draw_boxes(boxes, *rules)
+    return tuple(boxes.astype(np.int32))
 
 
 @register("random_words", "numpy", requires=["numba"])

@@ -5,6 +5,7 @@ import itertools
 import zlib
 from collections.abc import Callable
 from contextvars import ContextVar
+from operator import itemgetter
 from types import FunctionType
 from typing import Any, TypeAlias
 
@@ -50,12 +51,11 @@ class Action:
         self.draws, self.is_live = draw is not None, bool(self._live)
         self.is_fixed = not (self.random or draw or self._live)
 
-    def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
-        values = self.arguments if self.is_fixed else self.values(subject, key, batch, recorded=recorded)
-        return self.apply(subject, values)
+    def __call__(self, subject: Any, key: Any, batch: Shape = (), recorded: bool = True) -> Any:
+        return self.apply(subject, self.values(subject, key, batch, recorded))
 
     def values(
-        self, subject: Any, key: Any, batch: Shape, *, recorded: bool = True, **known: Any
+        self, subject: Any, key: Any, batch: Shape, recorded: bool = True, known: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         """All that `apply` may name. `batch` is (N,) for a batch and () for a sample.
 
@@ -115,13 +115,16 @@ def _by_name(op: str, function: Callable[..., Any]) -> Callable[[Any, dict[str, 
     names = _parameters(function)
     if _ALL in names:
         return lambda subject, values: function(subject, **values)
+    if not names:
+        return lambda subject, values: function(subject)
+    pick, is_one = itemgetter(*names), len(names) == 1
 
     def call(subject: Any, values: dict[str, Any]) -> Any:
         try:
-            named = tuple(map(values.__getitem__, names))
+            named = pick(values)
         except KeyError as name:
             raise TypeError(f"{op} asks for {name}, which is neither drawn nor an argument") from None
-        return function(subject, *named)
+        return function(subject, named) if is_one else function(subject, *named)
 
     return call
 

@@ -205,7 +205,7 @@ class ValueStage(ArrayStage):
             x = joining(x, action.anchor(key))
             blank = blank_sample(x, batch_axes) if action.draws else None
             lengths = None if lengths is None else joining(lengths, x)
-            values = action.values(blank, key, x.shape[:batch_axes], recorded=recorded, lengths=lengths)
+            values = action.values(blank, key, x.shape[:batch_axes], recorded, {"lengths": lengths})
             values = aligned_values(values, x, batch_axes)
         lengths = None if lengths is None else along_first(lengths, x)
         return x, {"lengths": lengths, "time_axis": -1, **values, "batch_axes": batch_axes}

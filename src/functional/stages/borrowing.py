@@ -14,6 +14,8 @@ from .targets import flags_of
 if TYPE_CHECKING:
     from .base import Stage
 
+HOST_TYPES = frozenset({np.ndarray, str, bytes})  # No other library has a say in these.
+
 
 class Loan(Protocol):
     """The views of one call, which does its work inside the `with` block."""
@@ -35,18 +37,14 @@ def open_loan(x: Array) -> Loan | None:
     return None
 
 
-def _run(stage: "Stage", sample: Sample, key: Any) -> Sample:
-    return stage.run(sample, key)
-
-
 def run_borrowing(
-    stage: "Stage", sample: Sample, key: Any, run: Callable[["Stage", Sample, Any], Sample] = _run
+    stage: "Stage", sample: Sample, key: Any, run: Callable[[Any, Sample, Any], Sample] | None = None
 ) -> Sample:
-    """`run` the stage. Each entry comes back in the library in which it came."""
-    main = sample.main
+    """Run the stage, by `run` if given. Each entry comes back in the library in which it came."""
+    main, run = sample.main, run or type(stage).run
     if type(main) in (list, tuple) and main:
         main = main[0]
-    if type(main) is np.ndarray or not stage.borrows or (loan := open_loan(main)) is None:
+    if type(main) in HOST_TYPES or not stage.borrows or (loan := open_loan(main)) is None:
         return run(stage, sample, key)
     try:
         views = [map_leaves(loan.lend, value) for value in sample.values]

@@ -186,11 +186,10 @@ def random_resized_crop(
     lower = drawn_box(output, interpolation, antialias)
     attempts = checks.integer("max_attempts", max_attempts, 1, _MOST_ATTEMPTS)
     odd = int(checks.option("convention", convention, (None, "torchvision")) is None)
-    rules = BoxRules(attempts, odd, *_box_tables(scales, ratios))
+    rules = BoxRules(attempts, odd, ratios, _box_tables(scales, ratios))
 
     def draw(image: Image, key: Key) -> dict[str, Drawn]:
-        area = image_size(image.shape)
-        top, left, height, width = random_box(key.high, key, rules, area, _largest_box(area, ratios))
+        top, left, height, width = random_box(key.high, key, rules, image_size(image.shape))
         return {"top": top, "left": left, "height": height, "width": width}
 
     return image_stage(lower, draw, geometric=True, keeps_pil=True, one_size=True, any_sizes=True)(
@@ -199,21 +198,11 @@ def random_resized_crop(
 
 
 @lru_cache(maxsize=64)
-def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> tuple[NDArray[np.float32], ...]:
+def _box_tables(scale: tuple[float, float], ratio: tuple[float, float]) -> NDArray[np.float32]:
     # Tabulated, since `exp` and `sqrt` differ in the last bit between backends, and so would some boxes.
     scales = scale[0] + (scale[1] - scale[0]) * draws.quantiles()
     ratios = ratio[0] * (ratio[1] / ratio[0]) ** draws.quantiles()
-    return tuple(table.astype(np.float32) for table in (np.sqrt(scales), np.sqrt(ratios), 1 / ratios))
-
-
-def _largest_box(area: tuple[int, int], ratio: tuple[float, float]) -> tuple[int, int]:
-    height, width = area
-    shorter, narrower = (
-        draws.to_int(draws.clip(side + 0.5, 1, 2**30)) for side in (width / ratio[0], height * ratio[1])
-    )
-    return draws.where(width / height < ratio[0], shorter, height), draws.where(
-        width / height > ratio[1], narrower, width
-    )
+    return np.array([np.sqrt(scales), np.sqrt(ratios), 1 / ratios], np.float32)
 
 
 @transform
