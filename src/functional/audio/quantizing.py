@@ -12,7 +12,7 @@ from ..._core.enums import DensityFunction
 from ..._core.keys import Key, KeyLike
 from ..primitives.audio.constants import Constant
 from ..primitives.audio.noise import round_with_noise
-from ..primitives.audio.padded import along_first, gather, times
+from ..primitives.audio.padded import along_first, at_times, times
 from ..primitives.audio.samples import pad_time
 from ..stages import map_values, transform
 from .stage import AudioStage, as_samples, floats
@@ -96,9 +96,9 @@ def dither(
                 return xp.reshape(round_with_noise(rows, key, table, steps), x.shape)
             # The noise runs on from one channel to the next, so the padding between them must go.
             places, width, own = times(rows), x.shape[-1], along_first(xp.maximum(lengths, 1), rows)
-            packed = gather(rows, xp.minimum(places // own * width + places % own, rows.shape[1] - 1))
+            packed = at_times(rows, xp.minimum(places // own * width + places % own, rows.shape[1] - 1))
             result = round_with_noise(packed, key, table, steps)
-            return xp.reshape(gather(result, places // width * own + places % width), x.shape)
+            return xp.reshape(at_times(result, places // width * own + places % width), x.shape)
 
         if not noise_shaping or samples.shape[-1] == 0:
             return rounded(samples, _STEPS)

@@ -7,7 +7,7 @@ from ..._core.arrays import Array, namespace
 from ..._core.draws import Drawn
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
-from ..primitives.audio.padded import fill_spans, gather, times
+from ..primitives.audio.padded import at_times, fill_spans, times
 from ..stages import transform
 from .arguments import named
 from .extents import at_least_0, length_of, share_of, smaller, together, up_to
@@ -111,5 +111,5 @@ def _warped(x: Array, frames: Array, source: Array, target: Array) -> Array:
     nearness = xp.minimum(real(now) / real(target), real(last - now) / real(xp.maximum(last - target, 1)))
     moved = real(source - target) * xp.maximum(nearness, 0.0)
     before = xp.minimum(xp.maximum(now + xp.astype(xp.floor(moved), now.dtype), 0), last)
-    earlier = gather(x, before)
-    return (gather(x, xp.minimum(before + 1, last)) - earlier) * (moved - xp.floor(moved)) + earlier
+    earlier = at_times(x, before)
+    return (at_times(x, xp.minimum(before + 1, last)) - earlier) * (moved - xp.floor(moved)) + earlier

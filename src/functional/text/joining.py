@@ -10,7 +10,7 @@ from ..._core.arrays import Array, beside, is_readable, namespace, to_host
 from ..._core.draws import Drawn
 from ..._core.dtypes import INTEGERS, cast, name_of
 from ..._core.keys import KeyLike
-from ..primitives.audio.padded import gather, times
+from ..primitives.audio.padded import at_times, times
 from ..stages import transform
 from ..stages.base import Values
 from .sequences import OnSequences
@@ -167,7 +167,7 @@ def join_ids(
             indices = indices + xp.astype(places >= total, xp.int32) * (part.shape[-1] - count)
         whole = xp.concat([*(part for part, _ in parts), _column(pad_id, like)], axis=-1)
         mask = xp.astype(places < total, xp.int32)
-        result = gather(whole, xp.minimum(indices, whole.shape[-1] - 1)), mask
+        result = at_times(whole, xp.minimum(indices, whole.shape[-1] - 1)), mask
         return (*result, xp.where(places >= of_first, mask, 0)) if counts[1:] else result
 
     result: tuple[Array, ...] = OnSequences(join, arity=None)(

@@ -35,8 +35,8 @@ def zero_beyond(x: Array, lengths: Array | None, axis: int) -> Array:
     return out
 
 
-@register("gather", "numpy")
-def gather(x: Array, indices: Array) -> Array:
+@register("at_times", "numpy")
+def at_times(x: Array, indices: Array) -> Array:
     if indices.size == indices.shape[-1]:
         return x.take(indices.ravel(), -1)
     out = memory.empty((*x.shape[:-1], indices.shape[-1]), x.dtype)

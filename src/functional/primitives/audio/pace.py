@@ -10,7 +10,7 @@ from ...._core.arrays import Array, namespace
 from ...._core.dispatch import primitive
 from .constants import Constant
 from .fourier import band_powers, direction, overlap_add_clips
-from .padded import gather, scaled_up, times, zero_beyond
+from .padded import at_times, scaled_up, times, zero_beyond
 from .polyphase import Sinc
 from .samples import excerpt, pad_time
 
@@ -45,7 +45,7 @@ def resample_rows(rows: Array, paces: Array, lengths: Array, count: int, fastest
         sinc = xp.where(angles == 0, 1.0, xp.sin(angles) / xp.where(angles == 0, 1.0, angles))
         window = xp.where(xp.abs(angles) < _ZEROS * math.pi, xp.cos(angles / (2 * _ZEROS)) ** 2, 0.0)
         weights = xp.where(paces == UNCHANGED, float(offset == 0), cutoffs * sinc * window)
-        inputs = gather(padded, xp.minimum(before + (reach + offset), padded.shape[-1] - 1))
+        inputs = at_times(padded, xp.minimum(before + (reach + offset), padded.shape[-1] - 1))
         return xp.reshape(inputs, shape) * weights[:, None, :]
 
     total = sum(map(term, range(1 - reach, reach)), term(reach))
@@ -62,8 +62,8 @@ def stretch_rows(rows: Array, paces: Array, lengths: Array, count: int, window: 
     before, parts = (x[:, None, :] for x in _positions(paces, (count + margin) // hop + 1))
     before, shares = xp.minimum(before, spectra.shape[-1] - 2), xp.astype(parts, rows.dtype) / UNCHANGED
     sizes, directions = xp.abs(spectra), direction(spectra)
-    magnitudes = gather(sizes, before) * (1 - shares) + gather(sizes, before + 1) * shares
-    turns = gather(directions[..., 1:] * xp.conj(directions[..., :-1]), before[..., :-1])
+    magnitudes = at_times(sizes, before) * (1 - shares) + at_times(sizes, before + 1) * shares
+    turns = at_times(directions[..., 1:] * xp.conj(directions[..., :-1]), before[..., :-1])
     phases = xp.cumulative_prod(xp.concat([directions[..., :1], turns], axis=-1), axis=-1)
     counts = scaled_up(frames, UNCHANGED, paces)
     stretched = zero_beyond(phases * (magnitudes / xp.abs(phases)), counts)

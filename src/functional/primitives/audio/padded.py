@@ -43,7 +43,7 @@ def zero_beyond(x: Array, lengths: Array | None, axis: int = -1) -> Array:
 
 
 @primitive
-def gather(x: Array, indices: Array) -> Array:
+def at_times(x: Array, indices: Array) -> Array:
     """The entries of the last axis at `indices`, which are in range and laid out as `along_first` does."""
     xp = namespace(x)
     spread = xp.broadcast_to(cast(indices, "int64"), (*x.shape[:-1], indices.shape[-1]))
@@ -59,7 +59,7 @@ def read_from(x: Array, starts: Array, count: int, lengths: Array, repeat: bool)
     positions = times(x, count) + along_first(starts, x)
     wrapped = positions % xp.maximum(lengths, 1)
     return xp.where(
-        lengths > 0 if repeat else (positions >= 0) & (positions < lengths), gather(x, wrapped), 0.0
+        lengths > 0 if repeat else (positions >= 0) & (positions < lengths), at_times(x, wrapped), 0.0
     )
 
 
@@ -75,7 +75,7 @@ def pad_clips(x: Array, lengths: Array | None, before: int, after: int, mode: Bo
         repeats_edge = int(mode is BorderType.SYMMETRIC)
         period = xp.maximum(2 * (last + repeats_edge), 1)
         positions = xp.minimum(positions % period, period - repeats_edge - positions % period)
-    return gather(x, xp.minimum(xp.maximum(positions, 0), last))
+    return at_times(x, xp.minimum(xp.maximum(positions, 0), last))
 
 
 @primitive
