@@ -204,6 +204,13 @@ def test_bad_lengths_are_refused(lengths, error, message):
         ops.Gain().batch(audio=STEREO, lengths=lengths)
 
 
+def test_clips_under_another_name_are_told_theirs():
+    with pytest.raises(TypeError, match="needs the target 'audio'"):
+        ops.Gain().batch(waveform=STEREO, lengths=[1, 2])
+    with pytest.raises(TypeError, match="name every input: audio="):
+        ops.Gain().batch(STEREO, lengths=[1, 2])
+
+
 def test_traced_lengths_are_clipped_to_the_padding():
     audio, lengths = JIT.call(as_pair(ops.Gain(0)), STEREO, np.array([-1, 999]))
     assert lengths.tolist() == [0, 150]
@@ -230,3 +237,14 @@ def test_padded_batch_supplies_lengths():
     assert (audio.shape, lengths.tolist()) == ((3, 2, 60), [30, 60, 55])
     with pytest.raises(Exception, match="column 'label' has no axis"):
         list(data.padded_batch(3, lengths="label"))
+
+
+def test_lengths_of_features_whose_time_is_not_last_are_refused():
+    data = ap.dataset.GeneratorDataset(lambda: (noise(n, 8) for n in (3, 5)), ["audio"])
+    for batches in (
+        data.padded_batch(2, lengths="audio"),
+        data.batch_by_length(99, axis=0, lengths="audio"),
+        data.bucket_batch_by_length("audio", [9], [2, 2], pad_to_bucket_boundary=True, lengths="audio"),
+    ):
+        with pytest.raises(Exception, match=r"only on others, as \(3, 8\) and \(5, 8\) do"):
+            list(batches)

@@ -356,7 +356,8 @@ class Dataset(Pipeline):
         if lengths is None:
             return self._node, padded
         [name] = self._existing("lengths", checks.text("lengths", lengths))
-        return Measured(self._node, name, padded.setdefault(name, ColumnPadding())), padded
+        padded[name] = padded.get(name, ColumnPadding())._replace(is_measured=True)
+        return Measured(self._node, name, padded[name]), padded
 
     def _by_length(
         self,

@@ -57,6 +57,7 @@ class ColumnPadding(NamedTuple):
 
     shape: tuple[int | None, ...] | None = None
     value: Scalar | None = None
+    is_measured: bool = False  # Another column tells the length of its last axis.
 
 
 class PaddedStack:
@@ -88,6 +89,8 @@ class PaddedStack:
         xp, name = namespace(like), dtype_name(like)
         wanted = self._padding.shape or (None,) * like.ndim
         real = [x for x in self._rows if not _is_blank(x)]
+        if self._padding.is_measured:
+            _check_time_is_last(self._name, {tuple(x.shape) for x in real})
         shape = tuple(n or max((x.shape[axis] for x in real), default=0) for axis, n in enumerate(wanted))
         value = zero_of(name) if self._padding.value is None else self._padding.value
         if name in TEXT:
@@ -126,6 +129,14 @@ def _padding(argument: str, entry: Any) -> ColumnPadding:
             f"{argument}[0]", shape, lambda name, n: n if n is None else checks.count(name, n)
         )
     return ColumnPadding(shape, None if value is None else checks.scalar(f"{argument}[1]", value))
+
+
+def _check_time_is_last(name: str, shapes: set[tuple[int, ...]]) -> None:
+    if len(shapes) > 1 and len({shape[-1] for shape in shapes}) == 1:
+        raise ValueError(
+            f"lengths count along the last axis, but the rows of column {name!r} differ only on others, as "
+            f"{min(shapes)} and {max(shapes)} do. Put time last; Kaldi's features take time_last=True"
+        )
 
 
 def _is_blank(x: Array) -> bool:

@@ -160,7 +160,8 @@ class Transform(_Dataclass):
     def _start(self, inputs: Values, targets: Targets, key: KeyLike) -> tuple[Sample, Key | None]:
         """Check the form of a call, and find its key."""
         if targets and inputs:
-            raise TypeError(f"with the named targets {', '.join(targets)}, name every input: image=...")
+            main = "audio" if "lengths" in targets else "image"
+            raise TypeError(f"with the named targets {', '.join(targets)}, name every input: {main}=...")
         if not (targets or inputs):
             raise TypeError(f"{type(self).__name__} needs an input")
         sample = Sample.named(targets, self._stage.kinds) if targets else Sample(inputs)

@@ -65,8 +65,9 @@ class Sample(NamedTuple):
     def image_names(self) -> list[str]:
         if names := self.names_of("image"):
             return sorted(names, key=lambda name: name != "image")
+        needed = "'audio'" if "lengths" in self.names and "audio" not in self.names else "'image'"
         raise TypeError(
-            f"this transform needs the target 'image', got only {', '.join(map(repr, self.names))}"
+            f"this transform needs the target {needed}, got only {', '.join(map(repr, self.names))}"
         )
 
     @property
