@@ -211,6 +211,8 @@ def test_files_of_any_kind_decode_alike(tmp_path):
         (lambda: ops.AddNoise(0, ["noise.wav"]), TypeError, "as read_audio gives"),
         (lambda: ops.AddNoise(0, []), ValueError, "must not be empty"),
         (lambda: ops.AddNoise(0, STEREO, color=1), ValueError, "cannot be given with clips"),
+        (lambda: ops.AddNoise(0, STEREO.T), ValueError, r"time on its last axis, got shape \(150, 2\)"),
+        (lambda: ops.Convolve(STEREO[:1].T), ValueError, "time on its last axis"),
         (lambda: ops.Convolve([np.nan]), ValueError, "NaN"),
         (lambda: ops.SpecAugment(fill="zero"), ValueError, "fill must be one of 'mean'"),
         (lambda: ops.Tempo(1.1, 30), ValueError, "multiple of 4"),

@@ -13,10 +13,15 @@ from ..._core.dtypes import REALS, dtype_name
 # A vector, or several: a list of them, each (time,) or (1, time), or the rows of a matrix.
 Sounds: TypeAlias = Array | Sequence[Array]
 
+_NARROW = 32  # A tall matrix no wider than this is (time, channels), as soundfile gives.
+
 
 def check_sounds(name: str, value: Sounds) -> tuple[NDArray[np.float32], ...]:
     if namespace(value) is not None:
-        value = list(np.atleast_2d(to_host(value)))
+        matrix = np.atleast_2d(to_host(value))
+        if len(matrix) > _NARROW >= matrix.shape[-1]:
+            raise ValueError(f"{name} must have time on its last axis, got shape {matrix.shape}")
+        value = list(matrix)
     elif checks.is_sequence(value) and value and np.isscalar(value[0]) and not isinstance(value[0], str):
         value = [value]
     return checks.sequence(name, value, _sound)
