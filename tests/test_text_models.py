@@ -192,6 +192,12 @@ def test_packing_loses_nothing(split):
             assert want[0].ravel()[place:][: len(sequence)].tolist() == sequence.tolist()
 
 
+def test_packing_keeps_what_the_mask_does():
+    given = np.int32([[1, 2, 3, 4], [5, 6, 7, 8]]), np.int32([[1, 0, 1, 0], [0, 1, 0, 1]])
+    for pack in (ops.PackIds(5), jax.jit(ops.PackIds(5, 1))):
+        assert pack(*given)[0].tolist() == [[1, 3, 6, 8, 0]]
+
+
 def test_under_jit_places_tell_what_was_left_out():
     ids, *_, places = jax.jit(ops.PackIds(3, 1))(np.int32([[1, 2], [3, 4], [5, 0]]))
     assert (ids.tolist(), places.tolist()) == ([[1, 2, 5]], [0, -1, 2])

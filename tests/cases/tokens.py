@@ -38,9 +38,9 @@ CASES = [
     ),
     Case(
         ops.MaskTokens(VOCAB, 1.0, mask_token="<m>", special_tokens=["a"], mask_share=1, random_share=0),
-        np.int32([4, 3, 5, 0]),
+        np.int32([4, 3, 5, 6]),
         np.int32([1, 1, 1, 0]),
-        gives=ints([4, 2, 2, 0], [1, 1, 1, 0], [-100, 3, 5, -100]),
+        gives=ints([4, 3, 2, 6], [1, 1, 1, 0], [-100, -100, 5, -100]),
         skip=JAX,
     ),
     Case(

@@ -9,6 +9,7 @@ import numpy as np
 from ..._core import checks, draws, limits, varying
 from ..._core.arrays import Array, as_array, beside, is_readable, namespace, to_host
 from ..._core.draws import Drawn
+from ..._core.dtypes import cast
 from ..._core.keys import Key, KeyLike, random_words
 from ..._core.varying import Varying
 from ..primitives.audio.constants import Constant
@@ -32,7 +33,7 @@ def mask_tokens(
     prob: Varying = 0.15,
     *,
     mask_token: str = "[MASK]",
-    special_tokens: Sequence[str] | None = None,
+    special_tokens: Sequence[str] = (),
     whole_words: str | None = None,
     mask_share: float = 0.8,
     random_share: float = 0.1,
@@ -44,8 +45,8 @@ def mask_tokens(
         ids: Or a tuple that goes on with the attention mask and more, as `to_padded_ids` and `pack_ids` give.
             Nothing is then chosen where its second entry is 0, and the others come back before the labels.
         prob: The chance that each token, or each word, is chosen.
-        special_tokens: These are never chosen, nor put in at random. None means those of `[PAD]`, `[CLS]`,
-            `[SEP]`, `[UNK]`, `<pad>`, `<s>`, `</s>` and `<unk>` that `vocab` has.
+        special_tokens: These are never chosen, nor put in at random. Nor are `[PAD]`, `[CLS]`, `[SEP]`,
+            `[UNK]`, `<pad>`, `<s>`, `</s>` and `<unk>`.
         whole_words: Choose all the pieces of a word together: "wordpiece" or "sentencepiece".
         mask_share: Of the chosen tokens, these become `mask_token`.
         random_share: These become any other token. The rest stay.
@@ -57,7 +58,8 @@ def mask_tokens(
     """
     hidden = id_of("mask_token", mask_token, check_vocab(vocab))
     scheme = None if whole_words is None else check_scheme("whole_words", whole_words)
-    roles = _roles(vocab, [hidden, *ids_of("special_tokens", special_tokens, vocab, USUAL_SPECIALS)], scheme)
+    usual = [vocab._ids[token] for token in USUAL_SPECIALS if token in vocab]
+    roles = _roles(vocab, [hidden, *usual, *ids_of("special_tokens", special_tokens, vocab)], scheme)
     ordinary = Constant(np.flatnonzero(roles.values))
     masked, swapped = (
         checks.probability("mask_share", mask_share),
@@ -96,7 +98,7 @@ def mask_tokens(
             before = xp.concat([0 * role[..., :1], role[..., :-1]], axis=-1)
             starts = (role != _CONTINUES_WORD) | (before == _SPECIAL)
             words = xp.cumulative_sum(xp.astype(starts, x.dtype), axis=-1) - 1
-            _chosen = xp.take_along_axis(_chosen, words, axis=-1)
+            _chosen = xp.take_along_axis(_chosen, cast(words, "int64"), axis=-1)
         chosen = _chosen & (role != _SPECIAL)
         others = xp.where(_masked, hidden, entries(ordinary, _random))
         return xp.where(chosen & _changed, others, x), xp.where(chosen, x, _IGNORED)
@@ -110,10 +112,10 @@ def _roles(vocab: Vocab, special: list[int], scheme: str | None) -> Constant:
     """The role of each id. One that no token has is special."""
     limits.check_table("the table of this vocabulary's ids", (vocab._highest_id + 1,), 4)
     roles = np.full(vocab._highest_id + 1, _SPECIAL, np.int32)
-    roles[list(vocab._tokens)] = _STARTS_WORD
-    roles[[i for i, token in vocab._tokens.items() if scheme and continues_word(token, scheme)]] = (
-        _CONTINUES_WORD
-    )
+    roles[list(vocab._tokens)] = [
+        _CONTINUES_WORD if scheme and continues_word(token, scheme) else _STARTS_WORD
+        for token in vocab._tokens.values()
+    ]
     roles[special] = _SPECIAL
     return Constant(roles)
 

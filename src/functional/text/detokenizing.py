@@ -51,14 +51,8 @@ def ids_to_text(
 
 
 def _join_words(tokens: list[str]) -> str:
-    later = (
-        token[len(SUFFIX) :]
-        if token.startswith(SUFFIX)
-        else token
-        if token.startswith(_CLINGING)
-        else f" {token}"
-        for token in tokens[1:]
-    )
+    joining = (SUFFIX, *_CLINGING)
+    later = (token.removeprefix(SUFFIX) if token.startswith(joining) else f" {token}" for token in tokens[1:])
     return "".join([*tokens[:1], *later])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._core import checks, limits
-from ..._core.arrays import Array, as_array, is_readable, is_traced, namespace, to_host
+from ..._core.arrays import Array, as_array, beside, is_readable, is_traced, namespace, to_host
 from ..._core.keys import KeyLike
 from ..primitives.audio.loops import iterate
 from ..primitives.audio.padded import times
@@ -97,9 +97,9 @@ class _Packing(ArrayStage):
         xp, starts = namespace(ids), times(ids, ids.shape[0]) * ids.shape[1]
         if not masks:
             return xp.reshape(ids, (-1,)), starts, count_before_padding(ids, self._pad_id)[:, 0]
-        used = xp.astype(xp.astype(masks[0], xp.bool), xp.int32)
-        stops, counts = count_before_padding(used, 0)[:, 0], xp.sum(used, axis=-1, dtype=xp.int32)
-        return xp.reshape(ids, (-1,)), starts + stops - counts, counts  # The padding may be on the left.
+        used = xp.astype(xp.astype(beside(masks[0], ids), xp.bool), xp.int8)
+        ids = xp.take_along_axis(ids, xp.argsort(-used, stable=True), axis=-1)  # Padding may lie anywhere.
+        return xp.reshape(ids, (-1,)), starts, xp.sum(used, axis=-1, dtype=xp.int32)
 
     def _rows_for(self, places: Array, counts: Array) -> int:
         if not self._split and counts.max(initial=0) > self._length:

@@ -16,7 +16,7 @@ class MaskTokens(Transform, function=corrupting.mask_tokens):
     prob: Varying = 0.15
     _: KW_ONLY
     mask_token: str = "[MASK]"
-    special_tokens: Sequence[str] | None = None
+    special_tokens: Sequence[str] = ()
     whole_words: str | None = None
     mask_share: float = 0.8
     random_share: float = 0.1
