@@ -1,5 +1,6 @@
 """MindSpore scripts run with only their imports changed."""
 
+import inspect
 import json
 import pickle
 import random
@@ -79,6 +80,14 @@ def test_what_only_tunes_the_engine_is_accepted(monkeypatch):
     assert ([labels.tolist() for [labels] in data], data.get_repeat_count()) == ([[0, 0, 1, 1, 1]] * 2, 2)
     with pytest.raises(ValueError, match="decrypt is not supported"):
         ds.ImageFolderDataset(PHOTOS, decrypt=bytes)
+
+
+@pytest.mark.parametrize("name", ["Cifar10Dataset", "CocoDataset", "GeneratorDataset", "NumpySlicesDataset"])
+def test_a_source_shows_its_arguments(name):
+    ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (ap.dataset, ds))
+    positional = [n for n, p in ours.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    assert list(theirs)[: len(positional)] == positional
+    assert all(theirs[n].default == p.default for n, p in ours.items())
 
 
 def test_rows_have_asnumpy_unless_they_are_asked_for_as_numpy():

@@ -1,9 +1,9 @@
 """The datasets, with what MindSpore's scripts expect of them beyond `arrayprep.dataset`."""
 
 from collections.abc import Callable
-from functools import partial
-from inspect import signature
-from typing import Any
+from functools import partial, wraps
+from inspect import Parameter, Signature, signature
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,9 @@ from ..dataset.running import Settings
 from ..dataset.stacking import PadInfo
 from ._tables import CSVSource, ManifestSource
 
-_TUNING = ("cache", "max_rowsize", "offload")
+Kind = TypeVar("Kind", bound=type)
+
+_TUNING = ("cache", "offload")
 _ONLY_NONE = ("batch_sampler", "callbacks", "collate_fn", "decrypt")
 
 
@@ -45,14 +47,21 @@ class DatasetCache:
 class Dataset(dataset.Dataset):
     """A dataset whose rows have `asnumpy`, unless the iterator is made with `output_numpy=True`."""
 
-    def map(self, *args: Any, column_order: Columns | None = None, **kwargs: Any) -> dataset.Dataset:
+    def map(
+        self, *args: Any, column_order: Columns | None = None, max_rowsize: Any = None, **kwargs: Any
+    ) -> dataset.Dataset:
         """`Dataset.map`, and then `project(column_order)`, which MindSpore takes as the fourth argument."""
         if args[3:] and not checks.is_integer(args[3]):
             column_order, args = args[3] or column_order, args[:3] + args[4:]
         return _ordered(super().map(*args, **_without_tuning(kwargs)), column_order)
 
     def batch(
-        self, *args: Any, column_order: Columns | None = None, pad_info: PadInfo | None = None, **kwargs: Any
+        self,
+        *args: Any,
+        column_order: Columns | None = None,
+        pad_info: PadInfo | None = None,
+        max_rowsize: Any = None,
+        **kwargs: Any,
     ) -> dataset.Dataset:
         """`Dataset.batch`, or with `pad_info` `padded_batch`, and then `project(column_order)`."""
         batch = super().batch if pad_info is None else partial(self.padded_batch, pad_info=pad_info)
@@ -105,23 +114,39 @@ class Dataset(dataset.Dataset):
         return Dataset(node, settings)
 
 
-class _Source(Dataset):
-    _following: tuple[str, ...] = ()  # MindSpore's positional arguments after ours.
+def _followed_by(*names: str) -> Callable[[Kind], Kind]:
+    """Give a source the positional arguments that MindSpore has after ours. Those that we lack are dropped."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        make = super().__init__
-        ours = sum(p.kind is p.POSITIONAL_OR_KEYWORD for p in signature(make).parameters.values())
-        following = dict(zip(self._following, args[ours:], strict=False))
-        make(*args[:ours], *args[ours + len(following) :], **_without_tuning(following | kwargs))
+    def extend(kind: Kind) -> Kind:
+        initialise = kind.__init__  # type: ignore[misc]
+        ours = signature(initialise).parameters
+        following = [
+            Parameter(
+                name, Parameter.POSITIONAL_OR_KEYWORD, default=ours[name].default if name in ours else None
+            )
+            for name in names
+        ]
+        parameters = [p for p in ours.values() if p.name not in names] + following
+        theirs = Signature(sorted(parameters, key=lambda p: p.kind))
+
+        @wraps(initialise)
+        def with_theirs(*args: Any, **kwargs: Any) -> None:
+            initialise(**_without_tuning(theirs.bind(*args, **kwargs).arguments))
+
+        vars(with_theirs)["__signature__"] = theirs
+        kind.__init__ = with_theirs  # type: ignore[misc]
+        return kind
+
+    return extend
 
 
-class CocoDataset(_Source, dataset.CocoDataset):
+@_followed_by("cache", "extra_metadata", "decrypt")
+class CocoDataset(Dataset, dataset.CocoDataset):
     """See `arrayprep.dataset.CocoDataset`."""
 
-    _following = ("cache", "extra_metadata", "decrypt")
 
-
-class CSVDataset(_Source, CSVSource):
+@_followed_by("cache")
+class CSVDataset(Dataset, CSVSource):
     """The rows of CSV files. It needs the `tables` extra; `arrayprep.dataset.TableDataset` does more.
 
     Args:
@@ -130,55 +155,48 @@ class CSVDataset(_Source, CSVSource):
         column_names: For files without a header.
     """
 
-    _following = ("cache",)
 
-
-class Cifar10Dataset(_Source, dataset.Cifar10Dataset):
+@_followed_by("cache")
+class Cifar10Dataset(Dataset, dataset.Cifar10Dataset):
     """See `arrayprep.dataset.Cifar10Dataset`."""
 
-    _following = ("cache",)
 
-
-class Cifar100Dataset(_Source, dataset.Cifar100Dataset):
+@_followed_by("cache")
+class Cifar100Dataset(Dataset, dataset.Cifar100Dataset):
     """See `arrayprep.dataset.Cifar100Dataset`."""
 
-    _following = ("cache",)
 
-
-class GeneratorDataset(_Source, dataset.GeneratorDataset):
+@_followed_by("batch_sampler", "collate_fn")
+class GeneratorDataset(Dataset, dataset.GeneratorDataset):
     """See `arrayprep.dataset.GeneratorDataset`."""
 
 
-class ImageFolderDataset(_Source, dataset.ImageFolderDataset):
+@_followed_by("cache", "decrypt")
+class ImageFolderDataset(Dataset, dataset.ImageFolderDataset):
     """See `arrayprep.dataset.ImageFolderDataset`."""
 
-    _following = ("cache", "decrypt")
 
-
-class ManifestDataset(_Source, ManifestSource):
+@_followed_by("cache")
+class ManifestDataset(Dataset, ManifestSource):
     """Rows of `image` and `label` (int32; a vector if there are several) from a ModelArts manifest.
 
     Each line is a JSON object with a `source`, a `usage`, and a `name` in each member of `annotation`.
     The classes of the chosen usage are numbered in sorted order. Images without a class are left out.
     """
 
-    _following = ("cache",)
 
-
-class MnistDataset(_Source, dataset.MnistDataset):
+@_followed_by("cache")
+class MnistDataset(Dataset, dataset.MnistDataset):
     """See `arrayprep.dataset.MnistDataset`."""
 
-    _following = ("cache",)
 
-
-class NumpySlicesDataset(_Source, dataset.NumpySlicesDataset):
+class NumpySlicesDataset(Dataset, dataset.NumpySlicesDataset):
     """See `arrayprep.dataset.NumpySlicesDataset`."""
 
 
-class TextFileDataset(_Source, dataset.TextFileDataset):
+@_followed_by("cache")
+class TextFileDataset(Dataset, dataset.TextFileDataset):
     """See `arrayprep.dataset.TextFileDataset`."""
-
-    _following = ("cache",)
 
 
 def _without_tuning(arguments: dict[str, Any]) -> dict[str, Any]:
