@@ -6,7 +6,8 @@ and `split` give the same words as their namesakes in `jax.random`, and every fu
 Values come in the library and on the device of `like`; without it, as NumPy arrays, or as tracers if the key
 is one. They are float32, int32 or bool. Whole numbers agree exactly between backends, and floats to rounding.
 One key gives related values in any two calls, so `split` it. Several keys along leading axes each draw
-for themselves, and those axes lead the result.
+for themselves, and those axes lead the result. An array among the parameters then leads with them too, as
+values do in the draw of an op; a list is the same for every key.
 """
 
 import math
@@ -15,7 +16,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ._core import checks, draws, limits, varying
-from ._core.arrays import Array, as_array, beside, is_traced, namespace, take, upload
+from ._core.arrays import Array, Shape, as_array, beside, is_traced, namespace, take, upload
 from ._core.distributions import Integers, LogUniform, Normal, OneOf, Uniform
 from ._core.dtypes import cast
 from ._core.exports import pickle_as
@@ -76,26 +77,26 @@ def split(key: KeyLike, num: int = 2) -> Array:
 def uniform(
     key: KeyLike, shape: checks.Size = (), low: Array = 0.0, high: Array = 1.0, *, like: Array = None
 ) -> Array:
-    """Uniform values from `low` to `high`, which may be arrays that broadcast against `shape`.
+    """Uniform values from `low` to `high`, which may be arrays that broadcast with `shape`.
 
     >>> ap.random.uniform(0, 2, -1, 1)
     array([..., ...], dtype=float32)
     """
-    low, high = _parameter("low", low), _parameter("high", high)
-    if draws.is_number(low) and draws.is_number(high):
-        checks.number("high", high, low)
+    shape, (low, high) = _parameters(key, shape, low=low, high=high)
+    _check_range("high - low", high - low, 0)
     return _scaled(draws.unit(_words(key, shape, like)[0]), low, high - low, like)
 
 
 def normal(
     key: KeyLike, shape: checks.Size = (), mean: Array = 0.0, std: Array = 1.0, *, like: Array = None
 ) -> Array:
-    """Normal values. `mean` and `std` may be arrays that broadcast against `shape`.
+    """Normal values. `mean` and `std` may be arrays that broadcast with `shape`.
 
     >>> round(float(ap.random.normal(0, 10000, std=3).std()))
     3
     """
-    mean, std = _parameter("mean", mean), _parameter("std", std, 0)
+    shape, (mean, std) = _parameters(key, shape, mean=mean, std=std)
+    _check_range("std", std, 0)
     return _scaled(draws.normal(*_words(key, shape, like)), mean, std, like)
 
 
@@ -111,12 +112,13 @@ def integers(
 
 
 def bernoulli(key: KeyLike, shape: checks.Size = (), prob: Array = 0.5, *, like: Array = None) -> Array:
-    """True with probability `prob`, which may be an array that broadcasts against `shape`.
+    """True with probability `prob`, which may be an array that broadcasts with `shape`.
 
     >>> round(float(ap.random.bernoulli(0, 10000, 0.3).mean()), 1)
     0.3
     """
-    prob = _parameter("prob", prob, 0, 1)
+    shape, [prob] = _parameters(key, shape, prob=prob)
+    _check_range("prob", prob, 0, 1)
     return _placed(draws.happens(_words(key, shape, like)[0], prob), like)
 
 
@@ -158,7 +160,7 @@ def permutation(key: KeyLike, shape: checks.Size, *, like: Array = None) -> Arra
     >>> sorted(ap.random.permutation(0, 4).tolist())
     [0, 1, 2, 3]
     """
-    if checks.is_sequence(shape) and not np.size(shape):
+    if not _lengths(shape):
         raise ValueError("shape must give the length to permute, got ()")
     first, second = _words(key, shape, like)
     xp = namespace(first)
@@ -169,8 +171,7 @@ def permutation(key: KeyLike, shape: checks.Size, *, like: Array = None) -> Arra
 
 def _words(key: KeyLike, shape: checks.Size, like: Array) -> tuple[Array, Array]:
     keys = as_keys(key)
-    scalar = checks.is_sequence(shape) and not np.size(shape)
-    lengths = () if scalar else checks.one_or_more("shape", shape, checks.integer)
+    lengths = _lengths(shape)
     whole = (*np.shape(keys.high), *lengths)
     limits.check_output(whole, 4)
     if like is not None and namespace(like) is None:
@@ -179,10 +180,40 @@ def _words(key: KeyLike, shape: checks.Size, like: Array) -> tuple[Array, Array]
     return first.reshape(whole), second.reshape(whole)
 
 
-def _parameter(name: str, value: Array, *bounds: float) -> Array:
-    if namespace(value := _plain(value)) is None and not checks.is_sequence(value):
-        return checks.number(name, value, *bounds)
-    return cast(as_array(value), "float32")
+def _lengths(shape: checks.Size) -> Shape:
+    is_scalar = checks.is_sequence(shape) and not np.size(shape)
+    return () if is_scalar else checks.one_or_more("shape", shape, checks.integer)
+
+
+def _parameters(key: KeyLike, shape: checks.Size, **given: Array) -> tuple[Shape, list[Array]]:
+    """The shape that each key draws, so that no two entries share a draw, and the parameters lined up."""
+    keys, arrays = np.shape(as_keys(key).high), {}
+    for name, value in given.items():
+        if isinstance(value := _plain(value), list | tuple):
+            arrays[name] = np.asarray(value, np.float32)[(None,) * len(keys)]
+        elif namespace(value) is None:
+            given[name] = checks.number(name, value)
+        elif tuple(value.shape[: len(keys)]) == keys or not value.ndim:
+            arrays[name] = cast(value, "float32")
+        else:
+            raise ValueError(
+                f"for keys of shape {keys}, {name} must begin with those axes, got {tuple(value.shape)}. "
+                "Give values that all keys share as a list"
+            )
+    lengths = np.broadcast_shapes(_lengths(shape), *(x.shape[len(keys) :] for x in arrays.values()))
+    for name, x in arrays.items():
+        gap = [1] * (len(keys) + len(lengths) - x.ndim)
+        given[name] = namespace(x).reshape(x, (*x.shape[: len(keys)], *gap, *x.shape[len(keys) :]))
+    return lengths, draws.together(*given.values())
+
+
+def _check_range(name: str, values: Array, low: float, high: float = math.inf) -> None:
+    """Values on a device are not checked, since that would wait for it."""
+    if draws.is_number(values):
+        checks.number(name, values, low, high)
+    elif isinstance(values, np.ndarray) and values.size:
+        for extreme in values.min(), values.max():
+            checks.number(name, extreme, low, high)
 
 
 def _scaled(values: Array, shift: Array, scale: Array, like: Array) -> Array:

@@ -1,5 +1,6 @@
 """Ops that users write. Those in the manual are run as they stand there."""
 
+import inspect
 import re
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from harness.programs import faults_of
 import arrayprep as ap
 from arrayprep import Inter, extend, ops
 from arrayprep.extend import Varying
-from arrayprep.random import Uniform
+from arrayprep.random import OneOf, Uniform
 
 PAGE = (Path(__file__).parents[1] / "docs" / "extending.md").read_text("utf-8")
 MANUAL = {"__name__": "__main__"}
@@ -120,6 +121,44 @@ def test_a_constant_field_is_a_shift(interpolation, backend):
     assert_close(backend.call(shift, IMAGE)[0], wanted)
 
 
+@pytest.mark.parametrize("work", [lambda x, gain=1.0: x * gain, lambda x, *, gain, other=0: x * gain + other])
+def test_an_argument_reaches_any_parameter_of_its_name(work):
+    assert extend.map_values(work, gain=3.0)([1.0]).tolist() == [3.0]
+    assert extend.map_values(work, lambda _, *, key=None: {"gain": key is not None})([2.0], key=0) == [2.0]
+
+
+@pytest.mark.parametrize("amount", [10, OneOf([10, 10])])
+@pytest.mark.parametrize("count", [2, 3])
+def test_an_array_argument_is_the_same_for_each_sample(amount, count, backend):
+    @extend.transform
+    def tint(image, *, key=None):
+        stage = extend.map_pixels(lambda x, rgb, by: x + rgb * by, rgb=np.float32([1, 2, 3]), by=amount)
+        return stage(image, key=key)
+
+    op = type("Tint", (ops.Transform,), {}, function=tint)()
+    [batch] = backend.call(op.batch, np.zeros((count, 1, 1, 3), np.uint8), key=0)
+    assert batch[:, 0, 0].tolist() == [[10, 20, 30]] * count
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_draw_may_use_a_drawn_argument(count, backend):
+    def draw(blank, key, std):
+        return {"_noise": ap.random.normal(key, blank.shape, [1, 2, 3], std, like=blank)}
+
+    @extend.transform
+    def hiss(x, *, key):
+        return extend.map_values(lambda x, _noise: x + _noise, draw, std=Uniform(0, 9))(x, key=key)
+
+    op, x = type("Hiss", (ops.Transform,), {}, function=hiss)(), np.zeros((count, 3), np.float32)
+    singles = [op(x[i], key=ap.random.fold_in(0, i)) for i in range(count)]
+    assert_close(backend.call(op.batch, x, key=0)[0], np.stack(singles), 1e-4)
+
+
+def test_seed_is_the_last_argument():
+    assert list(inspect.signature(ops.Compose).parameters)[-2:] == ["channels_first", "seed"]
+    assert repr(ops.Compose([abs], seed=1, channels_first=True)).endswith("channels_first=True, seed=1)")
+
+
 def test_mistakes_are_named():
     with pytest.raises(TypeError, match=r"decorate .* with arrayprep\.extend\.transform"):
         type("Plain", (ops.Transform,), {}, function=lambda x: x)
@@ -129,5 +168,11 @@ def test_mistakes_are_named():
         extend.map_pixels(lambda x: x[1:])(IMAGE)
     with pytest.raises(ValueError, match="two or three rows of three entries"):
         extend.warp_by_matrix(lambda size: np.eye(2))(IMAGE)
+    with pytest.raises(ValueError, match="has no inverse"):
+        extend.warp_by_matrix(lambda size: np.zeros((2, 3)))(IMAGE)
+    with pytest.raises(TypeError, match="lists slop, but slant does not take it"):
+        type("Typo", (ops.Transform,), {"__annotations__": {"slop": Varying}}, function=slant)
+    with pytest.raises(TypeError, match="must list slope with an annotation"):
+        type("Bare", (ops.Transform,), {"slope": 2.0}, function=slant)
     with pytest.raises(ValueError, match="std"):
         Grain(Uniform(-1, 1))

@@ -3,6 +3,7 @@
 import pickle
 from collections import Counter
 
+import jax
 import numpy as np
 import pytest
 from harness.case import assert_close
@@ -72,6 +73,29 @@ def test_floats_follow_their_law(values, law):
 )
 def test_whole_numbers_come_in_their_shares(values, shares):
     assert fits(np.bincount(values().astype(int)), shares)
+
+
+def test_each_entry_of_a_parameter_has_a_draw_of_its_own():
+    assert_close(random.uniform(0, low=np.zeros(5)), random.uniform(0, 5))
+    assert_close(random.normal(0, 3, np.zeros((2, 1))), random.normal(0, (2, 3)))
+    assert_close(random.bernoulli(0, prob=[0.5] * 9), random.bernoulli(0, 9))
+
+
+def test_with_several_keys_an_array_is_for_each_key_and_a_list_for_all():
+    keys = random.split(0, 2)
+    assert random.normal(keys, 2, np.array([5, 7]), 0).tolist() == [[5, 5], [7, 7]]
+    assert random.normal(keys, 2, [5, 7], 0).tolist() == [[5, 7], [5, 7]]
+    with pytest.raises(ValueError, match="mean must begin with those axes"):
+        random.normal(keys, 3, np.zeros(3))
+
+
+def test_values_that_would_be_misread_are_refused():
+    with pytest.raises(ValueError, match="prob must be from 0 to 1, got 50"):
+        random.bernoulli(0, 2, [50, 0.5])
+    with pytest.raises(ValueError, match="high - low must be at least 0"):
+        random.uniform(0, 2, [0, 3], 1)
+    with pytest.raises(ValueError, match="do not fit int32"):
+        jax.jit(ops.Mask(ap.Relational.LT, OneOf([2**40, 1])))(np.int32(5), key=0)
 
 
 def test_a_normal_is_clipped_to_its_bounds():

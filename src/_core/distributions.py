@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import checks, draws
+from .arrays import upload
 from .draws import Drawn
 
 if TYPE_CHECKING:  # A distribution may stand for an argument of any type.
@@ -161,7 +162,7 @@ class OneOf(Distribution):
             index = draws.evenly_below(first, second, len(self.values))
         else:
             index = draws.weighted(first, self.weights)
-        return self.values[index] if type(index) is int else draws.entry(self._table, index)
+        return self.values[index] if type(index) is int else upload(self._table, index, "OneOf")[index]
 
     def _extremes(self) -> Sequence[Any]:
         return self.values

@@ -49,6 +49,8 @@ class _Dataclass(Op):
             if function.__module__.startswith("arrayprep.functional"):
                 cls.__doc__ = f"{cls.__doc__}\n\nThe class form of `functional.{function.__name__}`."
         dataclass(cls, frozen=True, eq=False, repr=False, init="__init__" not in vars(cls))
+        if function is not None and not function.__module__.startswith("arrayprep."):
+            definition_of(function).check_fields(cls)
         cls.__init__ = _naming_our_keywords(cls.__init__)  # type: ignore[method-assign]
         when_imported("jax", partial(register_pytree, cls))
 
@@ -59,6 +61,10 @@ def _naming_our_keywords(initialise: Callable[..., None]) -> Callable[..., None]
         check_keywords(type(self).__name__, kwargs, self.__dataclass_fields__)
         initialise(self, *args, **kwargs)
 
+    if initialise.__code__.co_kwonlyargcount > 1:  # As an inherited field, `seed` would be the first of them.
+        signature = inspect.signature(initialise)
+        parameters = sorted(signature.parameters.values(), key=lambda parameter: parameter.name == "seed")
+        vars(checked)["__signature__"] = signature.replace(parameters=parameters)
     return checked
 
 
@@ -183,8 +189,8 @@ class Transform(_Dataclass):
 
 
 def in_call_order(instance: Any) -> list[Field[Any]]:
-    """The fields of a dataclass, with those that are passed by name last."""
-    return sorted(fields(instance), key=lambda parameter: parameter.kw_only is True)
+    """The fields of a dataclass, with those that are passed by name last, and `seed` last of them."""
+    return sorted(fields(instance), key=lambda own: (own.kw_only is True, own.name == "seed"))
 
 
 def key_from_members(members: Iterable[Any]) -> Key | None:

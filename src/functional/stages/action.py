@@ -37,7 +37,7 @@ class Action:
         self.op = OP_NAME.get()
         self.arguments = arguments
         self.apply, self._draw = _by_name(self.op, apply), draw and _by_name(self.op, draw)
-        self._drawn, self._live = {}, {}
+        self._drawn, self._live, self._arrays = {}, {}, []
         for name, value in arguments.items():
             if type(value) not in CONSTANTS:
                 inside = list(leaves(value))
@@ -45,10 +45,12 @@ class Action:
                     self._drawn[name] = _drawing_from(name, value)
                 if live := list(filter(is_live, inside)):
                     self._live[name] = live[0]
+                if any(map(_is_array, inside)):
+                    self._arrays.append(name)
         self.parameters = _parameters(apply)
-        self.random = bool(self._drawn) or "key" in self.parameters + _parameters(draw)
+        self.random = bool(self._drawn) or self.parameters.get("key", False) or "key" in _parameters(draw)
         self.draws, self.is_live = draw is not None, bool(self._live)
-        self.is_fixed = not (self.random or draw or self._live)
+        self.is_fixed = not (self.random or draw or self._arrays)
 
     def __call__(self, subject: Any, key: Any, batch: Shape = (), *, recorded: bool = True) -> Any:
         values = self.arguments if self.is_fixed else self.values(subject, key, batch, recorded=recorded)
@@ -66,7 +68,7 @@ class Action:
         drawn = {name: draw(key) for name, draw in self._drawn.items()} if self._drawn else {}
         values = {**self.arguments, **drawn, "key": key}
         if batch:
-            for name in self._live:
+            for name in self._arrays:
                 values[name] = _for_each_sample(batch, self.arguments[name], values[name])
         if self._draw:
             own = self._draw(subject, known | values if known else values)
@@ -95,8 +97,12 @@ def aligned_values(values: dict[str, Any], x: Array, batch_axes: int) -> Any:
     return map_leaves(lambda value: _aligned(value, x, batch_axes), values)
 
 
+def _is_array(value: Any) -> bool:
+    return hasattr(value, "shape") and not isinstance(value, type)  # NumPy's scalar types have the attribute.
+
+
 def _aligned(value: Drawn, x: Array, batch_axes: int) -> Drawn:
-    if not hasattr(value, "shape"):
+    if not _is_array(value):
         return value
     value, shape = beside(value, x), tuple(value.shape)
     if shape[:batch_axes] != tuple(x.shape[:batch_axes]):
@@ -118,24 +124,24 @@ def _by_name(op: str, function: Callable[..., Any]) -> Callable[[Any, dict[str, 
 
     def call(subject: Any, values: dict[str, Any]) -> Any:
         try:
-            named = tuple(map(values.__getitem__, names))
+            named = {name: values[name] for name, required in names.items() if required or name in values}
         except KeyError as name:
             raise TypeError(f"{op} asks for {name}, which is neither drawn nor an argument") from None
-        return function(subject, *named)
+        return function(subject, **named)
 
     return call
 
 
-def _parameters(function: Callable[..., Any] | None) -> tuple[str, ...]:
-    """The names after the subject's, up to the first that has a default."""
+def _parameters(function: Callable[..., Any] | None) -> dict[str, bool]:
+    """The names after the subject's, and whether each is required."""
     if function is None:
-        return ()
+        return {}
     if type(function) is FunctionType and not hasattr(function, "__wrapped__"):  # `inspect` is slow.
         code = function.__code__
-        names = code.co_varnames[1 : code.co_argcount - len(function.__defaults__ or ())]
-        return (*names, _ALL) if code.co_flags & inspect.CO_VARKEYWORDS else names
+        if not (function.__defaults__ or code.co_kwonlyargcount or code.co_flags & inspect.CO_VARKEYWORDS):
+            return dict.fromkeys(code.co_varnames[1 : code.co_argcount], True)
     _, *others = inspect.signature(function).parameters.values()
-    return tuple(_ALL if p.kind is p.VAR_KEYWORD else p.name for p in others if p.default is p.empty)
+    return {_ALL if p.kind is p.VAR_KEYWORD else p.name: p.default is p.empty for p in others}
 
 
 def _drawing_from(name: str, value: Any) -> Callable[[Key], Any]:
@@ -158,7 +164,7 @@ def _drawing_from(name: str, value: Any) -> Callable[[Key], Any]:
 
 def _for_each_sample(batch: Shape, given: Any, value: Any) -> Any:
     """`value`, in which the arrays that were `given`, rather than drawn, are repeated for each sample."""
-    shared = map(is_live, leaves(given))
+    shared = map(_is_array, leaves(given))
     return map_leaves(
         lambda x: namespace(x).broadcast_to(x, (*batch, *x.shape)) if next(shared) else x, value
     )

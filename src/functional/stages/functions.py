@@ -85,6 +85,16 @@ class Definition:
     def signature(self) -> inspect.Signature:
         return _signature(self.function)
 
+    def check_fields(self, kind: Any) -> None:
+        """An op's class must list the arguments, since the function would not notice one that is misspelled."""
+        parameters, fields = self.signature.parameters, kind.__dataclass_fields__
+        for name in fields.keys() - {"seed", *parameters}:
+            raise TypeError(f"{kind.__name__} lists {name}, but {self.function.__name__} does not take it")
+        for name in list(parameters)[1:]:
+            is_needed = name in self.numeric and parameters[name].default is inspect.Parameter.empty
+            if name not in fields and (is_needed or name in vars(kind)):
+                raise TypeError(f"{kind.__name__} must list {name} with an annotation, as in `{name}: float`")
+
     def without_inputs(self, arguments: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
         parameters = self.signature.parameters
         missing = [name for name, p in parameters.items() if name not in arguments and p.default is p.empty]

@@ -58,7 +58,10 @@ def warp_by_matrix(
         if len(rows) not in (2, 3) or any(len(row) != 3 for row in rows):
             raise ValueError(f"a matrix must have two or three rows of three entries, got {rows!r:.80}")
         forward = Homography(*(_entry(entry, image) for row in rows for entry in row))
-        return options.warp(image, forward.about(-0.5, -0.5))
+        try:
+            return options.warp(image, forward.about(-0.5, -0.5))
+        except ZeroDivisionError:
+            raise ValueError(f"the matrix {rows!r:.80} has no inverse") from None
 
     return ImageStage(Part(_OnSize(step, matrix, draw, arguments), geometric=True, one_size=True))
 
