@@ -85,7 +85,6 @@ def test_the_kernels_read_planes(move, ending, dtype):
         ([ops.RandAugment()], [ops.RandAugment(), ops.HWC2CHW()]),
         ([ops.CenterCrop(Integers(9, 10)), ops.Resize((4, 4)), ops.ToTensor()], None),
     ],
-    ids=repr,
 )
 def test_steps_that_know_of_layouts(steps, plain):
     got = ops.Compose(steps, channels_first=True).batch(first(LAST), key=3)
