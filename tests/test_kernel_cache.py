@@ -113,3 +113,34 @@ if not os.fork():
 print("forked")
 """
     assert run(package, program) == "forked"
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_a_long_compilation_says_so_once_on_a_terminal(package, is_terminal):
+    program = f"""
+import io, sys
+from arrayprep.backends.numpy import compiling
+from arrayprep.backends.numpy.probe import scaled
+
+compiling._QUIET_SECONDS = 0
+sys.stderr = type("Stream", (io.StringIO,), {{"isatty": lambda self: {is_terminal}}})()
+scaled(5), scaled(0.25), scaled(1j)
+print(sys.stderr.getvalue().count("python -m arrayprep compile"))
+"""
+    assert [run(package, program), run(package, program)] == [str(int(is_terminal)), "0"]
+
+
+@pytest.mark.parametrize("has_loader", [False, True])
+def test_only_the_workers_of_a_torch_loader_start_with_the_packages_loaded(package, has_loader):
+    program = f"""
+import os, sys
+from arrayprep import ops
+
+if {has_loader}:
+    sys.modules["torch.utils.data"] = os
+if not os.fork():
+    print({{"numba", "cv2"}} <= set(sys.modules), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert run(package, program) == str(has_loader)

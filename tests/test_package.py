@@ -30,6 +30,7 @@ MAY_IMPORT = {
     "saving": {"_core", "functional", "ops", "random", "targets"},
     "previewing": {"_core", "functional", "ops"},
     "converting": {"_core", "ops", "random", "targets"},
+    "rehearsal": {"_core", "functional", "ops", "random"},
     "compat": {"_core", "ops", "dataset"},
 }
 
