@@ -26,9 +26,14 @@ TURN_HUE = ops.AdjustHue, ops.RandomColorAdjust, ops.RandomPhotometricDistort, o
 PASS_ON = ops.TokenMask, ops.Duplicate, ops.ToNumpy, ops.RandomApply, ops.BoundingBoxAugment
 
 
+def is_ours_alone(op):
+    return isinstance(op, ops.Transform) and all(map(is_ours_alone, getattr(op, "transforms", [])))
+
+
 def is_numeric(case):
-    own_steps = all(isinstance(step, ops.Transform) for step in getattr(case.op, "transforms", []))
-    return own_steps and all(isinstance(x, np.ndarray) and x.dtype.kind in "biuf" for x in case.inputs)
+    return is_ours_alone(case.op) and all(
+        isinstance(x, np.ndarray) and x.dtype.kind in "biuf" for x in case.inputs
+    )
 
 
 NUMERIC = list(filter(is_numeric, CASES))
@@ -133,6 +138,7 @@ def test_gives_the_portable_result_or_a_clear_error(case, variants):
     for sample in varied(case.inputs, variants):
         for call, inputs in calls(case.op, sample):
             with noting(call, inputs), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "this image looks like")
                 if isinstance(case.op, CASTS):
                     warnings.filterwarnings("ignore", "invalid value .* cast|Casting complex")
                 got, want = outcome(call, inputs), outcome(call, inputs, ap.backends.portable)

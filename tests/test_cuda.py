@@ -27,7 +27,9 @@ KERNELS = {path.stem for path in (TESTS.parent / "src/backends/cupy").glob("*.cu
 MAY_WAIT = (
     # The shape of a result, or of a region on the way to it, depends on the data.
     *(ops.Unique, ops.Vad, ops.DropInvalidBoxes, ops.BoundingBoxAugment),
-    *(ops.RandomCropWithBBox, ops.RandomResizedCropWithBBox),
+    *(ops.RandomCropWithBBox, ops.RandomResizedCropWithBBox, ops.DropInvalidKeypoints),
+    # The window follows from the targets, and windows are planned on the host.
+    *(ops.RandomIoUCrop, ops.RandomBoxSafeCrop, ops.RandomForegroundCrop, ops.RandomBalancedCrop),
 )
 
 JOINING = ("cuda-on-host", "cupy", "strict")  # The last runs the portable body.

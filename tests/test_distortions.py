@@ -6,7 +6,7 @@ import pytest
 from harness.backends import NUMPY, PORTABLE
 from harness.images import GREY, PHOTO, coordinates
 
-from arrayprep import Border, Inter, functional as F, ops
+from arrayprep import Border, Inter, extend, functional as F, ops
 
 OPENCV = {
     Border.EDGE: cv2.BORDER_REPLICATE,
@@ -30,6 +30,17 @@ def test_a_border_is_the_padded_image(mode, resample, image):
     for backend in (NUMPY, PORTABLE):
         [got] = backend.call(ops.Affine(**options, padding_mode=mode), image)
         np.testing.assert_allclose(got * 1.0, want[60:-60, 60:-60], atol=resample is not Inter.NEAREST)
+
+
+@pytest.mark.parametrize("shift", [3.5, 45.5])
+def test_a_cubic_field_mirrors_as_often_as_it_must(shift):
+    moved = extend.warp_by_field(
+        lambda x, y: (0 * (x + y), 0 * (x + y) + shift),
+        interpolation=Inter.BICUBIC,
+        padding_mode=Border.REFLECT,
+    )
+    want = F.affine(np.pad(GREY, 60, "reflect"), 0, (0, -shift), 1, 0, Inter.BICUBIC, in_pixels=True)
+    np.testing.assert_allclose(moved(GREY) * 1.0, want[60:-60, 60:-60], atol=1)
 
 
 @pytest.mark.parametrize("size", [(1, 7), (6, 6), (131, 9), (134, 263)])

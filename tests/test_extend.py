@@ -127,7 +127,7 @@ def test_an_argument_reaches_any_parameter_of_its_name(work):
     assert extend.map_values(work, lambda _, *, key=None: {"gain": key is not None})([2.0], key=0) == [2.0]
 
 
-@pytest.mark.parametrize("amount", [10, OneOf([10, 10])])
+@pytest.mark.parametrize("amount", [10, OneOf([10.0, 10.0])])
 @pytest.mark.parametrize("count", [2, 3])
 def test_an_array_argument_is_the_same_for_each_sample(amount, count, backend):
     @extend.transform

@@ -44,6 +44,7 @@ def some_op(rng, image):
 
 @pytest.mark.parametrize("mode", [NUMPY, PORTABLE], ids=["kernels", "portable"])
 @pytest.mark.parametrize("seed", range(150))
+@pytest.mark.filterwarnings("ignore:ToTensor divides")
 def test_fused_equals_step_by_step(mode, seed):
     rng = np.random.default_rng(seed)
     shape = [(9, 12), (11, 7, 3), (11, 7, 3), (2, 6, 9, 4)][seed % 4]

@@ -146,3 +146,13 @@ def test_declared_targets_move_as_their_kinds_do():
         assert_close(out[name], wanted[kind])
     with pytest.raises(ValueError, match="the kind of 'gt' must be one of"):
         ap.ops.Compose(steps, targets={"gt": "bboxes"})
+
+
+def test_the_steps_after_several_views_run_on_each():
+    views = ops.MultiView([ops.CenterCrop(2), ops.Resize((8, 8))])
+    out = ops.Compose([views, ops.HorizontalFlip()])(image=np.zeros((4, 4, 3)), boxes=[[1, 1, 2, 3]], label=7)
+    assert [view.shape for view in out["image"]] == [(2, 2, 3), (8, 8, 3)]
+    assert ([boxes.tolist() for boxes in out["boxes"]], out["label"]) == (
+        [[[1, 0, 2, 2]], [[4, 2, 6, 6]]],
+        (7, 7),
+    )

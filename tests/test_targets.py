@@ -297,7 +297,7 @@ def test_choices_under_jit_let_text_ride_along():
         (ops.Pad(1), {"valid": [True]}, ValueError, "one flag for each box"),
         (ops.Pad(1, mask_fill=0.5), {}, ValueError, "mask_fill 0.5 cannot be stored in a mask of int32"),
         (ops.Compose([lambda image: image[5:]]), {}, ValueError, "changed the size of the image"),
-        (ops.DropInvalidBoxes(), {"size": [1, 2, 3]}, ValueError, r"keep=\['size'\]"),
+        (ops.DropInvalidBoxes(), {"size": [1] * 9}, ValueError, r"keep=\['size'\]"),
         (ops.ResizeWithBBox(4), {}, TypeError, "by position"),
         (jax.jit(ops.DropInvalidBoxes()), {}, TypeError, "use the flags in `valid`"),
     ],

@@ -115,7 +115,7 @@ class Dataset(dataset.Dataset):
 
 
 def _followed_by(*names: str) -> Callable[[Kind], Kind]:
-    """Give a source the positional arguments that MindSpore has after ours. Those that we lack are dropped."""
+    """Give a source the positional arguments that MindSpore has after ours. Any that we lack is dropped."""
 
     def extend(kind: Kind) -> Kind:
         initialise = kind.__init__  # type: ignore[misc]

@@ -113,6 +113,9 @@ CASES = [
     Case(ops.RandomSubset([add_ten, double, negate], 2), INTS),
     Case(ops.MultiView([add_ten, double]), INTS[:2], gives=(int32([13, 9]), int32([6, -2]))),
     Case(ops.MultiView([ops.RandomApply([negate])] * 3), INTS),
+    Case(
+        ops.Compose([ops.HorizontalFlip()], channels_first=True), int32([[[1, 2]]]), gives=int32([[[2, 1]]])
+    ),
     Case(ops.Compose([negate], targets={"depth": "mask"}), INTS[:1], gives=int32([-3]), inert=["targets"]),
     Case(ops.RandomOrder([add_ten, double, negate]), INTS),
     Case(ops.RandomOrder([add_ten, ops.PadEnd([7], 1)]), INTS),

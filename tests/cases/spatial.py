@@ -35,9 +35,9 @@ SIZES = [
     Case(ops.Resize(12, antialias=True, max_size=15), PHOTO, gives=by_pillow((10, 15)), atol=1, **SPARED),
     Case(ops.Resize(None, antialias=True, max_size=15), PHOTO, gives=by_pillow((9, 15)), atol=1, **SPARED),
     Case(
-        ops.Resize(12, antialias=True, max_size=12, convention="detr"),
+        ops.Resize(12, antialias=True, max_size=13, convention="detr"),
         PHOTO,
-        gives=by_pillow((8, 12)),
+        gives=by_pillow((9, 13)),
         atol=1,
         **SPARED,
     ),
@@ -119,8 +119,8 @@ BORDERS = [
     ),
     Case(
         ops.Affine(0, (0.3, 0), 1, 0, LINEAR, convention="torchvision"),
-        ROW,
-        gives=np.uint8([[0, 1, 2, 3]]),
+        ROW * 10,
+        gives=np.uint8([[0, 10, 20, 30]]),
         **SPARED,
     ),
     Case(ops.Affine(0, (0, 0), (1 / 3, 1), 0, center=(0, 0)), ROW, gives=np.uint8([[1, 4, 0, 0]]), **SPARED),

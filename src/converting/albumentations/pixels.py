@@ -33,7 +33,7 @@ def _normalize(at: Translation, mean: Any, std: Any, max_pixel_value: Any, norma
         count = max(len(means), len(spreads))
         return [ops.Normalize(means * (count // len(means)), spreads * (count // len(spreads)))]
     axis = at.pick("normalization", normalization, {"image": None, "image_per_channel": (0, 1)})
-    if normalization.startswith("image"):
+    if normalization in ("image", "image_per_channel"):
         at.differs("normalization", "clips at 20 deviations, and ours does not")
     return [ops.Standardize(axis)]
 

@@ -14,7 +14,7 @@ from .images import ImageStage, Part
 from .lists import is_on_a_device
 from .sample import Sample
 from .targets import KINDS, Kinds, merge_kinds
-from .views import Views
+from .views import EachView, Views
 
 
 class Link(NamedTuple):
@@ -89,8 +89,10 @@ def _check_boxes_stay_boxes(links: Sequence[Link]) -> None:
 
 def _fuse(links: Sequence[Link]) -> list[Link]:
     fused: list[Link] = []
-    for link, following in zip_longest(links, links[1:]):
+    for count, (link, following) in enumerate(zip_longest(links, links[1:]), 1):
         stage = link.stage
+        if following and isinstance(stage, Views) and stage.has_members:
+            return [*fused, link, Link(EachView(Chain(links[count:])))]
         previous = fused[-1].stage if fused else None
         if previous and (both := previous.then(stage)):
             fused[-1] = fused[-1]._replace(stage=both)

@@ -86,7 +86,7 @@ class Definition:
         return _signature(self.function)
 
     def check_fields(self, kind: Any) -> None:
-        """An op's class must list the arguments, since the function would not notice one that is misspelled."""
+        """An op's class must list the arguments: the function would not notice one that is misspelled."""
         parameters, fields = self.signature.parameters, kind.__dataclass_fields__
         for name in fields.keys() - {"seed", *parameters}:
             raise TypeError(f"{kind.__name__} lists {name}, but {self.function.__name__} does not take it")

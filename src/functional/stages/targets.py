@@ -119,6 +119,8 @@ def _plan_mask(name: str, mask: Any, size: Size, batch_axes: int) -> Plan:
 
 def as_masks(name: str, value: Any, size: Size, batch_axes: int) -> Array:
     masks = as_array(value)
+    if name_of(masks.dtype) not in REALS:
+        raise TypeError(f"{name} must hold real numbers or flags, got dtype {name_of(masks.dtype)}")
     if tuple(masks.shape[batch_axes:]) == (0,):
         masks = namespace(masks).reshape(masks, (*masks.shape, *size))
     if (shape := tuple(masks.shape[batch_axes:]))[1:] != size:

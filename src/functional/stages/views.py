@@ -1,7 +1,7 @@
 """Make several results from one sample."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,7 +18,7 @@ class Views(Stage):
     """
 
     def __init__(self, branches: Callable[[], Sequence[Stage]], *, members: Sequence[Stage] = ()) -> None:
-        self._branches, self._changes_all = branches, bool(members)
+        self._branches, self.has_members = branches, bool(members)
         self.random = any(stage.random for stage in members)
         self.calls_user_code = any(stage.calls_user_code for stage in members)
         self.borrows = all(stage.borrows for stage in members)
@@ -38,10 +38,33 @@ class Views(Stage):
         first = results[0]
         if not sample.names:
             return first.with_values(value for result in results for value in result.values)
-        if len(results) == 1:
-            return first
-        if any(set(result.names) != set(first.names) for result in results):
-            raise ValueError("every view must come out with the same targets")
-        views, moving = [result.targets for result in results], {*first.kinds, *first.flag_names()}
-        repeated = [name for name in first.names if self._changes_all or name in moving]
-        return first.with_targets(views[0] | {name: tuple(view[name] for view in views) for name in repeated})
+        if self.has_members:
+            return _joined(results, first.names)
+        return (
+            first
+            if len(results) == 1
+            else _joined(results, {*first.kinds, *first.flag_names()} & {*first.names})
+        )
+
+
+class EachView(Stage):
+    """The steps that follow `MultiView`. They run on one view at a time, with the same draw for all."""
+
+    def __init__(self, rest: Stage) -> None:
+        self._rest, self.random = rest, rest.random
+        self.calls_user_code, self.borrows, self.kinds = rest.calls_user_code, rest.borrows, rest.kinds
+
+    def run(self, sample: Sample, key: Any) -> Sample:
+        if not sample.names:
+            return self._rest.run(sample, key)
+        results = [self._rest.run(sample.with_values(view), key) for view in zip(*sample.values, strict=True)]
+        return _joined(results, results[0].names)
+
+
+def _joined(views: Sequence[Sample], repeated: Collection[str]) -> Sample:
+    first, targets = views[0], [view.targets for view in views]
+    if any(set(view.names) != set(first.names) for view in views):
+        raise ValueError("every view must come out with the same targets")
+    return first.with_targets(
+        first.targets | {name: tuple(own[name] for own in targets) for name in repeated}
+    )

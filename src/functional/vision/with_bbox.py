@@ -14,7 +14,7 @@ from ..._core.geometry import image_size
 from ..._core.keys import KeyLike
 from ..._core.varying import Varying
 from ..stages import ArrayStage, Sample, Stage, stage_of, transform
-from ..stages.base import Values, joining
+from ..stages.base import Values, joining, quietly
 from ..stages.layouts import Turned
 from ..stages.targets import as_coordinates
 from .boxes import convert_boxes, rows_where
@@ -187,6 +187,7 @@ class WithBBox(PairStage):
         self._crops, self.vectorised = crops, not crops
         self.random = stage.random
 
+    @quietly
     def apply(self, inputs: Values, key: Any, batch_axes: int) -> Values:
         image, boxes = self.unpack(inputs, batch_axes)
         corners = namespace(boxes).stack([boxes[..., :2], boxes[..., :2] + boxes[..., 2:4]], axis=-2)

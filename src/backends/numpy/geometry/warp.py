@@ -76,10 +76,11 @@ def remap(images: Array, geometry: Displacement) -> Array:
         moved = remap(as_bytes, geometry._replace(fill=tuple(fill.tolist())))
         return moved if moved is NotImplemented else moved.view(images.dtype)
     fields = geometry.across, geometry.down
-    if not all(
-        max(f.max(initial=0), -f.min(initial=0)) <= _LONGEST_SIDE - max(height, width) for f in fields
-    ):
+    reach = np.max([max(f.max(initial=0), -f.min(initial=0)) for f in fields])
+    if not reach <= _LONGEST_SIDE - max(height, width):
         return NotImplemented  # OpenCV cannot hold such positions, nor NaN.
+    if _mirrors_once(geometry) and reach > min(height, width) - _TAPS[Inter.BICUBIC]:
+        return NotImplemented
     own = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
     step, border = max(_PIXELS_AT_A_TIME // width, 1), _OPENCV_BORDERS[geometry.border]
 
@@ -103,6 +104,14 @@ def _with_opencv(images: Array, geometry: Warp) -> Any:
     matrices = geometry.backward.to_array()
     if (np.abs(matrices) @ [*geometry.size[::-1], 1]).max(initial=0) > _FARTHEST:
         return NotImplemented
+    if _mirrors_once(geometry):
+        (height, width), sides = geometry.size, np.array(images.shape[-3:-1])[::-1, None]
+        corners = matrices[..., :2, :] @ [[0, width] * 2, [0, 0, height, height], [1] * 4]
+        if (
+            not geometry.backward.is_affine
+            or (abs(corners - sides / 2) > 1.5 * sides - _TAPS[Inter.BICUBIC]).any()
+        ):
+            return NotImplemented
     function, rows = (cv2.warpAffine, 2) if geometry.backward.is_affine else (cv2.warpPerspective, 3)
 
     def move(pixels: Array, sample: int, out: Array | None, flag: int, fill: tuple[float, ...]) -> Array:
@@ -111,6 +120,11 @@ def _with_opencv(images: Array, geometry: Warp) -> Any:
         return function(pixels, matrix, geometry.size[::-1], out, flag | cv2.WARP_INVERSE_MAP, border, fill)
 
     return _by_frames(images, geometry, move)
+
+
+def _mirrors_once(geometry: Warp | Displacement) -> bool:
+    """OpenCV's cubic filter reads wrong pixels beyond the first mirror image."""
+    return geometry.interpolation is Inter.BICUBIC and geometry.border in (Border.REFLECT, Border.SYMMETRIC)
 
 
 def _by_frames(images: Array, geometry: Warp | Displacement, move: Callable[..., Array]) -> Any:
