@@ -160,7 +160,7 @@ class Map(RowNode):
         if key := self._key(epoch):
             key = Key(*np.array([sample_key(key, job.identity) for job in jobs], np.uint32).T)
         try:
-            images = self._operations.on_list(*self._layout.inputs_of(columns), key)
+            images = self._operations.on_list(self._layout.inputs_of(columns)[0], key)
         except Exception:
             return None
         return self._layout.arrange(columns, [images]) if isinstance(images, np.ndarray) else None

@@ -23,7 +23,7 @@ class Tones:
         pixels = _with_channels(_pixels_of(source))
         self._dtype = pixels.dtype
         self._white = white or _default_white(pixels)
-        self._steps = [step for step in steps if isinstance(step, _TRANSPOSING + _SCALING)]
+        self._steps: list[Any] = [step for step in steps if isinstance(step, _TRANSPOSING + _SCALING)]
         self._channels_first = channels_first or any(isinstance(step, _TRANSPOSING) for step in steps)
         if channels_first:
             self._steps = [ops.HWC2CHW(), *(ops.Compose([step], channels_first=True) for step in self._steps)]

@@ -32,7 +32,7 @@ def random_box(like: Any, key: Key, rules: BoxRules, area: Any) -> Any:
     if like.ndim != 1:
         return NotImplemented
     boxes = np.empty((4, len(like)), np.int64)
-    boxes[0], boxes[1], boxes[2], boxes[3] = *key, *area
+    (boxes[0], boxes[1]), (boxes[2], boxes[3]) = key, area
     compiled_module("box_loops").draw_boxes(boxes, *rules)
     return tuple(boxes.astype(np.int32))
 

@@ -87,7 +87,7 @@ class _Nested(Action):
         self.moves: bool = any(part.geometric for part in parts) or any(action.moves for action in inner)
         self.opens_planar = any(part.channels_first or part.planar for part in parts[:1])
 
-    def __call__(self, plan: Plan, key: Any, batch: Shape = (), *, recorded: bool = True) -> list[Step]:
+    def __call__(self, plan: Plan, key: Any, batch: Shape = (), recorded: bool = True) -> list[Step]:
         index = draws.to_int(self._pick(None, key, batch, recorded=False)) if self._pick else 0
         if draws.is_number(index):
             add_parts([plan], self._branches[index], key)

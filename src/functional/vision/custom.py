@@ -94,7 +94,7 @@ def warp_by_field(
 
 
 class _OnPixels(Action):
-    def __call__(self, image: Image, key: Any, batch: Shape = (), *, recorded: bool = True) -> list[Step]:
+    def __call__(self, image: Image, key: Any, batch: Shape = (), recorded: bool = True) -> list[Step]:
         pixels, axes = as_float(image.pixels()), len(batch)
         values = self.values(blank_sample(pixels, axes), key, batch, recorded=recorded)
         result = as_array(self.apply(pixels, aligned_values(values, pixels, axes)))
@@ -117,7 +117,7 @@ class _OnSize(Action):
         super().__init__(apply, draw, arguments)
         self._step = step
 
-    def __call__(self, image: Image, key: Any, batch: Shape = (), *, recorded: bool = True) -> list[Step]:
+    def __call__(self, image: Image, key: Any, batch: Shape = (), recorded: bool = True) -> list[Step]:
         values = self.values(image_size(image.shape), key, batch, recorded=recorded)
         return [self._step(image, self._geometry(image, values))]
 
