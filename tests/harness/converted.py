@@ -108,7 +108,7 @@ class Check:
         self.original, self.options = original, options
 
     def __repr__(self):
-        return " ".join(repr(self.original).split())[:120]
+        return " ".join(repr(self.original).split()).partition(" at 0x")[0][:120]
 
 
 def checks(*items):
