@@ -13,11 +13,13 @@ ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "build" / "benchmarks"
 OP_BY_OP = {
     "geometry": "Geometry and policies",
+    "spatial": "Sizes, crops and warps",
     "color": "Colour",
     "pixels": "Noise, filters and dropout",
     "occlusion": "Erasing and mixing",
     "files": "Image files",
     "audio": "Audio",
+    "speech": "Speech",
     "text": "Text",
     "general": "Labels and shapes",
 }
