@@ -77,10 +77,12 @@ def beside(values: Any, x: Array, dtype: Any = None) -> Array:
     xp = namespace(x)
     if getattr(values, "requires_grad", False):  # torch's `asarray` would drop the gradient, or warn.
         return values.to(device=device_of(x), dtype=dtype)
-    if dtype is None and xp is not np and not has_float64(x) and namespace(values) in (np, None):
+    if xp is np:
+        return np.asarray(values, dtype)
+    if dtype is None and not has_float64(x) and namespace(values) in (np, None):
         narrowed = NARROWED.get(np.asarray(values).dtype.name)
         dtype = narrowed and getattr(xp, narrowed)
-    if xp is not np and type(values) is np.ndarray and not values.flags.writeable:
+    if type(values) is np.ndarray and not values.flags.writeable:
         values = values.copy()  # torch would share it, and warn.
     return xp.asarray(values, dtype=dtype, device=device_of(x))
 

@@ -77,6 +77,8 @@ def native_dtype(x: Array, name: str) -> Any:
 
 def cast(x: Array, name: str) -> Array:
     """`astype`, without a copy if the dtype is already right."""
+    if type(x) is np.ndarray and x.dtype.isnative and name_of(x.dtype) == name:
+        return x
     return namespace(x).astype(x, native_dtype(x, name), copy=False)
 
 

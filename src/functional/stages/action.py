@@ -54,7 +54,9 @@ class Action:
         self.is_fixed = not (self.random or draw or self._arrays)
 
     def __call__(self, subject: Any, key: Any, batch: Shape = (), recorded: bool = True) -> Any:
-        return self.apply(subject, self.values(subject, key, batch, recorded))
+        return self.apply(
+            subject, self.arguments if self.is_fixed else self.values(subject, key, batch, recorded)
+        )
 
     def values(
         self, subject: Any, key: Any, batch: Shape, recorded: bool = True, known: dict[str, Any] | None = None
@@ -94,7 +96,12 @@ def toss(subject: Any, key: Key, prob: Drawn) -> dict[str, Drawn]:
 
 def aligned_values(values: dict[str, Any], x: Array, batch_axes: int) -> Any:
     """With each array beside `x`, and shaped so that a sample's values broadcast against that sample."""
-    return map_leaves(lambda value: _aligned(value, x, batch_axes), values)
+    return {
+        name: value
+        if type(value) in CONSTANTS
+        else map_leaves(lambda leaf: _aligned(leaf, x, batch_axes), value)
+        for name, value in values.items()
+    }
 
 
 def _is_array(value: Any) -> bool:
@@ -121,7 +128,9 @@ def _by_name(op: str, function: Callable[..., Any]) -> Callable[[Any, dict[str, 
     names = _parameters(function)
     if _ALL in names:
         return lambda subject, values: function(subject, **values)
-    if not (names and _is_positional(function)):
+    if not names:
+        return lambda subject, values: function(subject)
+    if not _is_positional(function):
         return lambda subject, values: function(subject, **{n: values[n] for n in names if n in values})
     pick, is_one = itemgetter(*names), len(names) == 1
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..._core.errors import locate
 from .action import Action
 from .base import Stage, ValueStage, one_by_one
-from .borrowing import run_borrowing
+from .borrowing import HOST_TYPES, run_borrowing
 from .branching import WholeBatch, one_part
 from .images import ImageStage, Part
 from .lists import is_on_a_device
@@ -46,7 +46,8 @@ class Chain(Stage):
         for stage, place, stream in self._fused:
             own_key = None if not stage.random else key if stream is None else key.fold_in(stream)
             try:
-                sample = run_borrowing(stage, sample, own_key)
+                is_on_host = type(sample.values[0]) in HOST_TYPES and not sample.names
+                sample = stage.run(sample, own_key) if is_on_host else run_borrowing(stage, sample, own_key)
             except Exception as error:
                 locate(error, place)
                 raise

@@ -53,15 +53,16 @@ def add_parts(
 ) -> list[Plan]:
     """The plans, which share each draw, with the steps of the parts."""
     had_channels: list[bool] = []  # For each plan, while neighbouring parts keep its channels last.
+    first, *others = plans
     for done, part in enumerate(parts):
         try:
             own_key = key if key is None or part.stream is None else key.fold_in(part.stream)
             if part.channels_first:
                 had_channels = [_to_channels_last(plan, part, bool(had_channels)) for plan in plans]
-            if len(plans) > 1 and (part.one_size or (moving and part.geometric)):
+            if others and (part.one_size or (moving and part.geometric)):
                 _check_one_size(plans)
-            _add(part, plans[0], own_key, moving if part.geometric else None, True)
-            for plan in plans[1:]:
+            _add(part, first, own_key, moving if part.geometric else None, True)
+            for plan in others:
                 _add(part, plan, own_key, None, False)
             if had_channels:
                 goes_on = done + 1 < len(parts) and parts[done + 1].channels_first
@@ -85,18 +86,15 @@ def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorde
     if moving:
         moving.start(image_size(plan.shape))
     action = part.action
-    if (action.is_live or (action.random and not key.is_single)) and (
-        anchor := action.anchor(key)
-    ) is not None:
+    may_trace = action.is_live or (action.random and type(key.high) is not int)
+    if may_trace and (anchor := action.anchor(key)) is not None:
         plan.join_trace(anchor)
         if moving:
             moving.join_trace(anchor)
-    if isinstance(plan, ListPlan) and (
-        part.ragged or (part.geometric and plan.is_uneven and not part.any_sizes)
-    ):
+    if type(plan) is ListPlan and (part.ragged or (part.geometric and plan.is_uneven and not part.any_sizes)):
         steps = plan.windows_of_each(action, key)
     else:
-        steps = action(plan, key, plan.batch, recorded=recorded)
+        steps = action(plan, key, plan.batch, recorded)
     for step in steps:
         plan.add(step)
         if moving and isinstance(step, Geometry):

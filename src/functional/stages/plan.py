@@ -75,7 +75,7 @@ class Plan:
 
     def add(self, step: Step) -> None:
         if type(step) is Window:
-            self._add_window(self._fitted(step) if step.interpolation else step)
+            self._add_window(self._fitted(step) if self.pil or self.dtype == "bool" else step)
         elif type(step) is Finish:
             self._add_finish(step)
         elif isinstance(step, Padding | Placement | Warp | Displacement):
@@ -157,9 +157,11 @@ class Plan:
 
     def _fitted(self, step: Moving) -> Moving:
         """The step with a filter that suits what the pixels are."""
-        if self.pil and self.pil.holds_labels and step.interpolation not in NEAREST_FILTERS:
+        if step.interpolation is None or step.interpolation in NEAREST_FILTERS:
+            return step
+        if self.pil and self.pil.holds_labels:
             return cast(Moving, step._replace(interpolation=Inter.NEAREST))
-        if self.dtype == "bool" and step.interpolation not in NEAREST_FILTERS:
+        if self.dtype == "bool":
             raise TypeError("a bool image cannot be interpolated; use Inter.NEAREST or cast it first")
         return step
 
@@ -210,7 +212,9 @@ class Plan:
             self._finish = self._finish._replace(channels_first=False)
         else:
             pixels, self._saw_pixels = self._settle(), True
-            self._source, self._is_own = namespace(pixels).moveaxis(pixels, -3, -1), False
+            *outer, planes, rows, columns = range(pixels.ndim)
+            self._source = namespace(pixels).permute_dims(pixels, (*outer, rows, columns, planes))
+            self._is_own = False
         *leading, channels, height, width = self.shape
         self.shape = (*leading, height, width, channels)
 

@@ -54,10 +54,10 @@ class Sample(NamedTuple):
     @property
     def main(self) -> Any:
         """The entry whose library and device decide how the work is done."""
-        if not self.names:
-            return self.values[0]
-        targets = self.targets
-        return targets.get("image", targets.get("audio", self.values[0]))
+        for name in ("image", "audio") if self.names else ():
+            if name in self.names:
+                return self.values[self.names.index(name)]
+        return self.values[0]
 
     def names_of(self, *families: str) -> list[str]:
         return [name for name in self.names if name in self.kinds and self.kinds[name].family in families]

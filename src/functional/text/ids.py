@@ -58,7 +58,7 @@ def lookup(
 
     whole = OnElements(lambda tokens, shape: fitting_ids(tokens).reshape(shape))
     return FromIds(
-        whole, fitting_ids, lambda *found: tuple(x if len(x) else fitting_ids([""]) for x in found)
+        whole, fitting_ids, lambda *found: tuple([x if len(x) else fitting_ids([""]) for x in found])
     )(tokens)
 
 

@@ -100,7 +100,7 @@ class OnPair(OnSample):
     def apply(self, inputs: Values, key: None, batch_axes: int) -> Values:
         if len(inputs) > 2:
             raise TypeError(f"this transform takes 1 input or a pair, got {len(inputs)}")
-        return sum((wrap(self._function(x)) for x in inputs), ())
+        return sum(map(wrap, map(self._function, inputs)), ())
 
 
 class OnElements(ArrayStage):

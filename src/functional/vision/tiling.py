@@ -169,6 +169,8 @@ def _join(parts: Any, starts: list[int], length: int, axis: int, blend: str) -> 
             weights = (weights / weights.sum(axis=0)).reshape(
                 *weights.shape, *[1] * (pieces[0].ndim - axis - 1)
             )
+            if axis:  # Broadcast over a few channels, the inner loop would be too short.
+                weights = np.broadcast_to(weights, (len(over), *pieces[0].shape[axis:])).copy()
             pieces = [x * beside(w, x, x.dtype) for x, w in zip(pieces, weights, strict=True)]
         runs.append(reduce(operator.add, pieces))
     return xp.concat(runs, axis=axis)

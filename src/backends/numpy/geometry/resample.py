@@ -36,7 +36,9 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     is_plain_copy = interpolation is None and images.ndim == 3 and finish == NO_FINISH and out is None
     if is_plain_copy and not is_planar(images) and (copy := _quick_copy(images, window)) is not None:
         return copy
-    if not _is_supported(images, window, finish):
+    suits = _suits_the_loop(images, window.rows.resized, window.columns.resized, interpolation)
+    is_one_pass = suits and finish.dtype in (None, "float32")
+    if not (is_one_pass or _is_supported(images, window, finish)):
         return NotImplemented
     check_taps(window)
     if out is None:
@@ -44,8 +46,7 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
     if not out.size:
         return out
     windows = np.array([window.numbers], np.int32) if images.ndim == 3 else window.table(len(images))
-    suits = _suits_the_loop(images, window.rows.resized, window.columns.resized, interpolation)
-    if suits and finish.dtype in (None, "float32"):
+    if is_one_pass:
         _resize_rgb(images, windows, interpolation, finish, out)
     elif finish == NO_FINISH:
         _move(images, windows, interpolation, out)
@@ -209,8 +210,9 @@ def _suits_the_loop(images: Array, height: int, width: int, interpolation: Filte
     """Whether `_resize_rgb` takes boxes of `images` that are resized to that height and width."""
     if interpolation is None or interpolation in NEAREST_FILTERS or not is_rgb_bytes(images):
         return False
-    shrinking = max(images.shape[-3] / height, images.shape[-2] / width)
-    return interpolation is Inter.BILINEAR or bool(shrinking <= _MOST_SHRINKING)
+    return interpolation is Inter.BILINEAR or bool(
+        images.shape[-3] <= _MOST_SHRINKING * height and images.shape[-2] <= _MOST_SHRINKING * width
+    )
 
 
 def _resize_rgb(images: Array, windows: Array, interpolation: Any, finish: Finish, out: Array) -> None:
