@@ -46,7 +46,8 @@ def boxes_after(boxes: Array, geometry: Geometry) -> Array:
         return xp.concat([xp.min(moved, axis=-2), xp.max(moved, axis=-2)], axis=-1)
     homography = geometry.homography
     if _is_upright(homography):
-        xp, start, stop = namespace(boxes), *(_scaled(boxes[..., k : k + 2], homography) for k in (0, 2))
+        xp, moved = namespace(boxes), _scaled(boxes, homography)
+        start, stop = moved[..., :2], moved[..., 2:]
         return xp.concat([xp.minimum(start, stop), xp.maximum(start, stop)], axis=-1)
     return move_boxes(boxes, homography.to_array(), homography.is_affine)
 
@@ -63,8 +64,10 @@ def _is_upright(homography: Homography) -> bool:
 
 
 def _scaled(points: Array, homography: Homography) -> Array:
+    """The last axis holds one or more pairs of x and y."""
     a, _, c, _, e, f, *_ = homography
-    terms = beside([[a, e], [c, f]], points, points.dtype)
+    count = points.shape[-1] // 2
+    terms = beside([[a, e] * count, [c, f] * count], points, points.dtype)
     return points * terms[0, :] + terms[1, :]
 
 

@@ -43,8 +43,13 @@ def library(*values: Drawn) -> Any:
 
 def anchor(*values: Drawn) -> Drawn:
     """The array beside which to combine `values`: one that is not on the host, if there is one."""
-    arrays = [value for value in values if not is_number(value)]
-    return next((x for x in arrays if namespace(x) is not np), arrays[0]) if arrays else None
+    first = None
+    for value in values:
+        if not isinstance(value, (int, float)):
+            if namespace(value) is not np:
+                return value
+            first = value if first is None else first
+    return first
 
 
 def stack(values: Sequence[Drawn]) -> Drawn:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..._core.arrays import Array
 from ...functional.primitives.occlusion import NOISE_PER_SLOT
+from .geometry.copying import copy_run
 from .loops import compiled
 from .noise_loops import SPARE_INDICES, draw_indices
 
@@ -19,16 +20,17 @@ def _clipped(box: Array, height: int, width: int) -> tuple[int, int, int, int]:
 @compiled
 def fill_boxes(out: Array, boxes: Array, source: Array, picks: Array, width: int) -> None:
     """Images are (N, P, H, bytes of a row). `source` may have one plane, or one row, for all."""
-    pixel = out.shape[3] // width
-    plane_step, row_step = int(source.shape[1] > 1), int(source.shape[2] > 1)
-    for n in range(out.shape[0]):
+    samples, planes, height, length = out.shape
+    _, own_planes, own_rows, _ = source.shape
+    pixel, stride = length // width, length if own_rows > 1 else 0
+    for n in range(samples):
         for box in boxes[n]:
-            top, left, bottom, right = _clipped(box, out.shape[2], width)
-            for plane in range(out.shape[1]):
-                target, origin = out[n, plane], source[picks[n], plane * plane_step]
+            top, left, bottom, right = _clipped(box, height, width)
+            for plane in range(planes):
+                to = (n * planes + plane) * height * length + left * pixel
+                start = (picks[n] * own_planes + plane % own_planes) * own_rows * length + left * pixel
                 for y in range(top, bottom):
-                    for i in range(np.uintp(left * pixel), np.uintp(right * pixel)):
-                        target[np.uintp(y), i] = origin[np.uintp(y * row_step), i]
+                    copy_run(out, to + y * length, source, start + y * stride, (right - left) * pixel)
 
 
 @compiled

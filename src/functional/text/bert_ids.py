@@ -44,8 +44,10 @@ class _ToIds(OnPair):
         return self._finish(*super().apply(inputs, key, batch_axes))
 
     def run(self, sample: Sample, key: None) -> Sample:
-        if sample.names or not sample.batch_axes or len(sample.values) > 2:
+        if sample.names or len(sample.values) > 2:
             return super().run(sample, key)
+        if not sample.batch_axes:
+            return Sample(self._finish(*map(self._encode, sample.values)))
         columns = [x.tolist() if isinstance(x, np.ndarray) else x for x in sample.values]
         if any(type(texts) is not list or set(map(type, texts)) != {str} for texts in columns):
             return super().run(sample, key)
