@@ -16,7 +16,7 @@ def main():
     arrays = np.stack([photos[i % len(photos)] for i in range(IMAGES)])
     last, first = torch.from_numpy(arrays), torch.from_numpy(arrays).permute(0, 3, 1, 2).contiguous()
     plain, planar = (ops.Compose(chain.ours(), channels_first=flag) for flag in (False, True))
-    theirs, singles = chain.torchvision(), {"first": list(first), "arrays": list(arrays)}
+    theirs, singles = chain.torchvision(), {"first": list(first), "last": list(last), "arrays": list(arrays)}
 
     def each(op, images):
         return lambda: [op(image, key=i).shape for i, image in enumerate(images)]
@@ -25,6 +25,11 @@ def main():
     for title, contenders, target in [
         ("a batch, channels last", {OURS: lambda: plain.batch(last, key=0), **on_numpy}, 0.83),
         ("a batch, channels first", {OURS: lambda: planar.batch(first, key=0), **on_numpy}, 0.83),
+        (
+            "one by one, channels last",
+            {OURS: each(plain, singles["last"]), "the same on NumPy": each(plain, singles["arrays"])},
+            0.83,
+        ),
         (
             "one by one, channels first",
             {OURS: each(planar, singles["first"]), "the same on NumPy": each(plain, singles["arrays"])},
