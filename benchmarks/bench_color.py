@@ -1,6 +1,6 @@
 """Each colour op on 500x375 uint8 photos, against every peer that has it.
 
-Arguments select the rows whose titles contain one of them. `large` and `small` are rows too.
+Arguments select the rows whose titles contain one of them. `large`, `small` and `drawn` are rows too.
 """
 
 from functools import partial
@@ -16,6 +16,7 @@ from timing import OURS, take_turns
 from torchvision.transforms import v2
 
 from arrayprep import ConvertMode, ops
+from arrayprep.random import Uniform
 
 JITTER = 0.4, 0.4, 0.4, 0.1
 TINY = [np.float32(x[:32, :32]) for x in PHOTOS]
@@ -122,6 +123,20 @@ def pointwise_run():
     print(f"\nFive pointwise ops in a row: {run / one:.2f} times as long as one")
 
 
+def drawn_arguments():
+    print("\nTime with a drawn argument over that with a fixed one: a call each, and one batch of 32")
+    images = np.stack((PHOTOS * 32)[:32])
+    for drawn, fixed in [
+        (ops.GaussianBlur(23, Uniform(0.1, 2)), ops.GaussianBlur(23, 1.05)),
+        (ops.AdjustGamma(Uniform(0.5, 2)), ops.AdjustGamma(1.25)),
+    ]:
+        ratios = []
+        for call in (lambda op: over(list(images), op), lambda op: partial(op.batch, images)):
+            seconds = take_turns({"drawn": call(drawn), "fixed": call(fixed)}, 11)
+            ratios.append(np.median(np.divide(seconds["drawn"], seconds["fixed"])))
+        print(f"  {drawn!r:<60.60}", *(f"{ratio:7.2f}" for ratio in ratios))
+
+
 def our_ops():
     return [getattr(ops, name)(*arguments) for name, arguments, *_ in ROWS if name not in INPUTS]
 
@@ -136,6 +151,7 @@ def small():
 
 def main():
     jobs = {"pointwise": pointwise_run, "large": lambda: on_a_large_photo(our_ops()), "small": small}
+    jobs["drawn"] = drawn_arguments
     for row in ROWS:
         title = f"{row[0]}({', '.join(str(x) for x in row[1] if not isinstance(x, np.ndarray))})"
         jobs[title] = partial(one_op, title, *row)

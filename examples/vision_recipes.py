@@ -176,7 +176,8 @@ def main():
     folder = parser.parse_args().folder
     folder.mkdir(parents=True, exist_ok=True)
     for name, sample in samples().items():
-        ap.preview(globals()[name], **sample).save(folder / f"{name}.jpg")
+        targets = dict(sample)
+        ap.preview(globals()[name], targets.pop("image"), **targets).save(folder / f"{name}.jpg")
         print(folder / f"{name}.jpg")
 
 

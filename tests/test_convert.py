@@ -186,3 +186,9 @@ def test_the_pose_recipe_keeps_left_on_the_left(recipes):
 
 def test_the_dino_recipe_gives_ten_views(recipes):
     assert [view.shape[-1] for view in recipes("dino")[0]["image"]] == [224] * 2 + [96] * 8
+
+
+def test_the_example_saves_a_preview_of_each_recipe(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["vision_recipes.py", str(tmp_path)])
+    runpy.run_path(Path(__file__).parents[1] / "examples" / "vision_recipes.py", run_name="__main__")
+    assert len(list(tmp_path.glob("*.jpg"))) == 9

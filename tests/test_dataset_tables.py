@@ -32,7 +32,7 @@ def table(path, contents, **options):
         ("a.csv", CLEAN, {}),
         ("a.CSV", "\ufeff" + CLEAN.replace("5\n", "5\r\n  \r\n\r\n").rstrip(), {}),
         ("a.csv", 'name , n, x,,\nZoë, 1, 0.5,,\n,,,,\n"a,\nb",2,NA,,\n,,,,\n', {}),
-        ("a.csv.gz", gzip.compress(CLEAN.encode()), {}),
+        ("a.csv.gz", gzip.compress(CLEAN.encode(), mtime=0), {}),
         ("a.csv", CLEAN.encode("utf-16"), {"encoding": "utf-16"}),
         (
             "a.txt",

@@ -35,7 +35,7 @@ def test_a_border_is_the_padded_image(mode, resample, image):
 @pytest.mark.parametrize("shift", [3.5, 45.5])
 def test_a_cubic_field_mirrors_as_often_as_it_must(shift):
     moved = extend.warp_by_field(
-        lambda x, y: (0 * (x + y), 0 * (x + y) + shift),
+        lambda grid: (0 * sum(grid), 0 * sum(grid) + shift),
         interpolation=Inter.BICUBIC,
         padding_mode=Border.REFLECT,
     )

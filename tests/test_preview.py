@@ -120,3 +120,9 @@ def test_a_notebook_gets_a_png():
 def test_refuses_what_it_cannot_show(pipeline, image, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         ap.preview(pipeline, image, **options)
+
+
+def test_channels_first_look_like_channels_last():
+    photo, steps = np.random.default_rng(0).integers(0, 256, (20, 30, 3), np.uint8), [ops.RandomCrop(18)]
+    planar = ap.preview(ops.Compose(steps, channels_first=True), photo.transpose(2, 0, 1))
+    np.testing.assert_array_equal(planar, ap.preview(steps, photo))

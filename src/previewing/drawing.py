@@ -16,6 +16,7 @@ from ..functional.stages.targets import KINDS, Targets, check_targets
 CAPTION, GAP = 18, 6
 _POINT_RADIUS = 3
 _TINT = 110  # Of 255.
+_BOXES_AND_MASKS = {name: KINDS[name] for name in ("boxes", "mask", "masks")}
 
 
 def tile_of(title: str, pixels: NDArray[np.uint8], targets: Targets, side: int) -> Image.Image:
@@ -27,7 +28,7 @@ def tile_of(title: str, pixels: NDArray[np.uint8], targets: Targets, side: int) 
     picture = Image.fromarray(pixels).resize(
         size, Image.Resampling.NEAREST if zoom >= 2 else Image.Resampling.LANCZOS
     )
-    targets = check_targets(targets, KINDS, 0)
+    targets = check_targets(targets, _BOXES_AND_MASKS, 0)
     _tint_masks(picture, targets)
     scale = np.array([size[0] / width, size[1] / height])
     _outline_boxes(picture, targets, scale)
@@ -82,8 +83,11 @@ def _mark_points(picture: Image.Image, targets: Targets, scale: NDArray[Any]) ->
     """The k-th point of every object has the same colour, which shows when a flip swaps left and right."""
     if "keypoints" not in targets:
         return
-    pen, points = ImageDraw.Draw(picture), np.atleast_2d(_on_host(targets["keypoints"]) * scale)
-    for index in np.argwhere(((points >= 0) & (points <= picture.size)).all(axis=-1)):
+    pen, rows = ImageDraw.Draw(picture), np.atleast_2d(_on_host(targets["keypoints"]))
+    if not rows.size:
+        return
+    points, is_labelled = rows[..., :2] * scale, (rows[..., 2:] > 0).all(axis=-1)
+    for index in np.argwhere(((points >= 0) & (points <= picture.size)).all(axis=-1) & is_labelled):
         pen.circle((points[tuple(index)] - 0.5).tolist(), _POINT_RADIUS, _color(index[-1]), "black")
 
 

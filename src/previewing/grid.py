@@ -38,7 +38,8 @@ def preview(
 
     Args:
         pipeline: An op, a function, or a list of them.
-        image: An array of any library, a PIL image, a file's bytes, or its path.
+        image: An array of any library, a PIL image, a file's bytes, or its path. A pipeline that starts with
+            `Mosaic` or its like takes a list of them, and a list for each target.
         count: How many draws to show.
         tile_size: The longer side of each picture in the grid.
         max_value: White in `image`: by default 1 for floats, 65535 for uint16, and otherwise 255.
@@ -56,20 +57,14 @@ def preview(
     op = pipeline if isinstance(pipeline, ops.Transform) else ops.Compose(_as_list(pipeline))
     steps, planar = list(_steps_of(op)), isinstance(op, ops.Compose) and op.channels_first
 
-    given = shown = read_file(image) if isinstance(image, str | os.PathLike) else image
-    if isinstance(given, bytes) or (np.ndim(given) == 1 and getattr(given, "dtype", None) == np.uint8):
-        decoder = next((step for step in steps if isinstance(step, ops.Decode)), None)
-        shown = (decoder or ops.Decode())(given)
-        if decoder is None and not any(isinstance(step, ops.RandomCropDecodeResize) for step in steps):
-            given = np.moveaxis(shown, -1, 0) if planar else shown
-
-    if isinstance(given, np.ndarray):
-        given = np.broadcast_to(given, given.shape)  # Read-only, so that `inplace=True` spoils no later draw.
-
-    if planar and shown is given and np.ndim(shown) == 3 and not is_pil(shown):
-        shown = np.moveaxis(to_host(as_array(shown)), 0, -1)
-    tiles = [tile_of("input", Tones(shown, [], white).to_bytes(shown), targets, side)]
-    tones = Tones(shown, steps, white, channels_first=planar)
+    if steps and hasattr(steps[0], "group_size"):
+        given, shown = map(list, zip(*(_opened(x, steps, planar) for x in image), strict=True))
+        inputs = [(x, {name: items[i] for name, items in targets.items()}) for i, x in enumerate(shown)]
+    else:
+        given, first = _opened(image, steps, planar)
+        inputs = [(first, targets)]
+    tiles = [tile_of("input", Tones(x, [], white).to_bytes(x), own, side) for x, own in inputs]
+    tones = Tones(inputs[0][0], steps, white, channels_first=planar)
     for i in range(count):
         own_key = as_key(key).fold_in(i).to_array()
         result = op(image=given, key=own_key, **targets) if targets else {"image": op(given, key=own_key)}
@@ -77,6 +72,21 @@ def preview(
             tile_of(f"draw {i}", tones.to_bytes(part["image"]), part, side) for part in _parts_of(result)
         ]
     return sheet_of(tiles, columns)
+
+
+def _opened(image: Any, steps: list[Any], planar: bool) -> tuple[Any, Any]:
+    """The image as the steps take it, and as it is shown."""
+    given = shown = read_file(image) if isinstance(image, str | os.PathLike) else image
+    if isinstance(given, bytes) or (np.ndim(given) == 1 and getattr(given, "dtype", None) == np.uint8):
+        decoder = next((step for step in steps if isinstance(step, ops.Decode)), None)
+        shown = (decoder or ops.Decode())(given)
+        if decoder is None and not any(isinstance(step, ops.RandomCropDecodeResize) for step in steps):
+            given = np.moveaxis(shown, -1, 0) if planar else shown
+    if planar and shown is given and np.ndim(shown) == 3 and not is_pil(shown):
+        shown = np.moveaxis(to_host(as_array(shown)), 0, -1)
+    if isinstance(given, np.ndarray):
+        given = np.broadcast_to(given, given.shape)  # Read-only, so that `inplace=True` spoils no later draw.
+    return given, shown
 
 
 def _as_list(pipeline: Any) -> list[Any]:
@@ -89,7 +99,8 @@ def _parts_of(result: Targets) -> list[Targets]:
     """The targets of each image that a draw gave. `FiveCrop` and its like give several."""
     if not isinstance(result["image"], tuple):
         return [result]
-    moved = result.keys() & {"valid", *KINDS}
+    is_every_name = all(isinstance(value, tuple) for value in result.values())  # As from `MultiView`.
+    moved = result.keys() if is_every_name else result.keys() & {"valid", *KINDS}
     return [result | {name: result[name][i] for name in moved} for i in range(len(result["image"]))]
 
 
