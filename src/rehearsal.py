@@ -1,12 +1,14 @@
 """Run each compiled kernel once on the usual kinds of input, so that Numba keeps it on disk."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from . import functional as F, ops, random
 from ._core.enums import Inter
+from ._core.extras import require
 
 _SIDE, _RATE = 48, 16000
 
@@ -14,6 +16,7 @@ _SIDE, _RATE = 48, 16000
 def rehearse() -> None:
     from tqdm.auto import tqdm
 
+    require("numba", "cpu")
     for op, *inputs in tqdm(list(_calls()), "Compiling", disable=None):
         op(*inputs, key=0)
         op.batch(*(np.stack([x] * 2) if isinstance(x, np.ndarray) else [x] * 2 for x in inputs), key=0)
@@ -29,8 +32,9 @@ def _calls() -> Iterator[tuple[Any, ...]]:
         yield ops.MixUpBatch(), np.stack([image] * 2), np.eye(2, dtype=np.float32)
     yield ops.Compose([ops.Decode(), ops.RandomCrop(8)]), F.encode_jpeg(photo).tobytes()
     yield from ((op, random.uniform(0, _RATE // 4, -1, 1)) for op in _for_sound())
-    vocab = F.Vocab.from_list(["[UNK]", "a"])
-    yield ops.Compose([ops.BertTokenizer(vocab), ops.Lookup(vocab)]), "a b"
+    if find_spec("regex"):  # The `text` extra.
+        vocab = F.Vocab.from_list(["[UNK]", "a"])
+        yield ops.Compose([ops.BertTokenizer(vocab), ops.Lookup(vocab)]), "a b"
 
 
 def _for_any_image() -> list[ops.Transform]:
@@ -51,13 +55,17 @@ def _for_any_image() -> list[ops.Transform]:
         ops.AdjustGamma(0.5),
         ops.AdjustSharpness(2),
         ops.BoxBlur(),
+        ops.BrightnessContrast(random.Uniform(0, 0.1)),
         ops.CutOut(8),
+        ops.Downscale(0.4, Inter.AREA),
         ops.Equalize(),
         ops.GaussianBlur(5),
         ops.GaussianNoise(),
+        ops.MedianBlur(3),
         ops.MultiplicativeNoise(),
         ops.SaltAndPepper(),
         ops.Sharpen(),
+        ops.Transpose(),
     ]
 
 

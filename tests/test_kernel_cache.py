@@ -35,7 +35,7 @@ def package(tmp_path):
 def run(package, program=PROGRAM):
     paths = {"PYTHONPATH": str(package.parent), "NUMBA_CACHE_DIR": str(package.parent / "cache")}
     command = [sys.executable, "-B", "-c", program]
-    result = subprocess.run(command, env=os.environ | paths, capture_output=True, text=True, timeout=120)
+    result = subprocess.run(command, env=os.environ | paths, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
 
@@ -144,3 +144,19 @@ if not os.fork():
 os.wait()
 """
     assert run(package, program) == str(has_loader)
+
+
+def test_after_the_command_that_compiles_a_recipe_compiles_nothing(package):
+    without_other_extras = "import sys\nsys.modules.update(regex=None, soundfile=None)\n"
+    command = "import runpy\nsys.argv[1:] = ['compile']\nrunpy.run_module('arrayprep', run_name='__main__')"
+    run(package, without_other_extras + command)
+    program = """
+import numpy as np
+from arrayprep import functional as F, ops
+from arrayprep.backends.numpy.compiling import LoopCompiler
+
+crop = ops.RandomResizedCrop(32, antialias=True)
+recipe = ops.Compose([ops.Decode(), crop, ops.RandomHorizontalFlip(), ops.RandAugment(), ops.ToTensor()])
+print(recipe.batch([F.encode_jpeg(np.ones((60, 80, 3), np.uint8))] * 99).shape, LoopCompiler._seconds)
+"""
+    assert run(package, program) == "(99, 3, 32, 32) 0.0"
