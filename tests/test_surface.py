@@ -84,7 +84,8 @@ def exports(module_name):
     names = getattr(module, "__all__", None) or [
         name
         for name, value in vars(module).items()
-        if name in ops.__all__ or getattr(value, "__module__", "").startswith("arrayprep.compat")
+        if not name.startswith("_")
+        and (name in ops.__all__ or getattr(value, "__module__", "").startswith("arrayprep.compat"))
     ]
     return {name: getattr(module, name) for name in sorted(names)}
 
