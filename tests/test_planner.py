@@ -315,3 +315,16 @@ def test_a_batch_of_padded_crops_equals_its_samples_step_by_step(seed):
     with ap.backends.portable():
         expected = chain.batch(list(images), key=seed)
     np.testing.assert_array_equal(chain.batch(images, key=seed), expected, strict=True)
+
+
+@pytest.mark.parametrize("interpolation", [Inter.NEAREST, Inter.BILINEAR, Inter.PILCUBIC])
+@pytest.mark.parametrize("ending", [[], [ops.ToTensor()], [ops.Invert(), ops.ToTensor("float16")]], ids=len)
+@pytest.mark.parametrize("channels", [0, slice(None)], ids=["grey", "rgb"])
+def test_a_long_list_gives_what_each_image_would_alone(interpolation, ending, channels):
+    photos = [PHOTO[i:, : 12 + i, channels] for i in range(12)]
+    crop = ops.RandomResizedCrop((7, 9), interpolation=interpolation)
+    chain = ops.Compose([crop, ops.RandomHorizontalFlip(), *ending])
+    alone = [chain(photo, key=ap.random.fold_in(3, i)) for i, photo in enumerate(photos)]
+    np.testing.assert_array_equal(chain.batch(photos, key=3), np.stack(alone), strict=True)
+    with pytest.raises(ValueError, match=r"sample 12.*no pixels"):
+        chain.batch([*photos, photos[0][:0]], key=3)

@@ -1,6 +1,7 @@
 """The stage of image transforms, which say what to do as steps and leave the doing to the planner."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +13,7 @@ from .action import Action, Drawing
 from .base import Stage, Values, naming_sample, one_by_one, quietly
 from .columns import ColumnWriter, holds_objects
 from .layouts import turned
-from .lists import ListPlan, UnevenError, is_on_a_device
+from .lists import ListPlan, UnevenError, is_long_host_list, is_on_a_device
 from .moving import MovingTargets
 from .moving_lists import MovingLists
 from .parts import Check as Check, Part as Part, add_parts
@@ -42,6 +43,12 @@ class ImageStage(Stage):
         self._turns_masks = any(part.channels_first and part.geometric for part in parts)
         self._opens_planar = parts[0].channels_first or parts[0].planar
         self._by_sample = any(part.decode or part.ragged for part in parts)
+        # Other stages do better on the host a sample at a time, which then stays in the cache.
+        self._crops_and_finishes = (
+            parts[0].one_size
+            and parts[0].any_sizes
+            and all(part.any_sizes or (part.action.is_fixed and not part.geometric) for part in parts)
+        )
         # Without a draw, the plan for a shape and dtype serves again. Planning costs more than a crop.
         self._is_fixed = all(part.action.is_fixed for part in parts)
         self._kept: dict[Any, Callable[[Array], Array]] = {}
@@ -81,6 +88,9 @@ class ImageStage(Stage):
             return self._on_device(batch, keys)
         if batch.names or not batch.size:
             return one_by_one(self, batch, keys)
+        if self._crops_and_finishes and is_long_host_list(batch, keys):
+            with suppress(Exception):  # Sample by sample, it either works or says which one is at fault.
+                return self._as_one_stack(batch, keys)
         on_host, writers = (
             keys is None or not keys.is_traced,
             [ColumnWriter(batch.size) for _ in batch.values],
@@ -98,13 +108,16 @@ class ImageStage(Stage):
         try:
             if batch.names:
                 return self._with_targets(batch, keys, MovingLists)
-            return batch.with_values(
-                map(self._result, add_parts(self._open_lists(batch.values), self.parts, keys))
-            )
+            return self._as_one_stack(batch, keys)
         except UnevenError as error:
             count = error.parts or len(self.parts)
         batch = one_by_one(ImageStage(*self.parts[:count]), batch, keys)
         return ImageStage(*self.parts[count:]).run(batch, keys) if self.parts[count:] else batch
+
+    def _as_one_stack(self, batch: Sample, keys: Any) -> Sample:
+        return batch.with_values(
+            map(self._result, add_parts(self._open_lists(batch.values), self.parts, keys))
+        )
 
     def _with_targets(self, given: Sample, key: Any, kind: type[MovingTargets] = MovingTargets) -> Sample:
         masks = given.names_of("mask") if self._turns_masks else ()

@@ -1,4 +1,4 @@
-"""Plan a list of images on a device as one stack, whose height and width are vectors until they agree."""
+"""Plan a list of images as one stack, whose height and width are vectors until they agree."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -13,6 +13,8 @@ from .columns import Column
 from .plan import TRANSPOSE, Plan
 from .sample import Sample
 from .steps import Step
+
+_FEW_IMAGES = 8  # Planning a stack costs as much as planning these one by one.
 
 
 class UnevenError(Exception):
@@ -120,6 +122,19 @@ def is_on_a_device(batch: Sample) -> bool:
         if len(libraries) > 1 or libraries & {np, None} or any(map(is_in_trace, examples)):
             return False
     return bool(columns)
+
+
+def is_long_host_list(batch: Sample, keys: Any) -> bool:
+    """Whether the batch is many uint8 NumPy images, outside any trace."""
+    column = batch.values[0]
+    if (
+        len(batch.values) > 1
+        or type(column) is not list
+        or len(column) <= _FEW_IMAGES
+        or (keys and keys.is_traced)
+    ):
+        return False
+    return {*map(type, column)} == {np.ndarray} and column[0].dtype == np.uint8
 
 
 def same_size(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:

@@ -3,7 +3,7 @@
 Interpolated uint8 pixels lie within one level of the portable result, or two for Pillow's filters.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -58,6 +58,24 @@ def resample(images: Array, window: Window, finish: Finish, out: Array | None = 
         _finish(_moved(images, windows, window, finish), finish, out)
     else:
         _in_runs(lambda part: images[part], images, windows, window, finish, out)
+    return out
+
+
+@register("resample_list", "numpy", requires=["cv2", "numba"], extra="cpu")
+def resample_list(first: Array, others: Sequence[Array], window: Window, finish: Finish) -> Array:
+    images, interpolation = [first, *others], window.interpolation
+    if not _is_supported(first, window, finish):
+        return NotImplemented
+    check_taps(window)
+    out = memory.empty((len(images), *finished_shape(first, window, finish)), finish.dtype or first.dtype)
+    windows = window.table(len(images))
+    for i, (image, numbers) in enumerate(zip(images, windows.tolist(), strict=True)):
+        if finish.dtype in (None, "float32") and _suits_the_loop(
+            image, numbers[3], numbers[10], interpolation
+        ):
+            _resize_rgb(image, windows[i : i + 1], interpolation, finish, out[i])
+        else:
+            out[i] = resample(image, Window.from_numbers(numbers, interpolation), finish, out[i])
     return out
 
 
