@@ -1,15 +1,16 @@
 """Dense warps: elastic, grid and lens distortion."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._core import checks, draws, varying
-from ..._core.arrays import Array, beside, namespace
+from ..._core.arrays import Array, Shape, beside, namespace
 from ..._core.checks import Size
 from ..._core.draws import Drawn
 from ..._core.dtypes import cast
@@ -90,27 +91,47 @@ def random_elastic(
 
     def lower(image: Image, key: Key, alpha: Drawn) -> list[Step]:
         like, size = image.like(), image_size(image.shape)
-        xp, (down, across) = namespace(like), (_blur_of_cells(length, spread, width, edge) for length in size)
-        cells, shifts = (down[-1][0].stop, across[-1][0].stop), []
+        down, across = (_blur_of_cells(length, spread, width, edge) for length in size)
+        cells = down[-1][0].stop, across[-1][0].stop
         gain = (math.sqrt(3) / _largest_normal(fields * size[0] * size[1]) if is_normal else 1) / 2**15
-        words = random_words(like, key, (cells[0] * cells[1] + 1) // 2)
-        for word, own in zip(
-            words[:fields] * (2 // fields), alpha if type(alpha) is tuple else (alpha, alpha), strict=True
-        ):
-            halves = xp.concat(
-                [beside(cast(half, "float32"), like) for half in (word >> 16, word & 0xFFFF)], axis=-1
+        words = random_words(like, key, (cells[0] * cells[1] + 1) // 2)[:fields] * (2 // fields)
+
+        def along_rows(word: Array, own: Drawn) -> Array:
+            values = _centred_halves(word, like, (*image.batch, *cells)) * _for_fields(own * gain, like)
+            parts = (project(values[..., part], beside(blur, like).mT) for part, blur in across)
+            return _joined(parts, -1, size[1])
+
+        def along_columns(values: Array) -> Array:
+            return _joined(
+                (project(beside(blur, like), values[..., part, :]) for part, blur in down), -2, size[0]
             )
-            values = xp.reshape(halves[..., : cells[0] * cells[1]], (*image.batch, *cells))
-            values = (values - (2**15 - 0.5)) * _for_fields(own * gain, like)
-            values = xp.concat(
-                [project(values[..., part], beside(blur, like).mT) for part, blur in across], axis=-1
-            )
-            shifts.append(
-                xp.concat([project(beside(blur, like), values[..., part, :]) for part, blur in down], axis=-2)
-            )
-        return [options.displacement(image, *shifts)]
+
+        shifts = list(map(along_rows, words, alpha if type(alpha) is tuple else (alpha, alpha)))
+        del words
+        return [options.displacement(image, *(along_columns(shifts.pop(0)) for _ in range(2)))]
 
     return image_stage(lower, geometric=True, keeps_pil=True, one_size=True, alpha=alphas)(image, key=key)
+
+
+def _centred_halves(words: Array, like: Array, shape: Shape) -> Array:
+    """Floats of `shape`, uniform about zero, from the sixteen bits in each half of the words."""
+    xp = namespace(like)
+    halves = xp.concat(
+        [beside(cast(half, "float32"), like) for half in (words >> 16, words & 0xFFFF)], axis=-1
+    )
+    return xp.reshape(halves[..., : shape[-2] * shape[-1]], shape) - (2**15 - 0.5)
+
+
+def _joined(parts: Iterator[Array], axis: int, length: int) -> Array:
+    """`concat`. On the host each part is dropped once in place, as a field is larger than its image."""
+    first = next(parts)
+    if type(first) is not np.ndarray:
+        return namespace(first).concat([first, *parts], axis=axis)
+    whole, start = np.empty((*first.shape[:axis], length, *first.shape[axis:][1:]), first.dtype), 0
+    for part in chain([first], parts):
+        whole.swapaxes(axis, 0)[start : start + part.shape[axis]] = part.swapaxes(axis, 0)
+        start += part.shape[axis]
+    return whole
 
 
 @lru_cache(maxsize=64)
