@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import functional as F, ops, random
-from ._core.enums import Inter
+from ._core.enums import Border, Inter
 from ._core.extras import require
 
 _SIDE, _RATE = 48, 16000
@@ -64,6 +64,11 @@ def _for_any_image() -> list[ops.Transform]:
         ops.MedianBlur(3),
         ops.MultiplicativeNoise(),
         ops.SaltAndPepper(),
+        *(
+            ops.RandomRotation(30, resample, padding_mode=border)
+            for resample in (Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC)
+            for border in (Border.CONSTANT, Border.EDGE)
+        ),
         ops.Sharpen(),
         ops.Transpose(),
     ]

@@ -15,7 +15,7 @@ from ....functional.primitives.color import (
     shifted_hsv,
     turn_hue,
 )
-from ..loops import compiled, inlined
+from ..loops import compiled, inlined, inner
 from .lanes import pixel_loop
 from .rounding import stored, widened
 from .tables import look_up_vectors
@@ -86,7 +86,7 @@ def adjust(frames: Array, kinds: Array, factors: Array, order: Array, out: Array
                     total += sum_of_lumas(block if stop else source, lanes)
 
 
-@compiled
+@inner
 def adjust_block(source: Array, kind: int, factor: Any, mean: Any, table: Array, target: Array) -> None:
     if kind in (BRIGHTNESS, CONTRAST):
         shift = mean * (np.float32(1) - factor) if kind == CONTRAST else np.float32(0)
@@ -107,7 +107,7 @@ def adjust_block(source: Array, kind: int, factor: Any, mean: Any, table: Array,
         saturate_pixels(source, factor, target)
 
 
-@compiled
+@inner
 def sum_of_lumas(block: Array, lanes: Array) -> float:
     lanes[:] = 0
     whole = len(block) // _LANES * _LANES

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...._core.arrays import Array
 from ..loops import compiled, inlined, inner
-from ..simd import copy_bytes, gather, load, prefetch, shuffler, store
+from ..simd import copy_bytes, gather, item, load, prefetch, put, shuffler, store
 
 _ROWS_IN_A_BAND = 128  # Their cache lines stay at hand while a transposition walks along them.
 _MIRRORED = 10  # RGB pixels in 32 bytes.
@@ -112,9 +112,9 @@ def copy_windows(frames: Array, size: int, windows: Array, centred: bool, out: A
             elif step == -1 and size == 3:
                 mirror_run(out, to, frames, start + columns[-1], length, frames.shape[2])
             elif step == -1 and size == 1:
-                flipped, last = out[f, y], frames.reshape(-1)[start + columns[-1] :]
+                first = start + columns[0]
                 for i in range(length):
-                    flipped[i] = last[np.uintp(length - 1 - i)]
+                    put(out, to + i, item(frames, first - i))
             else:
                 copy_pixels(out, to, frames, start, columns, frames.shape[2], size)
 

@@ -38,7 +38,7 @@ def warp(images: Array, geometry: Warp) -> Array:
             frames_to_read(images), size, *reversals, as_frames(out)
         )
         return out
-    border = _BORDERS.index(geometry.border)
+    border = _BORDERS.index(geometry.border) or None
     if border and min(height, width) < _LEAST_SIDE:
         return NotImplemented
     if taps and not is_rgb_bytes(images):
@@ -48,7 +48,7 @@ def warp(images: Array, geometry: Warp) -> Array:
     matrices = geometry.backward.to_array().astype(np.float32).reshape(-1, 3, 3)
     loops, frames = compiled_module("geometry.warping"), frames_to_read(images)
     if taps:
-        loops.warp_rgb(frames, taps, matrices, border, blank, as_frames(out))
+        loops.warp_rgb(frames, taps == 4 or None, matrices, border, blank, as_frames(out))
     else:
         loops.warp_nearest(frames, size, matrices, border, blank, as_frames(out))
     return out

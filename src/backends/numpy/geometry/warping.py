@@ -1,7 +1,7 @@
 """Warp images row by row. Only the few pixels on the image's edge need a test for each tap.
 
 Frames are (F, H, W * bytes), and consecutive ones share each of the backward matrices. `blank` is a row of
-the output that holds the fill.
+the output that holds the fill. A `border` of None is that fill, and Numba then leaves out the others' code.
 """
 
 import numpy as np
@@ -30,7 +30,9 @@ _ROWS_AHEAD = 6
 
 
 @compiled
-def warp_nearest(frames: Array, size: int, matrices: Array, border: int, blank: Array, out: Array) -> None:
+def warp_nearest(
+    frames: Array, size: int, matrices: Array, border: int | None, blank: Array, out: Array
+) -> None:
     """For pixels of `size` bytes."""
     count, height, length = out.shape
     _, rows, stride = frames.shape
@@ -39,7 +41,7 @@ def warp_nearest(frames: Array, size: int, matrices: Array, border: int, blank: 
     for f in range(count):
         matrix, corner = matrices[f // (count // len(matrices))], f * rows * stride
         for y in range(height):
-            if border == CONSTANT:
+            if border is None:
                 find_nearest(matrix, y, rows, stride // size, size, offsets)
             else:
                 find_folded_taps(matrix, y, rows, stride // size, size, np.intp(0), border, xs, ys, offsets)
@@ -59,27 +61,31 @@ def warp_nearest(frames: Array, size: int, matrices: Array, border: int, blank: 
 
 
 @compiled
-def warp_rgb(frames: Array, taps: int, matrices: Array, border: int, blank: Array, out: Array) -> None:
-    """Interpolate over 2 or 4 `taps` each way."""
+def warp_rgb(
+    frames: Array, cubic: bool | None, matrices: Array, border: int | None, blank: Array, out: Array
+) -> None:
+    """Interpolate over four taps each way, or over two if `cubic` is None."""
     count, height, length = out.shape
     _, rows, stride = frames.shape
-    width = length // 3
+    width, taps = length // 3, np.intp(2 if cubic is None else 4)
     xs, ys = np.empty(width, np.float32), np.empty(width, np.float32)
-    across, down = np.empty((taps, width), np.float32), np.empty((taps, width), np.float32)
-    offsets, weights = np.zeros(width + 3, np.int32), np.zeros((taps * taps // 2, width + 3), np.int32)
-    pairs, line, inside = weights.view(np.int16), np.empty(length + 16, np.uint8), np.zeros_like(offsets)
+    if cubic is not None:
+        across, down = np.empty((taps, width), np.float32), np.empty((taps, width), np.float32)
+    offsets, inside = np.zeros(width + 3, np.int32), np.zeros(width + 3, np.int32)
+    weights = np.empty((taps * taps // 2, width + 3), np.int32)
+    pairs, line = weights.view(np.int16), np.empty(length + 16, np.uint8)
     for f in range(count):
         matrix, image = matrices[f // (count // len(matrices))], frames[f]
         for y in range(height):
-            if border == CONSTANT:
+            if border is None:
                 find_first_taps(matrix, y, rows, stride // 3, taps, xs, ys, offsets)
             else:
                 find_folded_taps(matrix, y, rows, stride // 3, np.intp(3), taps, border, xs, ys, offsets)
-            if taps == 2:
+            if cubic is None:
                 weigh_linearly(xs, ys, weights)
             else:
                 weigh_cubically(xs, ys, across, down, weights)
-            if border != CONSTANT:  # The edge may cross the row many times, so mend those pixels afterwards.
+            if border is not None:  # The edge may cross the row many times, so mend those pixels afterwards.
                 for x in range(width):
                     inside[x] = max(offsets[x], 0)
                 _interpolate_inside(image, inside, pairs, taps, np.intp(0), width, line)
@@ -95,7 +101,7 @@ def warp_rgb(frames: Array, taps: int, matrices: Array, border: int, blank: Arra
             copy_run(line, 0, blank, 0, 3 * first)
             _interpolate_inside(image, offsets, pairs, taps, start, stop, line)
             for ends in ((first, start), (stop, last)):
-                _interpolate_anywhere(image, xs, ys, pairs, taps, border, blank, *ends, line)
+                _interpolate_anywhere(image, xs, ys, pairs, taps, np.intp(CONSTANT), blank, *ends, line)
             copy_run(line, 3 * last, blank, 0, length - 3 * last)
             copy_bytes(out, (f * height + y) * length, line, 0, length)
 
