@@ -4,6 +4,7 @@
 
 import csv
 import math
+import re
 import sys
 from html import escape
 from pathlib import Path
@@ -23,6 +24,7 @@ OP_BY_OP = {
     "text": "Text",
     "general": "Labels and shapes",
 }
+LONG_VALUE = re.compile(r"(array\(|<class).*", re.DOTALL)
 LEFT, WIDTH, ROW = 170, 560, 44
 TICKS = (0.25, 0.5, 1, 2, 4, 8, 16, 32)
 
@@ -34,7 +36,8 @@ def read_results():
         if (path := RESULTS / f"{name}.csv").exists():
             with path.open(newline="", encoding="utf-8") as file:
                 results[topic] = [
-                    (title, float(ours), peer, float(ratio)) for title, ours, peer, ratio in csv.reader(file)
+                    (LONG_VALUE.sub("...)", title), float(ours), peer, float(ratio))
+                    for title, ours, peer, ratio in csv.reader(file)
                 ]
     return results
 
