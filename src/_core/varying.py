@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, Concatenate, ParamSpec, TypeAlias
+from typing import Annotated, Any, Concatenate, ParamSpec, Protocol, TypeAlias
 
 from . import checks
 from .arrays import is_traced
@@ -11,11 +11,17 @@ from .errors import locate
 
 P = ParamSpec("P")
 
+
+class _AnyArray(Protocol):
+    @property
+    def shape(self) -> Any: ...
+
+
 # A number that sets no shape. It may be a distribution, or an array of any library, a tracer included.
-Varying: TypeAlias = Annotated[Any, "Varying"]
+Varying: TypeAlias = Annotated[float | Distribution | _AnyArray, "Varying"]
 # A number that sets how much work there is. It may be a distribution, whose extremes bound that work, and so
 # is drawn in a batch and under `jit`; but it cannot be a tracer.
-Bounded: TypeAlias = Annotated[Any, "Bounded"]
+Bounded: TypeAlias = Annotated[float | Distribution, "Bounded"]
 
 CONSTANTS = frozenset({bool, int, float, str, bytes, type(None)})
 
@@ -46,10 +52,10 @@ def map_leaves(function: Callable[[Any], Any], value: Any) -> Any:
     return function(value)
 
 
-def varying(check: Callable[Concatenate[str, Any, P], Any]) -> Callable[Concatenate[str, Any, P], Varying]:
+def varying(check: Callable[Concatenate[str, Any, P], Any]) -> Callable[Concatenate[str, Any, P], Any]:
     """`check` for a `Varying` argument. A distribution passes if its extremes do; a tracer always."""
 
-    def checked(name: str, value: Any, /, *args: P.args, **kwargs: P.kwargs) -> Varying:
+    def checked(name: str, value: Any, /, *args: P.args, **kwargs: P.kwargs) -> Any:
         if isinstance(value, Distribution):
             try:
                 for extreme in value._extremes():
@@ -67,22 +73,22 @@ def varying(check: Callable[Concatenate[str, Any, P], Any]) -> Callable[Concaten
     return checked
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> Varying:
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> Any:
     """Check that the `Varying` argument `name` is a finite number from `low` to `high`, and return it."""
     return varying(checks.number)(name, value, low, high)
 
 
-def integer(name: str, value: Any, low: int = 0, high: int = checks.INT32_MAX) -> Varying:
+def integer(name: str, value: Any, low: int = 0, high: int = checks.INT32_MAX) -> Any:
     """As `number`, for a whole one."""
     return varying(checks.integer)(name, value, low, high)
 
 
-def probability(name: str, value: Any) -> Varying:
+def probability(name: str, value: Any) -> Any:
     """As `number`, from 0 to 1."""
     return varying(checks.probability)(name, value)
 
 
-def ordered(name: str, low: Varying, high: Varying) -> tuple[Varying, Varying]:
+def ordered(name: str, low: Varying, high: Varying) -> tuple[Any, Any]:
     """The checked ends of a range, if no draw can put them the wrong way round."""
     if not (is_live(low) or is_live(high)) and max(extremes(low)) > min(extremes(high)):
         raise ValueError(f"{name} must be (min, max) with min <= max, got {(low, high)}")
@@ -94,13 +100,13 @@ def extremes(value: Varying) -> list[Any]:
     return [] if is_live(value) else list(value._extremes()) if isinstance(value, Distribution) else [value]
 
 
-def weights(name: str, value: Any, length: int) -> tuple[Varying, ...]:
+def weights(name: str, value: Any, length: int) -> tuple[Any, ...]:
     shares = checks.sequence(name, value, lambda n, item: number(n, item, 0), (length,))
     checks.weights(name, [min(extremes(share), default=1) for share in shares], length)
     return shares
 
 
-def interval(name: str, value: Any, check: Callable[[str, Any], Varying]) -> tuple[Varying, ...]:
+def interval(name: str, value: Any, check: Callable[[str, Any], Varying]) -> tuple[Any, ...]:
     """A range from its first entry to its last: (min, max), or one value that is itself drawn or traced."""
     if not (checks.is_sequence(value) or is_fixed(value)):
         return (check(name, value),)

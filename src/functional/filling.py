@@ -1,5 +1,7 @@
 """Arrays that hold one value throughout."""
 
+from typing import Any
+
 from .._core import checks, varying
 from .._core.arrays import Array, fresh_copy, namespace
 from .._core.draws import Drawn
@@ -85,7 +87,7 @@ def _optional_dtype(dtype: DTypeLike) -> str | None:
     return None if dtype is None else parse_dtype("dtype", dtype)
 
 
-def _filling(fill_value: Varying, dtype: DTypeLike) -> Stage:
+def _filling(fill_value: Any, dtype: DTypeLike) -> Stage:
     value, name = varying.varying(checks.scalar)("fill_value", fill_value), _optional_dtype(dtype)
     if name and isinstance(value, str | bytes):
         raise TypeError(f"fill_value {value!r} does not go with dtype {name}")

@@ -5,7 +5,6 @@ from typing import Any
 
 from ..._core import checks, draws, varying
 from ..._core.draws import Drawn
-from ..._core.varying import Varying
 
 # Ten to the power of a twentieth of this still fits float32.
 _MOST_DECIBELS = 750
@@ -27,7 +26,7 @@ def moderate(name: str, value: Any) -> float:
     return checks.number(name, checks.positive(name, value), 1e-9, checks.INT32_MAX)
 
 
-def check_decibels(name: str, value: Any) -> Varying:
+def check_decibels(name: str, value: Any) -> Any:
     return varying.number(name, value, -_MOST_DECIBELS, _MOST_DECIBELS)
 
 

@@ -168,15 +168,15 @@ def _shift_check(in_pixels: bool) -> Check:
     return varying.number if checks.flag("in_pixels", in_pixels) else _share
 
 
-def _share(name: str, value: Any) -> Varying:
+def _share(name: str, value: Any) -> Any:
     return varying.number(name, value, -1, 1)
 
 
-def _least_scale(name: str, value: Any) -> Varying:
+def _least_scale(name: str, value: Any) -> Any:
     return varying.number(name, value, 0, _MOST_EXTREME_SCALE)
 
 
-def _scale(name: str, value: Any) -> Varying:
+def _scale(name: str, value: Any) -> Any:
     return varying.number(name, value, 1 / _MOST_EXTREME_SCALE, _MOST_EXTREME_SCALE)
 
 

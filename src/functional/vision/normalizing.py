@@ -110,7 +110,7 @@ def to_tensor(image: Array, output_type: DTypeLike = "float32") -> Array:
     return image_stage(lambda image: steps, check=_doubt_unit_floats)(image)
 
 
-def normalizing(mean: Varying, std: Varying, is_hwc: bool, dtype: str, spare: Spare | None = None) -> Stage:
+def normalizing(mean: Any, std: Any, is_hwc: bool, dtype: str, spare: Spare | None = None) -> Stage:
     """`spare` adds a channel to the pixels, which comes out as zeros."""
     means, spreads = map(tuple, _check_statistics(mean, std))
     count = max(len(means), len(spreads))
@@ -153,10 +153,10 @@ def _doubt_unit_floats(image: Image) -> None:
             warnings.warn(_FLOATS_ALREADY, stacklevel=1)
 
 
-def _check_statistics(mean: Varying, std: Varying) -> tuple[Varying, Varying]:
+def _check_statistics(mean: Any, std: Any) -> tuple[Any, Any]:
     """Each as a tuple or a traced vector. One value that is drawn or traced serves every channel."""
 
-    def checked(name: str, value: Varying, check: Callable[[str, Varying], Varying]) -> Varying:
+    def checked(name: str, value: Any, check: Callable[[str, Any], Any]) -> Any:
         if not (checks.is_sequence(value) or is_fixed(value)):
             return (check(name, value),)
         return value if is_live(value) else checks.sequence(name, value, check)

@@ -67,7 +67,7 @@ def rand_augment(
     count = checks.integer("num_ops", num_ops, 0, _MOST_ROUNDS)
     rounds = _rounds(_USUAL, num_magnitude_bins, interpolation, fill_value, mask_fill, max_value, convention)
     varying.number("magnitude", magnitude, 0, rounds.bins - 1)
-    level = int(magnitude) if checks.is_integer(magnitude) else magnitude
+    level = checks.integer("magnitude", magnitude) if checks.is_integer(magnitude) else magnitude
 
     def draw(_: object, key: Key, magnitude: Drawn) -> dict[str, Drawn]:
         for_operation, for_sign = draws.words(key)

@@ -1,7 +1,7 @@
 """What rotations, affine maps and perspectives share. Here pixel centres are at whole numbers."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ..._core import checks, varying
 from ..._core.arrays import Array
@@ -63,7 +63,7 @@ def centre_of(image: Image) -> tuple[float, float]:
     return (width - 1) / 2, (height - 1) / 2
 
 
-def check_center(center: Sequence[Varying] | None) -> tuple[Varying, ...] | None:
+def check_center(center: Sequence[Any] | None) -> tuple[Any, ...] | None:
     return None if center is None else checks.sequence("center", center, varying.number, (2,))
 
 
@@ -75,7 +75,7 @@ def affine_map(
     return linear.about(*centre_of(image)).then(Homography.shift(*shift))
 
 
-def check_ranges(name: str, value: object, check: Check, lengths: tuple[int, ...]) -> tuple[Varying, ...]:
+def check_ranges(name: str, value: object, check: Check, lengths: tuple[int, ...]) -> tuple[Any, ...]:
     """(min, max), or two such ranges in a row."""
     ends = checks.sequence(name, value, check, lengths)
     for low, high in zip(ends[::2], ends[1::2], strict=True):
@@ -83,7 +83,7 @@ def check_ranges(name: str, value: object, check: Check, lengths: tuple[int, ...
     return ends
 
 
-def check_angles(name: str, value: object, check: Check, lengths: tuple[int, ...] = (2,)) -> Varying:
+def check_angles(name: str, value: object, check: Check, lengths: tuple[int, ...] = (2,)) -> Any:
     """As `check_ranges`, or one number `a`, which means (-a, a)."""
     if checks.is_sequence(value):
         return check_ranges(name, value, check, lengths)

@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -228,11 +229,11 @@ def random_photometric_distort(
     return color_stage(lower, draw, check_grey_or_rgb, keeps_pil=True, prob=prob, **arguments)(image, key=key)
 
 
-def _check_turns(name: str, value: Varying) -> Varying:
+def _check_turns(name: str, value: Any) -> Any:
     return varying.number(name, value, -0.5, 0.5)
 
 
-def _check_spread(kind: int, value: Varying) -> Varying:
+def _check_spread(kind: int, value: Any) -> Any:
     name = _NAMES[kind]
     if checks.is_sequence(value):
         return varying.interval(name, value, _check_turns if kind == HUE else check_factor)

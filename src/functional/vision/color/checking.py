@@ -4,7 +4,6 @@ from typing import Any
 
 from ...._core import checks, varying
 from ...._core.geometry import image_channels
-from ...._core.varying import Varying
 from ...primitives.lookup import LEVELS
 from ...stages import Image
 
@@ -12,19 +11,19 @@ _LARGEST_FACTOR = 2**24
 _PIL_MODES_OF_LIGHT = ("L", "RGB", "I", "F")
 
 
-def check_factor(name: str, value: Any) -> Varying:
+def check_factor(name: str, value: Any) -> Any:
     return varying.number(name, value, 0, _LARGEST_FACTOR)
 
 
-def check_factors(name: str, value: Any) -> tuple[Varying, ...]:
+def check_factors(name: str, value: Any) -> tuple[Any, ...]:
     return varying.interval(name, value, check_factor)
 
 
-def check_shift(name: str, value: Any) -> Varying:
+def check_shift(name: str, value: Any) -> Any:
     return varying.number(name, value, -_LARGEST_FACTOR, _LARGEST_FACTOR)
 
 
-def check_level(name: str, value: Any) -> Varying:
+def check_level(name: str, value: Any) -> Any:
     return varying.integer(name, value, 0, LEVELS - 1)
 
 

@@ -142,7 +142,7 @@ def random_posterize(
     return _posterizing(_one_or_range("bits", bits, _check_bits), draw, max_value)(image, key=key)
 
 
-def _posterizing(bits: Varying, draw: Drawing | None, max_value: float | None) -> Stage:
+def _posterizing(bits: Any, draw: Drawing | None, max_value: float | None) -> Stage:
     white = check_max_value(max_value)
     return color_stage(lambda image, bits: posterize_steps(image, bits, white), draw, bits=bits)
 
@@ -158,7 +158,7 @@ def _posterize(x: Array, count: Any, white: float, level: float) -> Array:
     return xp.floor((xp.minimum(x, float(white)) + level / 2) / step) * step
 
 
-def _check_bits(name: str, value: Any) -> Varying:
+def _check_bits(name: str, value: Any) -> Any:
     return varying.integer(name, value, 0, 8)
 
 
@@ -208,7 +208,7 @@ def random_solarize(
     return _solarizing(varying.interval("threshold", threshold, check_level), draw, max_value)(image, key=key)
 
 
-def _solarizing(threshold: Varying, draw: Drawing | None, max_value: float | None) -> Stage:
+def _solarizing(threshold: Any, draw: Drawing | None, max_value: float | None) -> Stage:
     white = check_max_value(max_value)
 
     def lower(image: Image, threshold: Drawn) -> list[Step]:
@@ -233,7 +233,7 @@ def _solarize(x: Array, low: Any, high: Any, white: float) -> Array:
     return namespace(x).where(inside, white - x, x)
 
 
-def _one_or_range(name: str, value: Varying, check: Callable[[str, Any], Varying]) -> tuple[Varying, ...]:
+def _one_or_range(name: str, value: Any, check: Callable[[str, Any], Any]) -> tuple[Any, ...]:
     return varying.interval(name, value, check) if checks.is_sequence(value) else (check(name, value),)
 
 

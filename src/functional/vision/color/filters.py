@@ -166,11 +166,11 @@ def _check(image: Image) -> None:
     doubt_layout(image.shape)
 
 
-def _check_share(name: str, value: Varying) -> Varying:
+def _check_share(name: str, value: Any) -> Any:
     return varying.number(name, value, -1, 1)
 
 
-def _edge_stage(offsets: Array, weights: Callable[..., Array], max_value: Any, **arguments: Varying) -> Stage:
+def _edge_stage(offsets: Array, weights: Callable[..., Array], max_value: Any, **arguments: Any) -> Stage:
     max_value, (down, across) = check_max_value(max_value), offsets.T[:, None]
 
     def lower(image: Image, **values: Drawn) -> list[Step]:

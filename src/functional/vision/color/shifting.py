@@ -1,6 +1,7 @@
 """Add to the tones of an image. Amounts are shares of white, and results lie from black to white."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ...._core import checks, draws
 from ...._core.arrays import Array, namespace
@@ -121,7 +122,7 @@ def shift_hsv(
     return color_stage(lower, check=check_grey_or_rgb, keeps_pil=True, **shifts)(image, key=key)
 
 
-def _one_or_each(name: str, value: Varying, check: Callable[[str, Varying], Varying]) -> Varying:
+def _one_or_each(name: str, value: Any, check: Callable[[str, Any], Any]) -> Any:
     return checks.sequence(name, value, check) if checks.is_sequence(value) else check(name, value)
 
 
