@@ -10,6 +10,7 @@ import textwrap
 from enum import Enum
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated, get_origin
 
 import numpy as np
 
@@ -72,6 +73,8 @@ def describe(name, value, exported):
         constructor = "" if built_for_users else signature(value)
         yield f"{name}{constructor}: {'class' if bases[0] == 'object' else bases[0]}"
         yield from (f"{name}.{member}" for member in members(value, exported))
+    elif get_origin(value) is Annotated:
+        yield f"{name}: annotation"
     elif inspect.isroutine(value):
         yield name + signature(value)
     else:
