@@ -32,8 +32,8 @@ def take_lines(images: Array, indices: Array, axis: int) -> Array:
 
 @register("sum_taps", "jax")
 def sum_taps(images: Array, indices: Array, weights: Array, axis: int) -> Array:
-    """A real loop. Unrolled, a resize's two passes fuse into scalar code, 4 times slower on a CPU."""
-    if not on_cpu() and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
+    """A real loop. On a CPU, two unrolled passes would fuse into scalar code, so only that over rows is."""
+    if (not on_cpu() or (images.ndim, axis) == (3, -3)) and weights.shape[-2] <= _MOST_TAPS_UNROLLED:
         return NotImplemented
     return _sum_taps(images, indices, weights, axis)
 
