@@ -82,8 +82,8 @@ def beside(values: Any, x: Array, dtype: Any = None) -> Array:
     if dtype is None and not has_float64(x) and namespace(values) in (np, None):
         narrowed = NARROWED.get(np.asarray(values).dtype.name)
         dtype = narrowed and getattr(xp, narrowed)
-    if type(values) is np.ndarray and not values.flags.writeable:
-        values = values.copy()  # torch would share it, and warn.
+    if type(values) is np.ndarray and not values.flags.writeable and library_of(x) == "torch":
+        values = values.copy()  # It would share the memory, and warn.
     return xp.asarray(values, dtype=dtype, device=device_of(x))
 
 

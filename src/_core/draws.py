@@ -80,7 +80,7 @@ def coin(key: Key, prob: Drawn, slot: Any = 0) -> Drawn:
     """Whether something of probability `prob` happens. A certainty needs no key, and is a plain bool."""
     if is_number(prob) and prob in (0, 1):
         return prob == 1
-    return happens(key.block(DRAW, slot)[0], prob)
+    return happens(words(key, slot)[0], prob)
 
 
 def happens(word: Drawn, prob: Drawn) -> Drawn:

@@ -95,9 +95,8 @@ class Window(NamedTuple):
         size: tuple[int, int],
         interpolation: Filter | None,
     ) -> "Window":
-        rows = _new(Axis, (_new(Span, (top, 1, box[0])), size[0], _new(Span, (0, 1, size[0]))))
-        columns = _new(Axis, (_new(Span, (left, 1, box[1])), size[1], _new(Span, (0, 1, size[1]))))
-        return _new(cls, (rows, columns, interpolation))
+        rows, columns = _new(Span, (top, 1, box[0])), _new(Span, (left, 1, box[1]))
+        return _new(cls, (_axis(rows, size[0]), _axis(columns, size[1]), interpolation))
 
     @classmethod
     def from_numbers(

@@ -60,7 +60,7 @@ class Homography(NamedTuple):
 
     def then(self, after: "Homography") -> "Homography":
         a, b, c, d, e, f, g, h, i = self
-        if type(g) is type(h) is type(after.g) is type(after.h) is int:
+        if self.is_affine and after.is_affine:
             p, q, r, s, t, u = after[:6]
             top = p * a + q * d, p * b + q * e, p * c + q * f + r * i
             return Homography(*top, s * a + t * d, s * b + t * e, s * c + t * f + u * i)

@@ -24,9 +24,7 @@ _SEEMS_NOT_FIRST = (
 
 def doubt_layout(shape: Shape, is_hwc: bool = True) -> None:
     """Warn if one sample of `shape` would be a sliver with many channels, and a usual image the other way."""
-    if len(shape) > 2 and (
-        shape[-1] >= _SHORTEST_USUAL_SIDE and _seems_first(shape) if is_hwc else _seems_last(shape)
-    ):
+    if _seems_first(shape) if is_hwc else _seems_last(shape):
         warnings.warn(_SEEMS_FIRST if is_hwc else _SEEMS_LAST, UserWarning, stacklevel=1)
 
 
@@ -36,7 +34,7 @@ def doubt_channels_first(shape: Shape) -> None:
 
 
 def _seems_first(shape: Shape) -> bool:
-    if not _is_plain(shape):
+    if len(shape) < 3 or shape[-1] < _SHORTEST_USUAL_SIDE or not _is_plain(shape):
         return False
     first, (short, long) = shape[-3], sorted(shape[-2:])
     # Many planes, such as a score for each class: the other two axes have the proportions of a picture.

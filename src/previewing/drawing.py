@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from .._core.arrays import as_array, to_host
-from ..functional.stages.targets import KINDS, Targets, check_targets
+from ..functional.stages.targets import KINDS, Targets, check_targets, is_visible
 
 CAPTION, GAP = 18, 6
 _POINT_RADIUS = 3
@@ -86,8 +86,8 @@ def _mark_points(picture: Image.Image, targets: Targets, scale: NDArray[Any]) ->
     pen, rows = ImageDraw.Draw(picture), np.atleast_2d(_on_host(targets["keypoints"]))
     if not rows.size:
         return
-    points, is_labelled = rows[..., :2] * scale, (rows[..., 2:] > 0).all(axis=-1)
-    for index in np.argwhere(((points >= 0) & (points <= picture.size)).all(axis=-1) & is_labelled):
+    points = rows[..., :2] * scale
+    for index in np.argwhere(((points >= 0) & (points <= picture.size)).all(axis=-1) & is_visible(rows)):
         pen.circle((points[tuple(index)] - 0.5).tolist(), _POINT_RADIUS, _color(index[-1]), "black")
 
 

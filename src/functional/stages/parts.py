@@ -86,7 +86,7 @@ def _add(part: Part, plan: Plan, key: Any, moving: MovingTargets | None, recorde
     if moving:
         moving.start(image_size(plan.shape))
     action = part.action
-    may_trace = action.is_live or (action.random and type(key.high) is not int)
+    may_trace = action.is_live or (action.random and not key.is_single)
     if may_trace and (anchor := action.anchor(key)) is not None:
         plan.join_trace(anchor)
         if moving:

@@ -75,7 +75,7 @@ class Plan:
 
     def add(self, step: Step) -> None:
         if type(step) is Window:
-            self._add_window(self._fitted(step) if self.pil or self.dtype == "bool" else step)
+            self._add_window(self._fitted(step))
         elif type(step) is Finish:
             self._add_finish(step)
         elif isinstance(step, Padding | Placement | Warp | Displacement):

@@ -38,13 +38,10 @@ class Views(Stage):
         first = results[0]
         if not sample.names:
             return first.with_values(value for result in results for value in result.values)
-        if self.has_members:
-            return _joined(results, first.names)
-        return (
-            first
-            if len(results) == 1
-            else _joined(results, {*first.kinds, *first.flag_names()} & {*first.names})
-        )
+        if len(results) == 1 and not self.has_members:
+            return first
+        moving = {*first.kinds, *first.flag_names()}
+        return _joined(results, [name for name in first.names if self.has_members or name in moving])
 
 
 class EachView(Stage):
